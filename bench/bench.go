@@ -134,6 +134,12 @@ func (b *bench) time(cmds ...*exec.Cmd) (t timing) {
 	return t
 }
 
+func (b *bench) timeCall(call func() error) timing {
+	start := time.Now()
+	b.check(call())
+	return timing{wall: time.Since(start)}
+}
+
 // medians runs the sides in turn, round after round, and returns each one's
 // median time with its highest peak.
 func (b *bench) medians(sides ...func() timing) []timing {

@@ -116,12 +116,6 @@ func inSeconds(seconds float64) timing {
 	return timing{wall: time.Duration(seconds * float64(time.Second))}
 }
 
-func (b *bench) timeCall(call func() error) timing {
-	start := time.Now()
-	b.check(call())
-	return timing{wall: time.Since(start)}
-}
-
 // wordLike makes vectors that lie in overlapping topics within topics, as words
 // do: each is a step away from an earlier one. It also returns a file of them.
 func (b *bench) wordLike(n, dim int) (*nearest.Vectors, string) {

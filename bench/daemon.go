@@ -30,6 +30,12 @@ func (d daemon) acervo(args ...string) *exec.Cmd {
 	return cmd
 }
 
+func (d daemon) restart(settings string) {
+	d.Stop()
+	d.Settings = settings
+	d.bench.check(d.Start())
+}
+
 // remove frees the daemon's disk before the suite ends.
 func (d daemon) remove() {
 	d.Stop()

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -59,13 +58,13 @@ func mirrorSuite(b *bench) {
 
 	// The release is published while the daemon has no mirror, so that storing it is not counted.
 	settings, changed := r.daemon.Settings, testbed.ReferencePath("data/regional-spanish/voc/CU.tsv.gz")
-	r.restart("")
+	r.daemon.restart("")
 	r.run("acervo", "publish", changed, "--release", "v2", "--from", "v1", "--allow-missing")
-	r.restart(settings)
+	r.daemon.restart(settings)
 	r.run("acervo", "sync", "--wait")
 	info, err := os.Stat(changed)
 	b.check(err)
-	b.row("a release with one new file, on S3", words.Bytes(r.proc("io", "wchar"))+" written", "the file: "+words.Bytes(info.Size()), "", "only that file's bytes")
+	b.row("a release with one new file, on S3", words.Bytes(r.daemon.proc("io", "wchar"))+" written", "the file: "+words.Bytes(info.Size()), "", "only that file's bytes")
 }
 
 // mirrorMemorySuite gives the daemon's peak while it sends one 6.5 GB file to
@@ -76,17 +75,17 @@ func mirrorMemorySuite(b *bench) {
 	b.check(os.WriteFile(definition, []byte(`{name: large, title: Large, regions: [{code: MX, name: Mexico}], kinds: [{name: data, format: bytes, path: "data/{region}.bin"}]}`), 0o644))
 	b.check(errors.Join(os.WriteFile(file, []byte("large"), 0o644), os.Truncate(file, 6_500_000_000)))
 	r.run("acervo", "publish", dir, "--collection", definition, "--release", "v1")
-	r.firstSync()
+	first := r.firstSync()
 	r.run("acervo", "publish", dir, "--collection", definition, "--release", "v2", "--wait")
 	r.run("acervo", "scrub", "--deep")
-	b.row("the daemon's memory, mirroring a 6.5 GB file", words.Bytes(r.proc("status", "VmHWM")<<10), "", "", "under 300 MB")
+	b.row("the daemon's memory, mirroring a 6.5 GB file", words.Bytes(max(int64(first.peak), r.daemon.peak())), "", "", "under 300 MB")
 }
 
 // A mirrorRig is a daemon, and a MinIO server for it to mirror on.
 type mirrorRig struct {
 	*bench
 	server  *testbed.S3
-	daemon  *testbed.Daemon
+	daemon  daemon
 	buckets []string
 }
 
@@ -94,10 +93,7 @@ func (b *bench) mirrorRig() *mirrorRig {
 	server, err := testbed.StartS3(testbed.MinIO, b.scratch())
 	b.check(err)
 	b.cleanup(server.Stop)
-	daemon := &testbed.Daemon{Data: filepath.Join(b.scratch(), "data"), Env: server.Env}
-	b.check(daemon.Start())
-	b.cleanup(daemon.Stop)
-	return &mirrorRig{b, server, daemon, []string{testbed.Bucket}}
+	return &mirrorRig{b, server, b.daemon("", server.Env...), []string{testbed.Bucket}}
 }
 
 // run times acervo, or a peer given by its path.
@@ -108,12 +104,6 @@ func (r *mirrorRig) run(program string, args ...string) timing {
 	}
 	cmd.Env = slices.Concat(cmd.Env, r.server.Env, r.daemon.ClientEnv())
 	return r.time(cmd)
-}
-
-func (r *mirrorRig) restart(settings string) {
-	r.daemon.Stop()
-	r.daemon.Settings = settings
-	r.check(r.daemon.Start())
 }
 
 // empty clears the buckets, and lets the disk finish before the next timing.
@@ -128,7 +118,7 @@ func (r *mirrorRig) empty() {
 func (r *mirrorRig) firstSync() timing {
 	r.empty()
 	bucket := fmt.Sprint("mirror-", len(r.buckets))
-	r.restart(fmt.Sprintf("mirrors: [{name: archive, type: s3, bucket: %s, endpoint: %q}]", bucket, r.server.URL))
+	r.daemon.restart(fmt.Sprintf("mirrors: [{name: archive, type: s3, bucket: %s, endpoint: %q}]", bucket, r.server.URL))
 	ctx, daemon := context.Background(), &client.Client{URL: r.daemon.URL, Token: r.daemon.Token}
 	_, err := daemon.Sync(ctx, api.Sync{Wait: true}, nil)
 	r.check(err)
@@ -141,7 +131,7 @@ func (r *mirrorRig) firstSync() timing {
 	if r.check(err); status.Mirrors[0].Releases[0].State != api.Verified {
 		r.check(fmt.Errorf("the release is not verified: %+v", status))
 	}
-	t.peak = uint64(r.proc("status", "VmHWM")) << 10
+	t.peak = uint64(r.daemon.peak())
 	return t
 }
 
@@ -183,14 +173,4 @@ func putFile(url, name string) error {
 		return fmt.Errorf("PUT %s: %s", name, reply.Status)
 	}
 	return nil
-}
-
-// proc reads a number from one of the daemon's files in /proc.
-func (r *mirrorRig) proc(file, field string) (n int64) {
-	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", r.daemon.PID(), file))
-	r.check(err)
-	_, after, _ := strings.Cut(string(data), field+":")
-	_, err = fmt.Sscan(after, &n)
-	r.check(err)
-	return n
 }

@@ -45,9 +45,7 @@ func fullSizeSuite(b *bench) {
 	}
 	step("`publish`", "publish", source, "--release", "v1")
 	b.check(os.RemoveAll(source))
-	d.Stop()
-	d.Settings = fmt.Sprintf("mirrors: [{name: nas, type: folder, path: %q}]", mirror)
-	b.check(d.Start())
+	d.restart(fmt.Sprintf("mirrors: [{name: nas, type: folder, path: %q}]", mirror))
 	step("`sync --wait` to a folder", "sync", "--wait")
 	step("`scrub --deep` of the store and that mirror", "scrub", "--deep")
 	b.check(os.RemoveAll(mirror))

@@ -31,8 +31,11 @@ import (
 )
 
 // Write puts Files(seed) under dir.
-func Write(dir string, seed uint64) error {
-	for path, data := range Files(seed) {
+func Write(dir string, seed uint64) error { return WriteGrid(dir, defaultGrid(), seed) }
+
+// WriteGrid is Write for regional-spanish with other regions.
+func WriteGrid(dir string, c *collection.Collection, seed uint64) error {
+	for path, data := range filesOf(c, seed) {
 		name := filepath.Join(dir, filepath.FromSlash(path))
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			return err
@@ -46,9 +49,15 @@ func Write(dir string, seed uint64) error {
 
 // Files returns the release's files by path. The same seed gives the same
 // bytes. Another gives other tweets, and models that pass the gate as a retraining.
-func Files(seed uint64) map[string][]byte {
+func Files(seed uint64) map[string][]byte { return filesOf(defaultGrid(), seed) }
+
+func defaultGrid() *collection.Collection {
 	c, err := collection.BuiltIn(collection.Default)
 	must(err)
+	return c
+}
+
+func filesOf(c *collection.Collection, seed uint64) map[string][]byte {
 	m := &maker{c: c, seed: seed, files: map[string][]byte{}, zip: gzip.NewWriter(nil), directions: map[string][]float32{}}
 
 	all, stats := corpus{entries: map[string]vocabulary.Entry{}, words: map[string]word{}}, map[string]corpusstats.Figures{}
