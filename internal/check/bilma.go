@@ -97,14 +97,11 @@ func fitRows(ctx context.Context, model *item, rows int64, vocabulary *item) err
 	if err != nil || facts.Words == 0 || facts.Words+1 == rows {
 		return err
 	}
-	rule, blamed := ruleBILMAVocabulary, model
+	rule := ruleBILMAVocabulary
 	if facts.Words == rows {
 		rule = ruleBILMANoSpareRow
 	}
-	if !model.fresh {
-		blamed = vocabulary
-	}
-	blamed.add(rule, 0, "the embedding of %s has %s rows, but the %s lines of %s call for %s",
+	firstFresh(model, vocabulary).add(rule, 0, "the embedding of %s has %s rows, but the %s lines of %s call for %s",
 		model, humanize.Comma(rows), humanize.Comma(facts.Words), vocabulary, humanize.Comma(facts.Words+1))
 	return nil
 }

@@ -23,7 +23,7 @@ var (
 		card.BadLicense: warningRule("card/license", "The card gives no licence, or one that Hugging Face does not know.",
 			"give an id such as mit or cc-by-4.0, or other with license_name and license_link"),
 		card.BadLanguage: warningRule("card/language", "The card gives no language, one that is not an ISO 639 code, or none of the collection's.",
-			"give the model's language as a code such as es"),
+			"give the model's language by its ISO 639 code"),
 		card.BadModelIndex: errorRule("card/model-index", "An entry of model-index lacks a required key, or a metric's value is not one plain number.",
 			"give each result task.type, dataset.type, dataset.name, and metrics with a type and a value such as 0.91"),
 		card.Placeholder: warningRule("card/placeholder", "The card still holds TBF, TODO, [More Information Needed] or the like.",

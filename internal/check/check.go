@@ -4,6 +4,12 @@
 // findings and a small sketch. The rules between files then work from the
 // sketches, so that a cached inspection spares reading a model again. The
 // commands and the daemon run the same code.
+//
+// A rule stands above the code that applies it, in the files named for the
+// first part of its ID: sample/rounded-ids is in sample_rounding.go. The rules
+// of bin and vec are in fasttext_*.go, those of hdf5 in keras.go, and a gate
+// that serves one format is with that format. inspect.go runs the rules for one
+// file, set.go those between files, and result.go judges a folder.
 package check
 
 import (

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"bytes"
-
 	"github.com/ingeotec/acervo/internal/format/conllu"
 	"github.com/ingeotec/acervo/internal/format/table"
 )
@@ -50,9 +48,4 @@ func inspectCoNLLU(f *file) {
 	default:
 		f.facts.Sentences, f.facts.Tokens, f.facts.Words = counts.Sentences, counts.Tokens, counts.Words
 	}
-}
-
-func hasByteOrderMark(f *file) bool {
-	start, _ := f.r.Peek(3)
-	return bytes.HasPrefix(start, []byte("\uFEFF")) || bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
 }

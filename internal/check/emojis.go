@@ -94,7 +94,7 @@ func inspectEmojis(f *file) {
 func emojiSum(text string, documents int64) (sum uint64) {
 	for _, r := range text {
 		if r >= utf8.RuneSelf && token.IsEmoji(r) {
-			sum += hashOfID(int64(r)) * uint64(documents)
+			sum += scramble(int64(r)) * uint64(documents)
 		}
 	}
 	return sum
@@ -106,8 +106,11 @@ func emojisFitVocabularies(ctx context.Context, s *set) error {
 			continue
 		}
 		sketch, err := sketchOf[emojiSketch](ctx, it)
-		if sketch == nil {
+		if err != nil {
 			return err
+		}
+		if sketch == nil {
+			continue
 		}
 		for _, code := range slices.Sorted(maps.Keys(sketch.Regions)) {
 			rows := sketch.Regions[code]

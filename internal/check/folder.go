@@ -6,29 +6,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/stamp"
-)
-
-var (
-	ruleTwoFiles = define(Rule{ID: "grid/two-files", Severity: release.Error, Absolute: true,
-		Meaning: "Two files in the folder would fill the same cell.", Cure: "remove one, or list it in " + release.IgnoreFile})
-	ruleNearMiss = errorRule("grid/near-miss", "A file's name is one slip away from that of a cell that stays empty.",
-		"rename it, or list it in "+release.IgnoreFile)
-	ruleNoMatch = errorRule("grid/no-match", "No file fills any cell of the collection.",
-		"check the path, the files' names and --collection")
 )
 
 // A Folder is a Source of local files, each inspected when first asked for.
@@ -110,39 +97,4 @@ func (f *Folder) Unchanged(a release.Artifact) error {
 		return fault.Rejected.Errorf("%s: the file changed while it was read; wait until it is written, then run this again", a.Source)
 	}
 	return nil
-}
-
-// Names returns the findings on a folder's file names, which need no file read.
-func Names(folder *release.Folder) (findings []release.Finding) {
-	say := func(path string, rule *Rule, format string, args ...any) {
-		var r report
-		r.add(rule, 0, format, args...)
-		findings = append(findings, r.findings(path)...)
-	}
-	c, filled := folder.Collection(), release.ByCell(folder.Artifacts())
-	for _, rival := range folder.Rivals {
-		first := filled[rival.Cell]
-		say(first.Path, ruleTwoFiles, "both %s and %s fill the cell %s", first.Source, rival.Source, rival.Cell)
-	}
-	for _, name := range folder.Ignored {
-		cell, near := c.NearMiss(filepath.Base(name))
-		if _, taken := filled[cell]; near && !taken {
-			say(name, ruleNearMiss, "it fills no cell, and probably should be named %s", nameFor(c, cell, name))
-		}
-	}
-	if len(filled) == 0 {
-		say(strings.Join(folder.Paths, " "), ruleNoMatch, "no file here fills a cell of %s", c.Name)
-	}
-	return findings
-}
-
-// nameFor returns the name under which a file would fill a cell, and promise no compression that it lacks.
-func nameFor(c *collection.Collection, cell collection.Cell, given string) string {
-	wanted, _ := c.PathOf(cell)
-	name := path.Base(wanted)
-	plain := strings.TrimSuffix(name, ".gz")
-	if filled, _, _ := c.Match(plain); filled == cell && !strings.HasSuffix(strings.ToLower(given), "gz") {
-		return plain
-	}
-	return name
 }

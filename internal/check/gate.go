@@ -2,6 +2,8 @@ package check
 
 import (
 	"context"
+	"math"
+	"strconv"
 
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -12,14 +14,32 @@ type Gating struct {
 	Findings []release.Finding   `json:"findings"`
 }
 
-// Gate compares each artifact of source with the one in base that it would replace.
-func Gate(ctx context.Context, source, base Source) ([]release.Finding, error) {
-	gating, err := Measure(ctx, source, base)
-	return gating.Findings, err
+// Measures say how far a model or a vocabulary is from the one that it replaces.
+type Measures struct {
+	// WordsLost is the share of the old words that are gone.
+	WordsLost *float64 `json:"words_lost,omitempty"`
+	// NeighboursKept is 1 if frequent words have the neighbours that they had,
+	// and 0 if they have no more of them than luck would give.
+	NeighboursKept *float64 `json:"neighbours_kept,omitempty"`
 }
 
-// Measure is Gate for a caller that also wants the figures of what passed.
-func Measure(ctx context.Context, source, base Source) (Gating, error) {
+// Details gives each measure as a phrase.
+func (m Measures) Details() (phrases []string) {
+	if m.WordsLost != nil {
+		phrases = append(phrases, "words lost "+percent(*m.WordsLost))
+	}
+	if m.NeighboursKept != nil {
+		phrases = append(phrases, "neighbours kept "+percent(*m.NeighboursKept))
+	}
+	return phrases
+}
+
+func percent(share float64) string {
+	return strconv.FormatFloat(math.Round(1000*share)/10, 'f', -1, 64) + "%"
+}
+
+// Gate compares each artifact of source with the one in base that it would replace.
+func Gate(ctx context.Context, source, base Source) (Gating, error) {
 	gating := Gating{map[string]Measures{}, []release.Finding{}}
 	before := release.ByCell(base.Artifacts())
 	for _, replacement := range itemsOf(source, source.Artifacts(), true) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/format/hdf5"
 	"github.com/ingeotec/acervo/internal/format/keras"
+	"github.com/ingeotec/acervo/internal/lazy"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -135,7 +136,7 @@ func checkWeights(f *file, h5 *hdf5.File, model *keras.Model) {
 }
 
 // unsafeOp matches the TensorFlow functions that reach files or Python.
-var unsafeOp = pattern(`(^|\.)(io|raw_ops|gfile|data|print|py_func|py_function|numpy_function|(read|write)_file|load_\w*library)($|\.)|^node\..*(PyFunc|File|Save|Restore|Print)`)
+var unsafeOp = lazy.Regexp(`(^|\.)(io|raw_ops|gfile|data|print|py_func|py_function|numpy_function|(read|write)_file|load_\w*library)($|\.)|^node\..*(PyFunc|File|Save|Restore|Print)`)
 
 // checkConfig looks for code in the model's description, and returns that if there is one.
 func checkConfig(f *file, model *keras.Model) *keras.Config {

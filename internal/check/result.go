@@ -31,13 +31,13 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool) (*Resu
 	}
 	findings = append(findings, Names(folder.Folder)...)
 	if base != nil {
-		gated, err := Gate(ctx, folder, base)
+		gating, err := Gate(ctx, folder, base)
 		if err != nil {
 			return nil, err
 		}
-		findings = append(findings, gated...)
+		findings = append(findings, gating.Findings...)
 	}
-	Sort(findings)
+	sortFindings(findings)
 
 	r := &Result{
 		Artifacts: append([]release.Artifact{}, folder.Artifacts()...), Findings: findings, Ignored: folder.Ignored,

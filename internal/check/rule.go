@@ -46,6 +46,10 @@ func warningRule(id, meaning, cure string) *Rule {
 	return define(Rule{ID: id, Severity: release.Warning, Meaning: meaning, Cure: cure})
 }
 
+func absoluteRule(id, meaning, cure string) *Rule {
+	return define(Rule{ID: id, Severity: release.Error, Meaning: meaning, Cure: cure, Absolute: true})
+}
+
 // A report gathers what the rules say of one artifact: one finding a rule,
 // however often it is broken.
 type report struct{ breaches []breach }
@@ -60,17 +64,16 @@ type breach struct {
 // add records a breach at a line, or at none if line is 0. Later breaches of
 // the same rule are only counted.
 func (r *report) add(rule *Rule, line int64, format string, args ...any) {
-	if i := slices.IndexFunc(r.breaches, func(b breach) bool { return b.rule == rule }); i >= 0 {
-		r.breaches[i].count++
-		return
-	}
-	r.breaches = append(r.breaches, breach{rule, line, fmt.Sprintf(format, args...), 1})
+	r.addMany(rule, line, 1, format, args...)
 }
 
 // addMany is add for a breach that stands for count of them.
 func (r *report) addMany(rule *Rule, line, count int64, format string, args ...any) {
-	r.add(rule, line, format, args...)
-	r.breaches[slices.IndexFunc(r.breaches, func(b breach) bool { return b.rule == rule })].count += count - 1
+	if i := slices.IndexFunc(r.breaches, func(b breach) bool { return b.rule == rule }); i >= 0 {
+		r.breaches[i].count += count
+		return
+	}
+	r.breaches = append(r.breaches, breach{rule, line, fmt.Sprintf(format, args...), count})
 }
 
 func (r *report) broke(rule *Rule) bool {

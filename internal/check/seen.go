@@ -81,9 +81,9 @@ func insert(slots []uint64, hash uint64) bool {
 	return false
 }
 
-// hashOfID spreads an ID's bits, and gives no two IDs the same hash.
-func hashOfID(id int64) uint64 {
-	x := uint64(id)
+// scramble spreads a number's bits, and gives no two numbers the same hash.
+func scramble(n int64) uint64 {
+	x := uint64(n)
 	x = (x ^ x>>32) * 0x9e3779b97f4a7c15
 	x = (x ^ x>>32) * 0xd6e8feb86659fd93
 	return x ^ x>>32

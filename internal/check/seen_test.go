@@ -12,7 +12,7 @@ func TestSeenSetIsASet(t *testing.T) {
 	var seen seenSet
 	for round, want := range []bool{true, false} {
 		for id := range int64(100_000) {
-			if seen.add(hashOfID(id+1)) != want {
+			if seen.add(scramble(id+1)) != want {
 				t.Fatalf("round %d: wrong about %d", round, id)
 			}
 		}
@@ -22,7 +22,7 @@ func TestSeenSetIsASet(t *testing.T) {
 func TestAFullSeenSetForgetsAndInventsNothing(t *testing.T) {
 	var seen seenSet
 	for id := range int64(3 * maxShardSlots) {
-		if hash := hashOfID(id+1) >> 8; !seen.add(hash) || seen.add(hash) { // all in one shard
+		if hash := scramble(id+1) >> 8; !seen.add(hash) || seen.add(hash) { // all in one shard
 			t.Fatalf("wrong about %d", id)
 		}
 	}

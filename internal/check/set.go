@@ -46,12 +46,16 @@ func (it *item) facts(ctx context.Context) (release.Facts, error) {
 }
 
 // sketchOf returns an item's sketch, or nil if it was too broken to have one.
-func sketchOf[T any](ctx context.Context, it *item) (sketch *T, err error) {
+func sketchOf[T any](ctx context.Context, it *item) (*T, error) {
 	inspection, err := it.inspection(ctx)
 	if err != nil || inspection.Sketch == nil {
 		return nil, err
 	}
-	return sketch, json.Unmarshal(inspection.Sketch, &sketch)
+	sketch := new(T)
+	if err := json.Unmarshal(inspection.Sketch, sketch); err != nil {
+		return nil, err
+	}
+	return sketch, nil
 }
 
 // A set is the artifacts that would stand together in a release.
@@ -121,12 +125,12 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 	for _, it := range s.items {
 		findings = append(findings, it.findings(it.Path)...)
 	}
-	Sort(findings)
+	sortFindings(findings)
 	return findings, nil
 }
 
-// Sort orders findings by path, line and rule.
-func Sort(findings []release.Finding) {
+// sortFindings orders findings by path, line and rule.
+func sortFindings(findings []release.Finding) {
 	slices.SortStableFunc(findings, func(a, b release.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule))
 	})

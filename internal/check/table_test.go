@@ -80,7 +80,7 @@ func (files texts) give(t *testing.T, base Source, patterns ...string) {
 	if !slices.EqualFunc(findings, patterns, func(f release.Finding, pattern string) bool {
 		return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(pattern), "…", ".*")).MatchString(f.String())
 	}) {
-		t.Errorf("got:\n%swant:\n%s", DescribeFindings(findings, nil), strings.Join(patterns, "\n"))
+		t.Errorf("got:\n%swant:\n%s", describeFindings(findings, nil), strings.Join(patterns, "\n"))
 	}
 }
 

@@ -30,7 +30,7 @@ func (a *app) diffCommand() *cobra.Command {
 			return err
 		}
 		old, replacement := sources[0], sources[1]
-		gating, err := check.Measure(ctx, replacement, old)
+		gating, err := check.Gate(ctx, replacement, old)
 		if err != nil {
 			return err
 		}

@@ -41,8 +41,8 @@ func TestItFillsEveryCellWithNoFinding(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	gated, err := check.Gate(t.Context(), folder, written(t, 2))
-	findings = append(findings, gated...)
+	gating, err := check.Gate(t.Context(), folder, written(t, 2))
+	findings = append(findings, gating.Findings...)
 	if missing := release.Missing(folder.Collection(), folder.Artifacts()); err != nil || len(findings)+len(missing)+len(folder.Ignored) > 0 {
 		t.Errorf("error %v, findings %v, missing %v, ignored %v", err, findings, missing, folder.Ignored)
 	}

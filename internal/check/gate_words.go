@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/ingeotec/acervo/internal/collection"
 )
@@ -19,30 +18,6 @@ var (
 	ruleNotCompared = warningRule("gate/not-compared", "A model starts with other words than the one that it replaces, so their neighbours cannot be compared.",
 		"list the most frequent words first, as fastText does")
 )
-
-// Measures say how far a model or a vocabulary is from the one that it replaces.
-type Measures struct {
-	// WordsLost is the share of the old words that are gone.
-	WordsLost *float64 `json:"words_lost,omitempty"`
-	// NeighboursKept is 1 if frequent words have the neighbours that they had,
-	// and 0 if they have no more of them than luck would give.
-	NeighboursKept *float64 `json:"neighbours_kept,omitempty"`
-}
-
-// Details gives each measure as a phrase.
-func (m Measures) Details() (phrases []string) {
-	if m.WordsLost != nil {
-		phrases = append(phrases, "words lost "+percent(*m.WordsLost))
-	}
-	if m.NeighboursKept != nil {
-		phrases = append(phrases, "neighbours kept "+percent(*m.NeighboursKept))
-	}
-	return phrases
-}
-
-func percent(share float64) string {
-	return strconv.FormatFloat(math.Round(1000*share)/10, 'f', -1, 64) + "%"
-}
 
 // gateVocabulary holds a vocabulary against the one that it would replace.
 func gateVocabulary(ctx context.Context, limits collection.Gate, old, replacement *item) error {

@@ -4,31 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"html"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/lazy"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 var (
-	ruleEmpty   = errorRule("file/empty", "The file has no bytes.", "copy or download it again")
-	ruleWebPage = errorRule("file/web-page", "The file is a web page, such as an error or a login form, saved under a data file's name.",
-		"download the file itself")
-	ruleServerError = errorRule("file/server-error", "The file is a server's error message, saved under a data file's name.",
-		"download it again")
-	ruleLFSPointer = errorRule("file/lfs-pointer", "The file is a Git LFS pointer, whose content was never fetched.",
-		"run `git lfs pull`")
-	rulePickle = errorRule("file/pickle", "The file is a Python pickle, which can run any code when it is loaded.",
-		"save the data in a format that holds no code")
 	ruleCompression = errorRule("file/wrong-compression", "The file is not compressed in the way that its name says.",
 		"compress or unpack it to fit its name")
 	ruleGzip = errorRule("file/broken-gzip", "The file's gzip stream is cut short, or fails its checksum.",
@@ -39,8 +26,8 @@ var (
 		"replace the copy with the right file")
 )
 
-// sniffSize is how much of a file's start tells what it is.
-const sniffSize = 8 << 10
+// HeadSize is how much of a file's start tells what it is.
+const HeadSize = 8 << 10
 
 // inspectContent sees that a file is the sort of thing its name promises, and
 // only then gives it to its format's inspector, without its gzip.
@@ -95,6 +82,11 @@ func inspectGzip(f *file, inspect func(*file)) {
 	}
 }
 
+// CutShort reports whether a finding says that its file ends too soon.
+func CutShort(f release.Finding) bool {
+	return f.Rule == ruleGzip.ID || strings.HasSuffix(f.Rule, "/truncated")
+}
+
 var compressions = []struct{ name, magic, suffix string }{
 	{"gzip", "\x1f\x8b\x08", ".gz"},
 	{"zstd", "\x28\xb5\x2f\xfd", ".zst"},
@@ -104,7 +96,7 @@ var compressions = []struct{ name, magic, suffix string }{
 }
 
 func compressionOf(f *file) string {
-	head, _ := f.r.Peek(sniffSize)
+	head, _ := f.r.Peek(HeadSize)
 	for _, c := range compressions {
 		if bytes.HasPrefix(head, []byte(c.magic)) && !startsAsSafetensors(head) {
 			return c.name
@@ -138,52 +130,9 @@ func startsAsSafetensors(head []byte) bool {
 	return len(head) > 8 && string(head[4:9]) == "\x00\x00\x00\x00{"
 }
 
-var pattern = lazy.Regexp
-
-var (
-	webPage    = pattern(`(?is)^(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|head|body)[\s>]`)
-	pageTitle  = pattern(`(?i)<title[^>]*>([^<]*)<`)
-	xmlBody    = pattern(`^<(\?xml|Error>)`)
-	statusLine = pattern(`(?i)^([45]\d\d:? [a-z ]+|(entry |repository )?not found|forbidden|unauthorized|access denied)\.?$`)
-	lfsPointer = pattern(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
-)
-
-// impostor reports what a failed download or a careless save leaves under a
-// data file's name, which then is not worth inspecting.
-func impostor(f *file) bool {
-	head, err := f.r.Peek(sniffSize)
-	whole := errors.Is(err, io.EOF)
-	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff")))
-	named := func(suffixes ...string) bool {
-		return slices.Contains(suffixes, path.Ext(strings.TrimSuffix(f.Path, ".gz")))
-	}
-	switch pointer := lfsPointer().FindSubmatch(text); {
-	case whole && len(head) == 0:
-		f.add(ruleEmpty, 0, "the file is empty")
-	case pointer != nil:
-		f.add(ruleLFSPointer, 0, "the file is a Git LFS pointer to %s, of %s bytes", pointer[1], pointer[2])
-	case webPage().Match(text) && !named(".html", ".htm"):
-		f.add(ruleWebPage, 0, "the file is a web page%s", titled(text))
-	case xmlBody().Match(text) && f.Format != collection.Bytes, whole && bytes.Contains(text, []byte("<Error><Code>")):
-		f.add(ruleServerError, 0, "the file is XML, such as a server sends in place of a file")
-	case whole && statusLine().Match(text):
-		f.add(ruleServerError, 0, "the file says only %.60q", text)
-	case whole && bytes.HasPrefix(text, []byte("{")) && json.Valid(text) && !named(".json", ".jsonl") && !tweetField().Match(text):
-		f.add(ruleServerError, 0, "the file is a small JSON object, such as a server sends in place of a file")
-	case len(head) > 2 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5 && !startsAsSafetensors(head):
-		f.add(rulePickle, 0, "the file is a Python pickle, which can run any code when it is loaded")
-	default:
-		return false
-	}
-	return true
-}
-
-func titled(page []byte) string {
-	match := pageTitle().FindSubmatch(page)
-	if match == nil {
-		return ""
-	}
-	return fmt.Sprintf(" titled %.80q", strings.Join(strings.Fields(html.UnescapeString(string(match[1]))), " "))
+func hasByteOrderMark(f *file) bool {
+	start, _ := f.r.Peek(3)
+	return bytes.HasPrefix(start, []byte("\uFEFF")) || bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
 }
 
 // twins reports the same bytes in two cells. It asks for no digest, which may

@@ -171,11 +171,11 @@ func TestPublishedVocabulariesTellRegionsApart(t *testing.T) {
 
 func expectGate(t *testing.T, name string, files *Folder, base texts, want string) {
 	t.Helper()
-	findings, err := Gate(t.Context(), inspected(t, files), base.models(t))
+	gating, err := Gate(t.Context(), inspected(t, files), base.models(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectFindings(t, name, Inspection{Findings: findings}, want)
+	expectFindings(t, name, Inspection{Findings: gating.Findings}, want)
 }
 
 func inspected(t *testing.T, folder *Folder) *Folder {
@@ -244,7 +244,7 @@ func trained(t *testing.T, seed uint64, topics int, args ...string) texts {
 		fmt.Fprintf(&text, "__label__%d", topic)
 		for range 12 {
 			word := int(zipf.Uint64())*topics + topic
-			text.WriteString(" " + strconv.FormatUint(hashOfID(int64(word+1)), 36)[:3+word%6])
+			text.WriteString(" " + strconv.FormatUint(scramble(int64(word+1)), 36)[:3+word%6])
 		}
 		text.WriteByte('\n')
 	}

@@ -17,11 +17,11 @@ import (
 // ignored and what was checked.
 func (r *Result) WriteText(w io.Writer) error {
 	var text strings.Builder
-	if text.WriteString(DescribeFindings(r.Findings, r.Artifacts)); text.Len() > 0 {
+	if text.WriteString(describeFindings(r.Findings, r.Artifacts)); text.Len() > 0 {
 		text.WriteString("\n")
 	}
 	if len(r.Missing) > 0 && len(r.Artifacts) > 0 {
-		fmt.Fprintf(&text, "Missing %s:\n%s", words.Count(len(r.Missing), "cell"), DescribeMissing(r.folder.Collection(), r.Missing))
+		fmt.Fprintf(&text, "Missing %s:\n%s", words.Count(len(r.Missing), "cell"), describeMissing(r.folder.Collection(), r.Missing))
 	}
 	if len(r.Ignored) > 0 {
 		fmt.Fprintf(&text, "Ignored %s: %s\n", words.Count(len(r.Ignored), "file"), words.Some(r.Ignored))
@@ -32,15 +32,15 @@ func (r *Result) WriteText(w io.Writer) error {
 
 func (r *Result) summary() string {
 	summary := fmt.Sprintf("Checked %s (%s): %s", words.Count(len(r.Artifacts), "file"),
-		words.Bytes(release.TotalSize(r.Artifacts)), CountFindings(r.Findings))
+		words.Bytes(release.TotalSize(r.Artifacts)), countFindings(r.Findings))
 	if strict := len(r.failing) - len(release.Errors(r.failing)); strict > 0 {
 		summary += fmt.Sprintf(", of which --strict refuses %d", strict)
 	}
 	return summary
 }
 
-// CountFindings says how many errors and warnings there are: "no errors, 2 warnings".
-func CountFindings(findings []release.Finding) string {
+// countFindings says how many errors and warnings there are: "no errors, 2 warnings".
+func countFindings(findings []release.Finding) string {
 	count := func(n int, noun string) string {
 		if n == 0 {
 			return "no " + noun + "s"
@@ -51,9 +51,9 @@ func CountFindings(findings []release.Finding) string {
 	return count(errors, "error") + ", " + count(len(findings)-errors, "warning")
 }
 
-// DescribeFindings gives each finding a line. Where its artifact is a local
+// describeFindings gives each finding a line. Where its artifact is a local
 // file that its path in the release does not lead to, a second line names the file.
-func DescribeFindings(findings []release.Finding, artifacts []release.Artifact) string {
+func describeFindings(findings []release.Finding, artifacts []release.Artifact) string {
 	var text strings.Builder
 	for i, f := range findings {
 		fmt.Fprintln(&text, f)
@@ -73,9 +73,9 @@ func artifactAt(artifacts []release.Artifact, path string) release.Artifact {
 	return release.Artifact{}
 }
 
-// DescribeMissing gives an indented line to each kind that lacks cells, or to
+// describeMissing gives an indented line to each kind that lacks cells, or to
 // each of its variants where they lack different regions.
-func DescribeMissing(c *collection.Collection, missing []collection.Cell) string {
+func describeMissing(c *collection.Collection, missing []collection.Cell) string {
 	var rows [][2]string
 	width := 0
 	for _, kind := range c.Kinds {

@@ -37,11 +37,7 @@ func modelsFitVocabulary(ctx context.Context, s *set, models []embeddingItem, vo
 		if err != nil {
 			return err
 		}
-		blamed := m.item
-		if !m.fresh {
-			blamed = own
-		}
-		blamed.add(ruleModelRegion, 0, "%s does not fit %s%s: %s", m.Path, own.Path, likely, reason)
+		firstFresh(m.item, own).add(ruleModelRegion, 0, "%s does not fit %s%s: %s", m.Path, own.Path, likely, reason)
 	}
 	return nil
 }

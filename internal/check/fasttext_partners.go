@@ -103,10 +103,7 @@ func vecIsItsBin(ctx context.Context, vecItem, binItem *item) error {
 	if len(pair) < 2 {
 		return err
 	}
-	vec, bin, blamed := pair[0], pair[1], vecItem
-	if !vec.fresh {
-		blamed = binItem
-	}
+	vec, bin, blamed := pair[0], pair[1], firstFresh(vecItem, binItem)
 	compared, wrong := mismatches(vec.Probes, bin.Probes, bin.Dim)
 	comparedOutput, wrongOutput := mismatches(vec.Probes, bin.Output, bin.Dim)
 	switch {

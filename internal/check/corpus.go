@@ -43,8 +43,11 @@ func inspectCorpusStats(f *file) {
 func corpusStatsAgainstVocabularies(ctx context.Context, s *set) error {
 	for _, it := range s.of(collection.CorpusStats) {
 		stats, err := sketchOf[corpusstats.Stats](ctx, it)
-		if stats == nil || err != nil {
+		if err != nil {
 			return err
+		}
+		if stats == nil {
+			continue
 		}
 		for _, code := range slices.Sorted(maps.Keys(stats.Regions)) {
 			region, ok := s.collection.Region(code)
@@ -62,11 +65,11 @@ func corpusStatsAgainstVocabularies(ctx context.Context, s *set) error {
 				if !anyFresh(it, vocabulary) {
 					continue
 				}
-				inspection, err := vocabulary.inspection(ctx)
+				facts, err := vocabulary.facts(ctx)
 				if err != nil {
 					return err
 				}
-				if problem := Disagreement(region.Code, figures, inspection.Facts); problem != "" {
+				if problem := Disagreement(region.Code, figures, facts); problem != "" {
 					it.add(rule, 0, "%s", problem)
 				}
 			}

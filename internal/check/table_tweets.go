@@ -8,23 +8,21 @@ import (
 	"unicode"
 
 	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/lazy"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-var ruleTweetText = define(Rule{
-	ID: "table/tweet-text", Severity: release.Error, Absolute: true,
-	Meaning: "A table holds the text of tweets or names their authors, which may not be redistributed.",
-	Cure:    "remove those columns, or list the file in " + release.IgnoreFile,
-})
+var ruleTweetText = absoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
+	"remove those columns, or list the file in "+release.IgnoreFile)
 
 var (
 	// tweetColumn matches what table.Name makes of the headings of Twitter's
 	// APIs, of twarc, Hydrator, rtweet, snscrape and twint, and of Spanish speakers.
-	tweetColumn = pattern(`^((.*[._])?(text|texto|screen_?name|user_?name)|tweet|tuit|(raw|rendered|tweet)?_?content|contenido|(tweet_?)?body|cuerpo|message|mensaje|post|comment|comentario|` +
+	tweetColumn = lazy.Regexp(`^((.*[._])?(text|texto|screen_?name|user_?name)|tweet|tuit|(raw|rendered|tweet)?_?content|contenido|(tweet_?)?body|cuerpo|message|mensaje|post|comment|comentario|` +
 		`(from_|in_reply_to_)?(user|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
-	tweetField = pattern(`"(text|full_text|screen_name|username|user|user_id|author_id)"\s*:`)
-	tweetID    = pattern(`(^|[^\d.])\d{15,19}\b`)
-	userName   = pattern(`[\t,;| ]"?@\w{2,15}\b|(twitter|x)\.com/\w+/status`)
+	tweetField = lazy.Regexp(`"(text|full_text|screen_name|username|user|user_id|author_id)"\s*:`)
+	tweetID    = lazy.Regexp(`(^|[^\d.])\d{15,19}\b`)
+	userName   = lazy.Regexp(`[\t,;| ]"?@\w{2,15}\b|(twitter|x)\.com/\w+/status`)
 )
 
 const (

@@ -55,7 +55,7 @@ type listHash struct {
 
 func (h *listHash) add(hash uint64) {
 	h.Sum += hash
-	h.Sequence = hashOfID(int64(h.Sequence ^ hash))
+	h.Sequence = scramble(int64(h.Sequence ^ hash))
 }
 
 const (
@@ -74,7 +74,7 @@ type probe struct {
 func probeOf(word uint64, vector []float32) probe {
 	var sum, size float64
 	for i, x := range vector {
-		scatter := int32(hashOfID(int64(i + 1)))
+		scatter := int32(scramble(int64(i + 1)))
 		sum += float64(x) * (math.Copysign(0.5, float64(scatter)) + float64(scatter)/(1<<32))
 		size += math.Abs(float64(x))
 	}
