@@ -184,6 +184,28 @@ func TestLargestGrid(t *testing.T) {
 	}
 }
 
+func TestLimitsOfADefinition(t *testing.T) {
+	const start = "name: a\nkinds:\n- {name: a, format: bytes, path: %s}\nregions:\n- code: a\n  names:\n"
+	short := fmt.Sprintf(start, "a")
+	for limit, text := range map[int]func(n int) string{
+		190:     func(n int) string { return fmt.Sprintf(start, strings.Repeat("a", n)) },
+		1 << 20: func(n int) string { return short + strings.Repeat("#", n-len(short)) },
+		1000: func(n int) string {
+			text := short
+			for i := range n {
+				text += fmt.Sprintf("    k%d: a\n", i)
+			}
+			return text
+		},
+	} {
+		for _, n := range []int{limit, limit + 1} {
+			if _, err := Parse("a.yaml", []byte(text(n))); (err != nil) != (n > limit) {
+				t.Errorf("at %d: %v", n, err)
+			}
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(small, "new-england-big-3.safetensors")
 	f.Fuzz(func(t *testing.T, text, name string) {

@@ -219,7 +219,7 @@ func (m *maker) vector(region, dialect string, w word) []float32 {
 	chance, vector := random(m.seed, region+" "+w.text), make([]float32, width)
 	for i := range vector {
 		x := 0.6*topic[i] + 0.5*sense[i] + 0.3*usage[i] + 0.1*(chance.Float32()-0.5)
-		vector[i] = float32(math.Round(float64(x)*100)) / 100
+		vector[i] = float32(int(math.Round(float64(x)*100))) / 100 // never -0, which fastText does not write
 	}
 	return vector
 }

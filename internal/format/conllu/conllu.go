@@ -96,7 +96,7 @@ type validator struct {
 func Validate(text io.Reader, flag func(kind Kind, line int64, format string, args ...any)) (Counts, error) {
 	v := &validator{flag: flag, seed: maphash.MakeSeed(), ids: map[uint64]struct{}{}, goodFeats: map[string]bool{}}
 	lines, number := bufio.NewScanner(text), int64(0)
-	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Buffer(make([]byte, 64<<10), maxLine+len("\n"))
 	lines.Split(scanLine)
 	for lines.Scan() {
 		number++

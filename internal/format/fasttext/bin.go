@@ -64,7 +64,7 @@ func (b *BinReader) Next() (Entry, error) {
 		return Entry{}, io.EOF
 	}
 	word, err := b.r.ReadSlice(0)
-	if len(word) > maxWord || len(word) == 1 && err == nil {
+	if len(word) > maxWord+len("\x00") || len(word) == 1 && err == nil {
 		return Entry{}, errorf(ErrMalformed, "entry %d of the dictionary is empty, or longer than %d bytes", b.entries+1, maxWord)
 	}
 	if err != nil {

@@ -41,7 +41,7 @@ func Build(words []Word) (bin, vec []byte) {
 		for _, x := range w.Vector {
 			output = append(output, -x/2) // any values that are not the vectors will do
 		}
-		vec = AppendRow(vec, []byte(w.Text), w.Vector)
+		vec = appendRow(vec, []byte(w.Text), w.Vector)
 	}
 	shape := [2]int64{int64(len(words)), int64(dim)}
 	for _, part := range []any{h, dictionary, false, shape, input, false, shape, output} {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"runtime"
-	"slices"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
@@ -66,28 +65,17 @@ func (m *Model) WriteVec(ctx context.Context, w io.Writer) error {
 
 func (s *summer) appendLines(lines []byte, first, end int) ([]byte, error) {
 	for id := first; id < end; id++ {
-		vector, err := s.finiteVector(id)
+		vector, err := s.vector(id)
 		if err != nil {
 			return nil, err
 		}
-		lines = AppendRow(lines, s.Word(id), vector)
+		lines = appendRow(lines, s.Word(id), vector)
 	}
 	return lines, nil
 }
 
-// FiniteVector returns the vector of a word of the dictionary, unless it holds NaN or infinity.
-func (m *Model) FiniteVector(id int) ([]float32, error) { return m.newSummer(nil).finiteVector(id) }
-
-func (s *summer) finiteVector(id int) ([]float32, error) {
-	vector, err := s.vector(id, s.Word(id))
-	if slices.ContainsFunc(vector, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
-		return nil, errorf(ErrNotFinite, "the vector of %.40q holds NaN or infinity", s.Word(id))
-	}
-	return vector, err
-}
-
-// AppendRow appends a line of a .vec as the fastText program writes it.
-func AppendRow(line, word []byte, vector []float32) []byte {
+// appendRow appends a line of a .vec as the fastText program writes it.
+func appendRow(line, word []byte, vector []float32) []byte {
 	line = append(append(line, word...), ' ')
 	for _, x := range vector {
 		line = append(appendNumber(line, x), ' ')

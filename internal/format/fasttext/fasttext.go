@@ -17,7 +17,7 @@
 // decimal numbers. Only ASCII spaces and tabs separate them.
 //
 // The readers stream. They compare what a header claims with the file's size
-// before they allocate, and refuse vectors wider than MaxDim, words over 64 KiB
+// before they allocate, and refuse vectors of over 4,096 dimensions, words over 64 KiB
 // and lines over 256 KiB.
 package fasttext
 
@@ -30,12 +30,12 @@ import (
 )
 
 const (
-	// MaxDim is the widest vector that is read.
-	MaxDim = 4096
 	// EndOfLine is the word that fastText counts for each line of its corpus.
 	EndOfLine = "</s>"
 
+	maxDim     = 4096
 	maxWord    = 64 << 10
+	maxLine    = 256 << 10
 	bufferSize = 256 << 10
 )
 

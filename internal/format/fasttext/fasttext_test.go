@@ -76,20 +76,6 @@ func TestExportMatchesFastText(t *testing.T) {
 	}
 }
 
-func TestVectorsOfUnknownWords(t *testing.T) {
-	bin := fixture(t, "tiny.bin")
-	m, err := OpenBin(bytes.NewReader(bin), int64(len(bin)))
-	must(t, err)
-	for want := range bytes.Lines(fixture(t, "tiny.oov.txt")) {
-		word, _, _ := bytes.Cut(want, []byte(" "))
-		vector, err := m.Vector(m.ID(word), word)
-		must(t, err)
-		if got := AppendRow(nil, word, vector); !bytes.Equal(got, want) {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func TestNumbersAreWrittenAsByPrintf(t *testing.T) {
 	values := []float32{0, 1, 0.5, 1e-4, 0.099999996, 0.99999994, 8.999999, 0.515625, 0.546875, 1e5}
 	for bits := math.Float32bits(1e-5); bits < math.Float32bits(20); bits += 1009 {

@@ -81,8 +81,8 @@ func (h *Header) validate(size int64) error {
 	case int64(h.Dim) > size:
 		return errorf(ErrTruncated, "the header promises %s dimensions, more than the file's %s bytes can hold",
 			humanize.Comma(int64(h.Dim)), humanize.Comma(size))
-	case h.Dim > MaxDim || h.MaxN > maxNgram:
-		return errorf(ErrUnsupported, "it has %d dimensions and n-grams of %d characters, and the limits are %d and %d", h.Dim, h.MaxN, MaxDim, maxNgram)
+	case h.Dim > maxDim || h.MaxN > maxNgram:
+		return errorf(ErrUnsupported, "it has %d dimensions and n-grams of %d characters, and the limits are %d and %d", h.Dim, h.MaxN, maxDim, maxNgram)
 	}
 	return nil
 }
@@ -102,12 +102,9 @@ func (h *Header) outputRows() int64 {
 }
 
 // AppendRows appends the input rows whose mean is a word's vector, in the
-// order in which fastText adds them. id is the word's place in the dictionary,
-// or -1 if it has none.
+// order in which fastText adds them. id is the word's place in the dictionary.
 func (h *Header) AppendRows(rows []int64, id int, word []byte) []int64 {
-	if id >= 0 {
-		rows = append(rows, int64(id))
-	}
+	rows = append(rows, int64(id))
 	if string(word) == EndOfLine || h.Version == 11 && h.Architecture == Supervised {
 		return rows
 	}

@@ -1,12 +1,13 @@
 package fasttext
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"math"
+	"slices"
 )
 
-// A Model gives the vector of any word of a .bin. It holds the words, and
+// A Model gives the vectors of the words of a .bin. It holds the words, and
 // reads rows as it needs them. It is safe for concurrent use.
 type Model struct {
 	Header
@@ -52,21 +53,9 @@ func eachWord(r io.ReaderAt, size int64, visit func([]byte)) (*BinReader, error)
 // Word returns the word at a place in the dictionary. Callers must not change it.
 func (m *Model) Word(id int) []byte { return m.words[m.ends[id]:m.ends[id+1]] }
 
-// ID searches the dictionary from the top, and returns -1 if the word is not in it.
-func (m *Model) ID(word []byte) int {
-	for id := range int(m.Words) {
-		if bytes.Equal(m.Word(id), word) {
-			return id
-		}
-	}
-	return -1
-}
-
-// Vector returns a word's vector, bit for bit as fastText computes it. id is
-// the word's place in the dictionary, or -1. It costs a read for each n-gram.
-func (m *Model) Vector(id int, word []byte) ([]float32, error) {
-	return m.newSummer(nil).vector(id, word)
-}
+// FiniteVector returns a word's vector, bit for bit as fastText computes it,
+// unless it holds NaN or infinity. It costs a read for each n-gram.
+func (m *Model) FiniteVector(id int) ([]float32, error) { return m.newSummer(nil).vector(id) }
 
 // A summer works out one vector after another in the same memory.
 type summer struct {
@@ -81,9 +70,9 @@ func (m *Model) newSummer(held []byte) *summer {
 	return &summer{Model: m, held: held, row: make([]byte, 4*m.Dim), sum: make([]float32, m.Dim)}
 }
 
-func (s *summer) vector(id int, word []byte) ([]float32, error) {
+func (s *summer) vector(id int) ([]float32, error) {
 	clear(s.sum)
-	s.rows = s.AppendRows(s.rows[:0], id, word)
+	s.rows = s.AppendRows(s.rows[:0], id, s.Word(id))
 	for _, row := range s.rows {
 		data, offset := s.row, row*int64(len(s.row))
 		if unheld := s.input.Size() - int64(len(s.held)); offset >= unheld {
@@ -94,6 +83,9 @@ func (s *summer) vector(id int, word []byte) ([]float32, error) {
 		add(s.sum, data)
 	}
 	average(s.sum, len(s.rows))
+	if slices.ContainsFunc(s.sum, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
+		return nil, errorf(ErrNotFinite, "the vector of %.40q holds NaN or infinity", s.Word(id))
+	}
 	return s.sum, nil
 }
 

@@ -42,7 +42,7 @@ type Row struct {
 
 // NewVecReader reads the header, or else takes the dimension from the first row.
 func NewVecReader(r io.Reader) (*VecReader, error) {
-	v := &VecReader{r: bufio.NewReaderSize(r, bufferSize)}
+	v := &VecReader{r: bufio.NewReaderSize(r, maxLine+len("\n"))}
 	start, _ := v.r.Peek(len(magic))
 	switch {
 	case string(start) == magic:
@@ -60,8 +60,8 @@ func NewVecReader(r io.Reader) (*VecReader, error) {
 	if err := v.parseHeader(line); err != nil {
 		return nil, err
 	}
-	if v.Dim > MaxDim {
-		return nil, errorf(ErrUnsupported, "it has %d dimensions, and the limit is %d", v.Dim, MaxDim)
+	if v.Dim > maxDim {
+		return nil, errorf(ErrUnsupported, "it has %d dimensions, and the limit is %d", v.Dim, maxDim)
 	}
 	if !v.Headerless && v.binary() {
 		return nil, errorf(ErrUnsupported, "it is in word2vec's binary format, which is not read")
@@ -107,7 +107,7 @@ func (v *VecReader) readLine() ([]byte, error) {
 		case v.line == 0 && bytes.ContainsRune(bytes.TrimSpace(line), '\r'):
 			return nil, errorf(ErrMalformed, "its lines end in a bare CR, and not in LF")
 		case errors.Is(err, bufio.ErrBufferFull):
-			return nil, errorf(ErrMalformed, "line %d is longer than %s", v.line+1, humanize.IBytes(bufferSize))
+			return nil, errorf(ErrMalformed, "line %d is longer than %s", v.line+1, humanize.IBytes(maxLine))
 		case errors.Is(err, io.EOF) && len(line) > 0:
 			v.Unterminated = true
 		case err != nil:

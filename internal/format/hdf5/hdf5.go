@@ -20,11 +20,8 @@ import (
 	"github.com/ingeotec/acervo/internal/format/tensor"
 )
 
-// The errors of Open, beside corruption and errors.ErrUnsupported.
-var (
-	ErrSignature = errors.New("it does not start as an HDF5 file does")
-	ErrTruncated = errors.New("the file is cut short")
-)
+// ErrTruncated marks a file that is shorter than its superblock says.
+var ErrTruncated = errors.New("the file is cut short")
 
 // A File is the tree of an HDF5 file.
 type File struct {
@@ -141,7 +138,7 @@ func (r *reader) findSignature() (int64, error) {
 			return start, c.err
 		}
 	}
-	return 0, ErrSignature
+	return 0, errors.New("it does not start as an HDF5 file does")
 }
 
 type unsupportedError string

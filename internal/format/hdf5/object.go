@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 )
 
 const (
@@ -46,7 +48,7 @@ func (r *reader) object(address int64, path string, depth int) (*Object, error) 
 		return o, nil
 	}
 	if depth > maxDepth || len(r.objects) >= maxObjects {
-		return nil, unsupported("it has more than the limit of %d objects or %d levels of groups", maxObjects, maxDepth)
+		return nil, unsupported("it has more than the limit of %s objects or %d levels of groups", humanize.Comma(maxObjects), maxDepth)
 	}
 	r.objects[address] = nil
 	o := &Object{Attributes: map[string][]string{}}

@@ -19,7 +19,7 @@ type Config struct {
 // A Spec is the class and the settings of a layer, or of a part of one.
 type Spec struct {
 	Class, Name string
-	// Settings differ for each class, and custom classes have their own.
+	// settings differ for each class, and custom classes have their own.
 	settings map[string]any
 }
 

@@ -19,9 +19,6 @@ import (
 	"github.com/ingeotec/acervo/internal/format/hdf5"
 )
 
-// ErrNoLayers is the error for an HDF5 file in which no list of layers was found.
-var ErrNoLayers = errors.New("it is HDF5, but no list of Keras 2 layers was found in it")
-
 // A Model is what a file holds.
 type Model struct {
 	Version   string // of Keras
@@ -41,7 +38,7 @@ type Layer struct {
 // topLevel is the group of the weights that belong to no layer.
 const topLevel = "top_level_model_weights"
 
-// Read finds the model in a file. Even with ErrNoLayers, it has any Config.
+// Read finds the model in a file. Even with an error, it has any Config.
 func Read(file *hdf5.File) (*Model, error) {
 	root, group := file.Root, file.Root
 	if weights := root.Children["model_weights"]; weights != nil {
@@ -54,7 +51,7 @@ func Read(file *hdf5.File) (*Model, error) {
 	}
 	names, ok := list(group, "layer_names")
 	if !ok {
-		return m, ErrNoLayers
+		return m, errors.New("it is HDF5, but no list of Keras 2 layers was found in it")
 	}
 	seen := map[*hdf5.Object]bool{}
 	for _, name := range names {

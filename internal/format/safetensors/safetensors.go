@@ -102,7 +102,10 @@ func eachMember(text []byte, what string, visit func(key string, value json.RawM
 		}
 		seen[key] = true
 		var value json.RawMessage
-		if err := cmp.Or(err, decoder.Decode(&value), visit(key, value)); err != nil {
+		if err := cmp.Or(err, decoder.Decode(&value)); err != nil {
+			return err
+		}
+		if err := visit(key, value); err != nil {
 			return err
 		}
 	}

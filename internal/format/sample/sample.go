@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/lazy"
 )
 
 // LastSerial is the last of the IDs from before November 2010, which hold no time.
@@ -40,6 +40,8 @@ func FirstID(t time.Time) int64 { return max(t.UnixMilli()-epoch, 0) << timeShif
 // table has both, id may have passed through JavaScript and id_str has not.
 var headings = []string{"id_str", "tweet_id", "tweetid", "status_id", "id", "tweet_ids", "ids"}
 
+var longNumber = lazy.Regexp(`^(\d{8,}(\.0)?|\d[.,]\d+[eE]\+?\d\d)$`)
+
 // A Reader streams a list's IDs.
 type Reader struct {
 	t      *table.Reader
@@ -49,7 +51,7 @@ type Reader struct {
 // NewReader finds the column of IDs: by its heading, or else as the first that
 // holds a long number.
 func NewReader(t *table.Reader) (*Reader, error) {
-	r, number := &Reader{t: t}, regexp.MustCompile(`^(\d{8,}(\.0)?|\d[.,]\d+[eE]\+?\d\d)$`)
+	r, number := &Reader{t: t}, longNumber()
 	// Below a first line that is an ID, a heading would hide the rows above it.
 	if head := t.Head(); len(head) == 0 || !number.MatchString(head[0].Text) {
 		for _, heading := range headings {

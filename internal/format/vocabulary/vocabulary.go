@@ -30,8 +30,7 @@ type Entry struct {
 	Regions     string // in a merged vocabulary, as "AR:MX"
 }
 
-// RegionCount returns the number of regions in e.Regions.
-func (e Entry) RegionCount() int {
+func (e Entry) regionCount() int {
 	if e.Regions == "" {
 		return 0
 	}
@@ -60,9 +59,6 @@ func NewReader(t *table.Reader) (*Reader, error) {
 	return &Reader{t: t, token: at[0], occs: at[1], ndocs: at[2], weight: at[3], count: t.Column("n_regions"), regions: t.Column("country_codes")}, nil
 }
 
-// Merged reports whether the entries name their regions.
-func (r *Reader) Merged() bool { return r.regions >= 0 }
-
 // Read returns the next entry, or io.EOF. Reading may go on after a *table.RowError.
 func (r *Reader) Read() (e Entry, err error) {
 	cells, err := r.t.Read()
@@ -79,11 +75,11 @@ func (r *Reader) Read() (e Entry, err error) {
 	if e.Weight, ok = r.parseWeight(cells[r.weight], e.Documents); !ok {
 		return e, r.t.Errorf("weight is %s, not a number", table.Show(cells[r.weight]))
 	}
-	if r.Merged() {
+	if r.regions >= 0 {
 		e.Regions = cells[r.regions]
 		if r.count >= 0 {
-			if n, _ := table.Int(cells[r.count]); n != int64(e.RegionCount()) {
-				return e, r.t.Errorf("n_regions is %s, but country_codes lists %d", table.Show(cells[r.count]), e.RegionCount())
+			if n, _ := table.Int(cells[r.count]); n != int64(e.regionCount()) {
+				return e, r.t.Errorf("n_regions is %s, but country_codes lists %d", table.Show(cells[r.count]), e.regionCount())
 			}
 		}
 	}
@@ -160,7 +156,7 @@ func Write(w io.Writer, entries iter.Seq[Entry], merged bool) error {
 		row = strconv.AppendInt(append(row, '\t'), e.Documents, 10)
 		row = appendWeight(append(row, '\t'), e.Weight)
 		if merged {
-			row = strconv.AppendInt(append(row, '\t'), int64(e.RegionCount()), 10)
+			row = strconv.AppendInt(append(row, '\t'), int64(e.regionCount()), 10)
 			row = append(append(row, '\t'), e.Regions...)
 		}
 		if _, err := out.Write(append(row, '\n')); err != nil {

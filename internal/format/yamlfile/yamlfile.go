@@ -43,13 +43,13 @@ func Read(name string, v any) error {
 // Load returns as much of the named file as Decode needs.
 func Load(name string) ([]byte, error) {
 	file, err := os.Open(name)
-	if err != nil {
-		return nil, fault.Invalid.Errorf("%w", err)
+	var data []byte
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, maxSize+1))
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
 	if err != nil {
-		return nil, fault.Invalid.Errorf("%w", err)
+		return nil, fault.Invalid.Errorf("%s: %w", name, errors.Unwrap(err))
 	}
 	return data, nil
 }
