@@ -44,14 +44,20 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go p.keepAlive(ctx, draftID)
-	if err := p.receive(ctx, draftID, p.Source(c, nil), a, offset, body); err != nil {
+	if err := p.receive(ctx, draftID, p.Source(c, nil), a, offset, body, request.Restores != nil); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func (p *Publisher) receive(ctx context.Context, draftID string, source check.Source, a release.Artifact, offset int64, body io.Reader) error {
+func (p *Publisher) receive(ctx context.Context, draftID string, source check.Source, a release.Artifact, offset int64, body io.Reader, restoring bool) error {
 	subject := check.SubjectOf(source.Collection(), a)
+	refusal := func(findings []release.Finding) error {
+		if restoring { // a doubt must not keep a published release from coming back whole
+			findings = check.Certain(findings)
+		}
+		return draft.Verdict{Findings: findings}.Err()
+	}
 	// A file that resumes cannot be inspected on its way in, so it is read back.
 	inspect := func(err error) (check.Inspection, error) {
 		if err != nil {
@@ -65,8 +71,8 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if findings := check.Screen(subject, head); len(findings) > 0 {
-			return &draft.Refusal{Findings: findings}
+		if err := refusal(check.Screen(subject, head)); err != nil {
+			return err
 		}
 		inspector := check.Start(ctx, source, a)
 		body, inspect = io.TeeReader(buffered, inspector), inspector.Finish
@@ -77,8 +83,8 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 	if err != nil {
 		return err
 	}
-	if findings := inspection.Forbidding(); len(findings) > 0 {
-		return errors.Join(&draft.Refusal{Findings: findings}, p.Store.Remove(ctx, a.Digest))
+	if err := refusal(inspection.Forbidding()); err != nil {
+		return errors.Join(err, p.Store.Remove(ctx, a.Digest))
 	}
 	if err := refuseWithdrawn(ctx, p.Catalog, a); errors.Is(err, fault.Gone) {
 		return errors.Join(err, p.Store.Remove(ctx, a.Digest))

@@ -20,7 +20,7 @@ import (
 
 // Version invalidates cached inspections. Raise it when a change to a reader,
 // a rule or a sketch would give another Inspection of the same bytes.
-const Version = 3
+const Version = 4
 
 // A checker holds one format's rules. Any step but inspect may be nil.
 type checker struct {

@@ -63,7 +63,7 @@ func inspectGzip(f *file, inspect func(*file)) {
 	default:
 		inspect(f)
 	}
-	if slices.ContainsFunc(f.breaches, func(b breach) bool { return b.rule.Absolute }) {
+	if f.forbidden() {
 		return
 	}
 	_, err := io.Copy(io.Discard, f.r)

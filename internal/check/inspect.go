@@ -57,7 +57,8 @@ type file struct {
 	// JSON for every artifact of a release, so it stays near 100 kB or under.
 	sketch any
 
-	input *input
+	vetting vetting // of a table
+	input   *input
 }
 
 // randomAccess serves formats that cannot be read from front to back. After
@@ -73,6 +74,9 @@ func Inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error)
 	inspectContent(f, checkerFor(subject.Format).inspect)
 	if in.err != nil {
 		return Inspection{}, in.err
+	}
+	if isTable(subject.Format) {
+		reportUnread(f)
 	}
 	inspection := Inspection{Facts: f.facts, Findings: f.findings(subject.Path)}
 	var err error

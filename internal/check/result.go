@@ -29,7 +29,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	findings = append(findings, Names(folder.Folder)...)
+	findings = append(withoutEchoes(findings), Names(folder.Folder)...)
 	if base != nil {
 		gating, err := Gate(ctx, folder, base)
 		if err != nil {
@@ -57,6 +57,15 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool) (*Resu
 	}
 	r.OK = len(r.failing) == 0
 	return r, nil
+}
+
+// withoutEchoes drops table/unread where another error gives its cause. It
+// matters only to a waiver of that error, and a check takes none.
+func withoutEchoes(findings []release.Finding) []release.Finding {
+	causes := release.Errors(Certain(findings))
+	return slices.DeleteFunc(findings, func(f release.Finding) bool {
+		return f.Rule == ruleUnread.ID && slices.ContainsFunc(causes, func(cause release.Finding) bool { return cause.Path == f.Path })
+	})
 }
 
 func (r *Result) fails(f release.Finding) bool { return slices.Contains(r.failing, f) }

@@ -80,6 +80,11 @@ func (r *report) broke(rule *Rule) bool {
 	return slices.ContainsFunc(r.breaches, func(b breach) bool { return b.rule == rule })
 }
 
+// forbidden reports whether an absolute rule is broken.
+func (r *report) forbidden() bool {
+	return slices.ContainsFunc(r.breaches, func(b breach) bool { return b.rule.Absolute })
+}
+
 func (r *report) findings(path string) (findings []release.Finding) {
 	for _, b := range r.breaches {
 		message := b.message

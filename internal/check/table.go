@@ -57,11 +57,18 @@ func inspectTable[Row any, R rowReader[Row]](f *file, open func(*table.Reader) (
 			if rows == 0 && !f.broke(badRow) {
 				f.add(ruleNoRows, 0, "the table has no rows")
 			}
+			if rows == 0 { // what passed for a title and a header may be texts
+				for _, line := range head {
+					f.vetting.passOver(line)
+				}
+			}
+			f.vetting.ended = true
 			return rows > 0
 		case guard.inRow(t.Line()):
 			return false
 		case bad != nil:
 			f.add(badRow, bad.Line, "%s", bad.Problem)
+			f.vetting.passOver(t.Line())
 		default:
 			rows++
 			visit(row, t.Line().Number)

@@ -77,6 +77,7 @@ func (files texts) give(t *testing.T, base Source, patterns ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	findings = withoutEchoes(findings)
 	if !slices.EqualFunc(findings, patterns, func(f release.Finding, pattern string) bool {
 		return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(pattern), "…", ".*")).MatchString(f.String())
 	}) {
@@ -183,7 +184,7 @@ func TestEveryDamageToAGzipStreamIsOneFinding(t *testing.T) {
 		for i := 10; i < len(sound); i++ { // past the header, of which most is not checked
 			for _, text := range []string{sound[:i], sound[:i] + string([]byte{^sound[i]}) + sound[i+1:]} {
 				got, err := Inspect(Subject{Path: "a.gz", Format: format}, strings.NewReader(text), nil)
-				if err != nil || len(got.Findings) != 1 || got.Findings[0].Rule != ruleGzip.ID || got.Sketch != nil {
+				if err != nil || len(Certain(got.Findings)) != 1 || got.Findings[0].Rule != ruleGzip.ID || got.Sketch != nil {
 					t.Fatalf("%s, damaged at %d: %v, %v", format, i, got.Findings, err)
 				}
 			}
@@ -252,6 +253,52 @@ func TestWhatIsNotTweetText(t *testing.T) {
 	texts{"GT.tsv": "Token,occs,docs\nel,3,2\n"}.give(t, nil, "the closest line lacks ndocs, weight; …[table/header]")
 	texts{"sample-GT.tsv": "id\n710338394438512641\nSource: the authors of the paper on regions\n"}.give(t, nil,
 		":3: error: a text of 43 characters is not a tweet ID")
+}
+
+func TestNoWaiverPublishesWhatWasNotRead(t *testing.T) {
+	const list = "id\n710338394438512641\n"
+	tweets := strings.Repeat(tweet+"\n", proseLines)
+	for name, c := range map[string]struct {
+		text      string
+		forbidden bool
+	}{
+		"one bare tweet":        {tweet + "\n", true},
+		"short tweets":          {strings.Repeat("hola\n", 100), true},
+		"a tweet among IDs":     {list + "hola amigos\n", true},
+		"a tweet as the header": {tweet + "\nperdí mi id\n", true},
+		"after a long line":     {list + strings.Repeat("7", 2<<20) + "\n" + tweets, true},
+		"after damage":          {gzipped(list) + "x" + gzipped(tweets), true},
+		"gzipped twice":         {gzipped(gzipped(tweets)), true},
+		"in a zip":              {"PK\x03\x04" + tweets, true},
+		"in a pickle":           {"\x80\x04" + tweets, true},
+		"in a web page":         {"<html>" + tweets, true},
+
+		"a rounded ID":  {list + "1.05012E+18\n", false},
+		"a missing ID":  {list + "NA\n", false},
+		"no rows":       {"id\n", false},
+		"no bytes":      {"", false},
+		"under a title": {"Tweets that were sent from Guatemala\n" + list, false},
+	} {
+		subject := Subject{Path: "a.tsv", Size: int64(len(c.text)), Format: collection.TweetIDs}
+		got := inspectAs(t, subject.Format, subject.Path, []byte(c.text))
+		if forbidden := len(got.Forbidding()) > 0; forbidden != c.forbidden || !slices.Equal(Screen(subject, []byte(c.text)), got.Forbidding()) {
+			t.Errorf("%s: %v", name, got.Findings)
+		}
+	}
+	// With no other error to tell of it, check does.
+	zstd := inspectAs(t, collection.TweetIDs, "a.tsv.zst", []byte("\x28\xb5\x2f\xfd...."))
+	expectFindings(t, "zstd", Inspection{Findings: withoutEchoes(zstd.Findings)}, "file/not-inspected table/unread")
+}
+
+func TestTheStartOfASoundTablePassesTheScreen(t *testing.T) {
+	text := "created_at,id\nThu Mar 17 05:34:00 +0000 2016,710338394438512641\nThu Mar 17 05:34:00 +0000 2016,710338394438512642\n"
+	for path, data := range map[string]string{"a.csv": text, "a.csv.gz": gzipped(text)} {
+		for size := range len(data) {
+			if got := Screen(Subject{Path: path, Size: int64(len(data)), Format: collection.TweetIDs}, []byte(data[:size])); len(got) > 0 {
+				t.Errorf("%s, %d bytes: %v", path, size, got)
+			}
+		}
+	}
 }
 
 func FuzzTables(f *testing.F) {

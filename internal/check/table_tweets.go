@@ -12,8 +12,13 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-var ruleTweetText = absoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
-	"remove those columns, or list the file in "+release.IgnoreFile)
+var (
+	ruleTweetText = absoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
+		"remove those columns, or list the file in "+release.IgnoreFile)
+	// A waiver of a table's other errors would otherwise publish what no rule has looked at.
+	ruleUnread = absoluteRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
+		"make it a plain or gzipped table of sound rows, or list it in "+release.IgnoreFile)
+)
 
 var (
 	// tweetColumn matches what table.Name makes of the headings of Twitter's
@@ -28,6 +33,7 @@ var (
 const (
 	proseWords = 5 // in a row make a line prose
 	proseLines = 5 // make a table one of texts, where fewer may be notes
+	strayWords = 2 // in a row make a line that is no sound row a possible tweet
 )
 
 // A tweetGuard watches a table for tweet text and user names. Each method
@@ -87,14 +93,14 @@ func (g *tweetGuard) inRow(line table.Line) bool {
 	if !strings.Contains(line.Text, " ") && !strings.Contains(line.Text, "@") && !strings.Contains(line.Text, "/status") {
 		return false // nearly every row, so it must be quick
 	}
-	if isProse(line.Text) {
+	if hasWordsInRow(line.Text, proseWords) {
 		g.prose, g.first = g.prose+1, cmp.Or(g.first, line.Number)
 	}
 	return g.isTweet(line) || g.prose >= proseLines && g.found(g.first, "the rows hold running text, as of tweets")
 }
 
 func (g *tweetGuard) isTweet(line table.Line) bool {
-	return (isProse(line.Text) || userName().MatchString(line.Text)) && tweetID().MatchString(line.Text) &&
+	return (hasWordsInRow(line.Text, proseWords) || userName().MatchString(line.Text)) && tweetID().MatchString(line.Text) &&
 		g.found(line.Number, "the row holds a tweet's ID with its text or a user's name")
 }
 
@@ -117,8 +123,36 @@ func (g *tweetGuard) found(line int64, format string, args ...any) bool {
 	return true
 }
 
-// isProse reports whether enough words follow one another in one cell.
-func isProse(line string) bool {
+// A vetting is how far a table was read as rows.
+type vetting struct {
+	ended bool
+	stray int64 // the first line that is no sound row and holds words
+}
+
+func (v *vetting) passOver(line table.Line) {
+	if v.stray == 0 && hasWordsInRow(line.Text, strayWords) {
+		v.stray = line.Number
+	}
+}
+
+// reportUnread comes last in a table's inspection.
+func reportUnread(f *file) {
+	switch {
+	case f.forbidden(), f.broke(ruleEmpty):
+	case !f.vetting.ended:
+		f.add(ruleUnread, 0, "it could not be read as a table, so it may hold tweet text")
+	case f.vetting.stray > 0:
+		f.add(ruleUnread, f.vetting.stray, "the line is no sound row, and its words may be a tweet's")
+	}
+}
+
+// Certain leaves out the findings which say only that a table may hold tweet text.
+func Certain(findings []release.Finding) []release.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f release.Finding) bool { return f.Rule == ruleUnread.ID })
+}
+
+// hasWordsInRow reports whether enough words follow one another in one cell.
+func hasWordsInRow(line string, enough int) bool {
 	words := 0
 	for piece := range strings.SplitSeq(line, " ") {
 		switch {
@@ -129,7 +163,7 @@ func isProse(line string) bool {
 		case strings.ContainsFunc(piece, unicode.IsLetter):
 			words++
 		}
-		if words >= proseWords {
+		if words >= enough {
 			return true
 		}
 	}

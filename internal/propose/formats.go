@@ -13,6 +13,7 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -69,24 +70,29 @@ func headOf(name string) ([]byte, error) {
 func tableFormat(name string, head []byte) (collection.Format, error) {
 	// Proposed as bytes, tweets would pass the guard that tables have.
 	subject := check.Subject{Path: name, Size: int64(len(head)), Format: collection.Vocabulary}
-	inspection, err := check.Inspect(subject, bytes.NewReader(head), nil)
-	if err != nil || slices.ContainsFunc(inspection.Findings, check.Absolute) {
+	if len(check.Certain(check.Screen(subject, head))) > 0 {
 		return "", errors.New("it seems to hold tweet text or user names; list it in " + release.IgnoreFile)
 	}
-	has := func(columns ...string) (width int) {
-		t := table.NewReader(bytes.NewReader(head))
-		_, _ = t.Header(columns...)
-		return len(t.Columns())
+	has := func(columns ...string) bool {
+		_, err := table.NewReader(bytes.NewReader(head)).Header(columns...)
+		return err == nil
 	}
 	switch {
-	case has("token", "ndocs") > 0:
+	case has("token", "ndocs"):
 		return collection.Vocabulary, nil
-	case has("emoji", "ndocs") > 0:
+	case has("emoji", "ndocs"):
 		return collection.Emojis, nil
-	case has("id") == 1 && strings.HasPrefix(name, "ids"):
+	case !onlyIDs(head):
+		return collection.Bytes, nil
+	case strings.HasPrefix(name, "ids"):
 		return collection.SourceIDs, nil
-	case has("id") == 1:
-		return collection.TweetIDs, nil
 	}
-	return collection.Bytes, nil
+	return collection.TweetIDs, nil
+}
+
+// onlyIDs reports whether a table has one column, under a heading for tweet IDs.
+func onlyIDs(head []byte) bool {
+	t := table.NewReader(bytes.NewReader(head))
+	_, err := sample.NewReader(t)
+	return err == nil && len(t.Columns()) == 1
 }

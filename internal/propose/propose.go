@@ -118,7 +118,8 @@ func (p *Proposal) usable(files []file) (kept []file, err error) {
 		key := cellKey(f.name())
 		first, taken := byName[key]
 		switch stem, _, _ := strings.Cut(key, "."); {
-		case slices.Contains([]string{"readme", "license", "licence", "copying", "sha256sums"}, stem), key == release.ManifestFile, path.Ext(key) == ".yaml":
+		case slices.Contains([]string{"readme", "license", "licence", "copying", "sha256sums"}, stem), key == release.ManifestFile,
+			path.Ext(key) == ".yaml", path.Ext(key) == ".yml":
 			p.note("%s is left out: it describes the folder", f.path)
 		case strings.ContainsAny(key, "{}") || collection.ValidatePath(f.name()) != nil:
 			p.note("%s is left out: a name may hold only letters, digits, spaces and ._+-", f.path)

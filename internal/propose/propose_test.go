@@ -51,11 +51,11 @@ func TestNames(t *testing.T) {
 		"v/MX.tsv v/NO.tsv.gz v/ALL.tsv v/notes.tsv": {"MX NO ALL", "v bytes v/{region}.tsv.gz", "notes bytes v/notes.tsv"},
 		"v/west.tsv v/south.tsv v/new-england.tsv ids-west.tsv ids-new-england.tsv": {
 			"new-england south west", "v bytes v/{region}.tsv", "ids bytes ids-{region}.tsv but [south]"},
-		"ALL.txt west.txt east.txt":          {"east west ALL", "txt bytes {region}.txt"},
-		"TX.txt NY.txt CA.txt":               {"CA NY TX", "txt bytes {region}.txt"},
-		"MX-epoch-1.pt AR-epoch-12.pt":       {"AR MX", "epoch bytes {region}-epoch-{n}.pt"},
-		"MX-epoch-1.pt MX-epoch-2.pt":        {"MX", "epoch v1 bytes {region}-epoch-1.pt", "epoch v2 bytes {region}-epoch-2.pt"},
-		"model.pt README.md a(1).txt a.yaml": {"ALL", "model bytes model.pt"},
+		"ALL.txt west.txt east.txt":                {"east west ALL", "txt bytes {region}.txt"},
+		"TX.txt NY.txt CA.txt":                     {"CA NY TX", "txt bytes {region}.txt"},
+		"MX-epoch-1.pt AR-epoch-12.pt":             {"AR MX", "epoch bytes {region}-epoch-{n}.pt"},
+		"MX-epoch-1.pt MX-epoch-2.pt":              {"MX", "epoch v1 bytes {region}-epoch-1.pt", "epoch v2 bytes {region}-epoch-2.pt"},
+		"model.pt README.md a(1).txt a.yaml b.yml": {"ALL", "model bytes model.pt"},
 	} {
 		p, err := fromNames(strings.Fields(names)...)
 		if err != nil {
@@ -140,6 +140,19 @@ func TestPublishedFolder(t *testing.T) {
 	} {
 		if !slices.Contains(got, want) {
 			t.Errorf("%q is not among %q", want, got)
+		}
+	}
+}
+
+func TestFormatsOfTables(t *testing.T) {
+	for text, want := range map[string]collection.Format{
+		"Tweet ID\n710338394438512641\n": collection.TweetIDs,
+		"id,score\n1,0.5\n":              collection.Bytes,
+		"city,code\nLa Paz,2\n":          collection.Bytes,
+		"id,text\n1,hola\n":              "",
+	} {
+		if got, _ := tableFormat("mx.csv", []byte(text)); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }
