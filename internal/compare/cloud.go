@@ -16,28 +16,29 @@ type Cloud struct {
 	Dots   []picture.Dot `json:"dots"`   // as Tokens
 }
 
-// CloudOf projects a region's model. The region may be ALL.
-func CloudOf(ctx context.Context, source release.Source, region string, dim int) (*Cloud, error) {
+// modelOf finds a region's model among those of a dimension.
+func modelOf(source release.Source, region string, dim int) (*models, release.Artifact, error) {
 	m, err := modelsOf(source, dim)
 	if err != nil {
-		return nil, err
+		return nil, release.Artifact{}, err
 	}
-	i, err := pick(m.all, region, m.String())
-	if err != nil {
-		return nil, err
-	}
+	a, err := pick(m.all, region, m.String())
+	return m, a, err
+}
+
+func (m *models) cloud(ctx context.Context, a release.Artifact) (*Cloud, error) {
 	s, err := m.share(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tokens, graph, err := m.graph(ctx, m.all[i], s)
+	tokens, graph, err := m.graph(ctx, a, s)
 	if err != nil {
 		return nil, err
 	}
 	if graph.K == 0 {
-		return nil, fault.Invalid.Errorf("%s: it shares too few tokens with the other regions' models to draw; choose another region", m.all[i])
+		return nil, fault.Invalid.Errorf("%s: it shares too few tokens with the other regions' models to draw; choose another region", a)
 	}
-	cloud := &Cloud{Region: m.all[i].Region, Dim: m.dim}
+	cloud := &Cloud{Region: a.Region, Dim: m.dim}
 	for _, token := range tokens {
 		cloud.Tokens = append(cloud.Tokens, s.tokens[token])
 	}

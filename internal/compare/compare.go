@@ -7,8 +7,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -61,43 +59,18 @@ func codesOf(artifacts []release.Artifact) (codes []string) {
 }
 
 // pick finds a region's artifact by a code that a person typed.
-func pick(artifacts []release.Artifact, code, what string) (int, error) {
-	codes := codesOf(artifacts)
-	i := slices.IndexFunc(codes, func(c string) bool { return strings.EqualFold(c, code) })
-	if i < 0 {
-		return i, fault.NotFound.Errorf("no %s of the region %.40q to compare; choose from %s", what, code, strings.Join(codes, ", "))
+func pick(artifacts []release.Artifact, code, what string) (release.Artifact, error) {
+	for _, a := range artifacts {
+		if strings.EqualFold(a.Region, code) {
+			return a, nil
+		}
 	}
-	return i, nil
+	return release.Artifact{}, fault.NotFound.Errorf("no %s of the region %.40q to compare; choose from %s", what, code, strings.Join(codesOf(artifacts), ", "))
 }
 
 func tooFew(what string, need, have int) error {
 	return fault.Invalid.Errorf("this needs %s of at least %s besides %s, and there %s %d; name a folder or release with more",
 		what, english.Plural(need, "region", ""), collection.All, english.PluralWord(have, "is", "are"), have)
-}
-
-// read passes an artifact's bytes to use, and puts its name on any error.
-func read(ctx context.Context, source release.Source, a release.Artifact, use func(io.Reader) error) error {
-	file, err := source.Open(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := use(interruptible{ctx, file}); err != nil {
-		return fmt.Errorf("%s: %w", cmp.Or(a.Source, a.Path), err)
-	}
-	return nil
-}
-
-type interruptible struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
 }
 
 // inParallel calls do with the index of each artifact, on every core, the largest first.

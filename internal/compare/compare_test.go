@@ -24,7 +24,6 @@ import (
 	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/compare/nearest"
 	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/fit"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
@@ -48,6 +47,8 @@ type model map[string][]float32
 // madeUp writes a vocabulary and 8d vectors for each region. Each lacks some
 // of 300 tokens and has one of its own; GQ has only the first 20.
 func madeUp(t *testing.T, regions ...string) (dir string, models map[string]model) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	dir, models = t.TempDir(), map[string]model{}
 	for n, region := range regions {
 		rng, m := rand.New(rand.NewPCG(uint64(n), 1)), model{}
@@ -98,14 +99,15 @@ func TestLocatePlacesEverydaySentences(t *testing.T) {
 	sentences := map[string][]string{
 		"MX": {"No manches güey, qué chido está tu carro", "Ahorita voy por unos tacos con mi morra, la neta tengo hambre"},
 		"CL": {"Qué fome la pega, cachai", "Voy a tomar la micro altiro para ver a mi polola"},
+		"GT": {"Qué chilero, muchá, los patojos ya van en la camioneta"},
 		"UY": {"Bo, ¿vos tenés yerba para el mate?", "Los gurises se fueron al liceo en ómnibus"},
 	}
 	source := scan(testbed.Reference(t, "data/regional-spanish/voc"))
 	all := must(ReadText(strings.NewReader(strings.Join(slices.Concat(slices.Collect(maps.Values(sentences))...), "\n"))))
-	counted := must(fit.Load(t.Context(), source, slices.Collect(maps.Keys(all))))
+	counted := must(tallyOf(t.Context(), source, source.Artifacts(), slices.Collect(maps.Keys(all))))
 	for region, texts := range sentences {
 		for _, text := range texts {
-			if l := must(locate(source, counted, must(ReadText(strings.NewReader(text))))); l.Regions[0].Region != region || l.Model.Region != region {
+			if l := must(counted.locate(source, must(ReadText(strings.NewReader(text))))); l.Regions[0].Region != region || l.Model.Region != region {
 				t.Errorf("%q is placed in %v, want %s", text, l.Regions[0], region)
 			}
 		}
@@ -128,7 +130,7 @@ func pairsOf(m model, kept []string) map[[2]string]float64 {
 func TestSemanticFollowsTheAuthorsMethod(t *testing.T) {
 	dir, models := madeUp(t, append(seven, "ALL")...)
 	delete(models, "ALL")
-	got := must(SemanticMatrix(t.Context(), scan(dir), 0))
+	got := must(Folder{Source: scan(dir)}.SemanticMatrix(t.Context(), 0))
 
 	regions := map[string]int{}
 	for _, m := range models {
@@ -186,13 +188,13 @@ func TestStoredAnswersAsTheSourceDoes(t *testing.T) {
 	stored, text := storedOf(source), Text{"onlycl": 1, "aa<ñ": 2, "unknown": 1}
 	pairs := [][2]Result{
 		{must(LexicalMatrix(ctx, source)), must(stored.LexicalMatrix(ctx))},
-		{must(SemanticMatrix(ctx, source, 8)), must(stored.SemanticMatrix(ctx, 0))},
-		{must(ParticularWords(ctx, source, "MX", MaxParticular)), must(stored.ParticularWords(ctx, "mx"))},
-		{must(CloudOf(ctx, source, "GQ", 0)), must(stored.CloudOf(ctx, "gq", 8))},
+		{must(Folder{Source: source}.SemanticMatrix(ctx, 8)), must(stored.SemanticMatrix(ctx, 0))},
+		{must(ParticularWords(ctx, source, "MX", maxParticular)), must(stored.ParticularWords(ctx, "mx"))},
+		{must(Folder{Source: source}.CloudOf(ctx, "GQ", 0)), must(stored.CloudOf(ctx, "gq", 8))},
 		{must(Locate(ctx, source, text)), must(stored.Locate(ctx, text))},
 	}
 	for _, token := range []string{"aa<ñ", "ak<ñ", "au<ñ"} {
-		pairs = append(pairs, [2]Result{must(WordOf(ctx, source, token, 0)), must(stored.WordOf(ctx, token, 0))})
+		pairs = append(pairs, [2]Result{must(Folder{Source: source}.WordOf(ctx, token, 0)), must(stored.WordOf(ctx, token, 0))})
 	}
 	for _, pair := range pairs {
 		if diff := gocmp.Diff(pair[0], pair[1], cmpopts.EquateApprox(0, 1.1/distanceSteps)); diff != "" {
@@ -238,10 +240,11 @@ func TestPicturesAreWellFormedAndRepeatable(t *testing.T) {
 	for _, regions := range [][]string{seven, {"MX", "ES"}} {
 		dir, _ := madeUp(t, regions...)
 		ctx, source := t.Context(), scan(dir)
+		m := must(modelsOf(source, 0))
 		for _, result := range []func() Result{
 			func() Result { return must(LexicalMatrix(ctx, source)) },
-			func() Result { return must(WordOf(ctx, source, "aa<ñ", 0)) },
-			func() Result { return must(CloudOf(ctx, source, "MX", 0)) },
+			func() Result { return must(Folder{Source: source}.WordOf(ctx, "aa<ñ", 0)) },
+			func() Result { return must(m.cloud(ctx, must(pick(m.all, "MX", "")))) },
 		} {
 			first, second := result(), result()
 			for _, name := range Pictures {
@@ -263,11 +266,9 @@ func TestPicturesAreWellFormedAndRepeatable(t *testing.T) {
 }
 
 func TestAFolderIsComparedAgainOnlyWhenItChanges(t *testing.T) {
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	dir, _ := madeUp(t, seven...)
 	computed := func() (ran bool) {
-		must(remembered(Folder{Source: scan(dir)}, Study{Method: Semantic}, func(release.Source) (*Matrix, error) {
+		must(remembered(scan(dir), Study{Method: Semantic}, func() (*Matrix, error) {
 			ran = true
 			return new(Matrix), nil
 		}))
@@ -282,6 +283,49 @@ func TestAFolderIsComparedAgainOnlyWhenItChanges(t *testing.T) {
 	name := filepath.Join(dir, "CO-8d.vec")
 	if err := os.WriteFile(name, must(os.ReadFile(name)), 0o644); err != nil || !computed() {
 		t.Errorf("the old result outlived a change (%v)", err)
+	}
+}
+
+type steps []int64
+
+func (s *steps) Add(n int64) { *s = append(*s, n) }
+
+func (s *steps) Write(p []byte) (int, error) {
+	s.Add(int64(len(p)))
+	return len(p), nil
+}
+
+func TestABinMovesTheMeterAsItIsRead(t *testing.T) {
+	var words []fasttext.Word
+	for i := range 1000 {
+		words = append(words, fasttext.Word{Text: fmt.Sprint("w", i), Count: 5, Vector: make([]float32, 8)})
+	}
+	dir := t.TempDir()
+	bin, _ := fasttext.Build(words)
+	if err := os.WriteFile(filepath.Join(dir, "MX-8d.bin"), bin, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	m, moved := must(modelsOf(scan(dir), 0)), new(steps)
+	m.meter = moved
+	must(m.share(t.Context()))
+	var total int64
+	for _, step := range *moved {
+		total += step
+	}
+	if size := int64(len(bin)); len(*moved) < 5 || total > size || total < size*95/100 {
+		t.Errorf("a pass over %d bytes moved the meter by %v", size, *moved)
+	}
+}
+
+func TestSpanishPicturesHaveSpanishFigures(t *testing.T) {
+	view := View{Collection: scan(t.TempDir()).Collection(), Language: "es"}
+	word := &Word{Regions: []Usage{{Region: "MX", PerMillion: 5119}, {Region: "CL", PerMillion: 1.25}}}
+	matrix := &Matrix{Regions: []string{"MX", "CL"}, Distance: [][]float64{{0, 0.125}, {0.125, 0}}}
+	svg := string(must(view.Draw(t.Context(), word))) + string(must(view.Draw(t.Context(), matrix)))
+	for _, want := range []string{">5.119<", ">1,25<", ">0,125<", ": 0,125<"} {
+		if !strings.Contains(svg, want) {
+			t.Errorf("the pictures lack %s", want)
+		}
 	}
 }
 

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/compare/picture"
 	"github.com/ingeotec/acervo/internal/fault"
@@ -17,13 +15,13 @@ import (
 
 // The pictures of a Matrix.
 const (
-	HeatMap    = "heatmap"
-	Projection = "projection"
+	heatMap    = "heatmap"
+	projection = "projection"
 	Map        = "map"
 )
 
 // Pictures lists them, the default first.
-var Pictures = []string{HeatMap, Projection, Map}
+var Pictures = []string{heatMap, projection, Map}
 
 // A View says how to draw a result.
 type View struct {
@@ -58,11 +56,11 @@ func (v View) Draw(ctx context.Context, result Result) ([]byte, error) {
 	case *Word:
 		return v.word(r), nil
 	case *Cloud:
-		return picture.Cloud(picture.Heading{
-			Title: v.say("Cloud of words: %s", "Nube de palabras: %s", v.regions(r.Region)[0].Name),
-			Note: v.say("2D UMAP projection of %s shared tokens, coloured by a 3D one.",
-				"Proyección UMAP en 2D de %s tokens compartidos, con los colores de otra en 3D.", humanize.Comma(int64(len(r.Tokens)))),
-		}, r.Tokens, r.Dots), nil
+		return picture.Cloud(v.heading(
+			v.say("Cloud of words: %s", "Nube de palabras: %s", v.regions(r.Region)[0].Name),
+			v.say("2D UMAP projection of %d shared tokens, coloured by a 3D one.",
+				"Proyección UMAP en 2D de %d tokens compartidos, con los colores de otra en 3D.", len(r.Tokens)),
+		), r.Tokens, r.Dots), nil
 	default:
 		return nil, fault.Invalid.Errorf("this result has no picture; ask for json or csv")
 	}
@@ -74,7 +72,7 @@ func (v View) PicturesOf(m *Matrix) []string {
 }
 
 func (v View) matrix(ctx context.Context, m *Matrix) ([]byte, error) {
-	regions, h := v.regions(m.Regions...), picture.Heading{Title: v.Title(m)}
+	regions, h := v.regions(m.Regions...), v.heading(v.Title(m), "")
 	var leftOut string
 	if len(m.LeftOut) > 0 {
 		codes := make([]string, len(m.LeftOut))
@@ -83,7 +81,7 @@ func (v View) matrix(ctx context.Context, m *Matrix) ([]byte, error) {
 		}
 		leftOut = v.say(" Too few tokens: %s.", " Sin tokens suficientes: %s.", strings.Join(codes, ", "))
 	}
-	if v.Picture == HeatMap || v.Picture == "" {
+	if v.Picture == heatMap || v.Picture == "" {
 		h.Note = v.say("Cosine distance, on a logarithmic scale. Darker is closer.",
 			"Distancia coseno, en escala logarítmica. Cuanto más oscuro, más cerca.") + leftOut
 		return picture.HeatMap(h, regions, m.Distance), nil
@@ -132,11 +130,15 @@ func (v View) word(w *Word) []byte {
 	for i, u := range w.Regions {
 		codes[i], rates[i] = u.Region, u.PerMillion
 	}
-	return picture.Rates(picture.Heading{
-		Title: v.say("“%s” by region", "«%s» por región", w.Token),
-		Note: v.say("Occurrences per million tokens; 0 where it is too rare for the vocabulary to list it.",
+	return picture.Rates(v.heading(
+		v.say("“%s” by region", "«%s» por región", w.Token),
+		v.say("Occurrences per million tokens; 0 where it is too rare for the vocabulary to list it.",
 			"Apariciones por millón de tokens; 0 donde es tan rara que el vocabulario no la incluye."),
-	}, v.regions(codes...), rates)
+	), v.regions(codes...), rates)
+}
+
+func (v View) heading(title, note string) picture.Heading {
+	return picture.Heading{Title: title, Note: note, DecimalComma: v.Language == "es"}
 }
 
 func (v View) regions(codes ...string) []picture.Region {

@@ -19,32 +19,57 @@ type Folder struct {
 	Progress io.Writer
 }
 
-// SemanticMatrix is the function of that name.
+// SemanticMatrix compares the regions by which words their models put next to
+// which. Here and below, dim 0 is the default dimension.
 func (f Folder) SemanticMatrix(ctx context.Context, dim int) (*Matrix, error) {
-	return remembered(f, Study{Method: Semantic, Dim: dim}, func(source release.Source) (*Matrix, error) {
-		return SemanticMatrix(ctx, source, dim)
+	m, err := comparableModels(f.Source, dim)
+	if err != nil {
+		return nil, err
+	}
+	return remembered(f.Source, Study{Method: Semantic, Dim: dim}, func() (*Matrix, error) {
+		defer f.watch(m, m.regions...)()
+		return m.semanticMatrix(ctx)
 	})
 }
 
-// CloudOf is the function of that name.
+// CloudOf projects a region's model. The region may be ALL.
 func (f Folder) CloudOf(ctx context.Context, region string, dim int) (*Cloud, error) {
-	return remembered(f, Study{Clouds, dim, region}, func(source release.Source) (*Cloud, error) {
-		return CloudOf(ctx, source, region, dim)
+	m, a, err := modelOf(f.Source, region, dim)
+	if err != nil {
+		return nil, err
+	}
+	return remembered(f.Source, Study{Clouds, dim, region}, func() (*Cloud, error) {
+		defer f.watch(m, a)()
+		return m.cloud(ctx, a)
 	})
 }
 
-// WordOf is the function of that name.
+// WordOf looks a word up in every vocabulary, and in the models if there are any.
 func (f Folder) WordOf(ctx context.Context, query string, dim int) (*Word, error) {
-	plan, _ := Study{Method: Semantic, Dim: dim}.Plan(f.Source) // a word needs no vectors
-	source, done := f.watch(plan)
-	defer done()
-	return WordOf(ctx, source, query, dim)
+	artifacts, err := vocabularies(f.Source, 1)
+	if err != nil {
+		return nil, err
+	}
+	t, err := tallyOf(ctx, f.Source, artifacts, spellings(query))
+	if err != nil {
+		return nil, err
+	}
+	w, err := t.word(query)
+	if err != nil || dim == 0 && len(dimsOf(f.Source)) == 0 {
+		return w, err
+	}
+	m, err := modelsOf(f.Source, dim)
+	if err != nil {
+		return nil, err
+	}
+	defer f.watch(m, m.regions...)()
+	return w, m.addNeighbours(ctx, w)
 }
 
 // remembered returns what compute gave, for as long as none of the study's
 // files changes. It goes by their stamps, as hashing them would take long too.
-func remembered[T Result](f Folder, study Study, compute func(release.Source) (T, error)) (result T, err error) {
-	plan, err := study.Plan(f.Source)
+func remembered[T Result](source release.Source, study Study, compute func() (T, error)) (result T, err error) {
+	plan, err := study.Plan(source)
 	if err != nil {
 		return result, err
 	}
@@ -66,42 +91,20 @@ func remembered[T Result](f Folder, study Study, compute func(release.Source) (T
 	if known, ok := cache.Get(name, latest, key); ok {
 		return known, nil
 	}
-	source, done := f.watch(plan)
-	defer done()
-	if result, err = compute(source); err == nil {
+	if result, err = compute(); err == nil {
 		cache.Put(name, latest, key, result)
 	}
 	return result, err
 }
 
-// watch returns the source with a bar that follows its reading. Models are
-// read twice: for the shared tokens, and for their vectors.
-func (f Folder) watch(plan Plan) (_ release.Source, done func()) {
-	total := 2 * release.TotalSize(plan.Inputs)
-	if plan.Method == Clouds {
-		total /= 2 // only one is read again, and the plan lists it twice
-	}
+// watch shows a bar until done is called. Every region's model is read once
+// for the shared tokens, and some again for their vectors.
+func (f Folder) watch(m *models, again ...release.Artifact) (done func()) {
 	display := progress.New(f.Progress)
-	bar := display.Bar("comparing", total)
-	return watched{f.Source, bar}, func() {
+	bar := display.Bar("comparing", release.TotalSize(m.regions)+release.TotalSize(again))
+	m.meter = bar
+	return func() {
 		bar.Done()
 		display.Close()
 	}
-}
-
-type watched struct {
-	release.Source
-	bar *progress.Bar
-}
-
-func (w watched) Open(ctx context.Context, a release.Artifact) (release.File, error) {
-	file, err := w.Source.Open(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	return struct {
-		io.Reader
-		io.ReaderAt
-		io.Closer
-	}{io.TeeReader(file, w.bar), file, file}, nil
 }

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"io"
 	"sync"
 
 	"github.com/ingeotec/acervo/internal/collection"
@@ -72,7 +71,7 @@ func wholeLexicon(ctx context.Context, source release.Source, least int, want re
 func readLexicon(ctx context.Context, source release.Source, artifacts []release.Artifact, want reading) (*lexicon, error) {
 	l := &lexicon{tokens: newNumbering(), regions: make([]counts, len(artifacts))}
 	return l, inParallel(ctx, artifacts, func(ctx context.Context, i int) error {
-		return read(ctx, source, artifacts[i], func(r io.Reader) (err error) {
+		return release.Read(ctx, source, artifacts[i], func(r release.File) (err error) {
 			region := counts{totals: totals{Region: artifacts[i].Region}}
 			var profile fit.Profile
 			batch := make([]vocabulary.Entry, 0, 512)

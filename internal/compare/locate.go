@@ -85,14 +85,15 @@ const maxEvidence = 4
 
 // Locate ranks a source's regions for a text.
 func Locate(ctx context.Context, source release.Source, text Text) (*Location, error) {
-	if _, err := vocabularies(source, 2); err != nil {
-		return nil, err
-	}
-	profiles, err := fit.Load(ctx, source, slices.Collect(maps.Keys(text)))
+	artifacts, err := vocabularies(source, 2)
 	if err != nil {
 		return nil, err
 	}
-	return locate(source, profiles, text)
+	t, err := tallyOf(ctx, source, artifacts, slices.Collect(maps.Keys(text)))
+	if err != nil {
+		return nil, err
+	}
+	return t.locate(source, text)
 }
 
 func (t tally) profiles() []fit.Profile {
@@ -108,8 +109,8 @@ func (t tally) profiles() []fit.Profile {
 	return profiles
 }
 
-func locate(source release.Source, profiles []fit.Profile, text Text) (*Location, error) {
-	l := new(Location)
+func (t tally) locate(source release.Source, text Text) (*Location, error) {
+	l, profiles := new(Location), t.profiles()
 	sums, evidence := make([]float64, len(profiles)), make([]ranking, len(profiles))
 	for _, word := range slices.Sorted(maps.Keys(text)) {
 		l.Tokens += text[word]

@@ -17,6 +17,7 @@ import (
 	"github.com/ingeotec/acervo/internal/compare/nearest"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/progress"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -61,6 +62,13 @@ type models struct {
 	dim     int
 	all     []release.Artifact // one for each region
 	regions []release.Artifact // the same, without ALL
+	meter   meter
+}
+
+// A meter is told of each pass over a model, in bytes of its size.
+type meter interface {
+	io.Writer
+	Add(bytes int64)
 }
 
 // modelsOf finds the models of a dimension, or of the default one for 0.
@@ -77,7 +85,7 @@ func modelsOf(source release.Source, dim int) (*models, error) {
 	all := byRegion(source.Collection(), slices.DeleteFunc(vectorsIn(source), func(a release.Artifact) bool {
 		return dimOf(a) != dim
 	}))
-	return &models{source, dim, all, withoutAll(all)}, nil
+	return &models{source, dim, all, withoutAll(all), (*progress.Bar)(nil)}, nil
 }
 
 // errEnough ends eachRow early, and is no failure.
@@ -88,26 +96,22 @@ type visitor func(word []byte, vector func() ([]float32, error)) error
 
 // eachRow visits the rows of a model whose words are tokens.
 func (m *models) eachRow(ctx context.Context, a release.Artifact, visit visitor) error {
-	file, err := m.source.Open(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
 	tokens := func(word []byte, vector func() ([]float32, error)) error {
 		if string(word) == fasttext.EndOfLine || !utf8.Valid(word) {
 			return nil
 		}
 		return visit(word, vector)
 	}
-	if m.source.Collection().FormatOf(a.Cell) == collection.FastTextBin {
-		err = m.eachOfBin(ctx, file, a.Size, tokens)
-	} else {
-		err = m.eachOfVec(interruptible{ctx, file}, tokens)
+	err := release.Read(ctx, m.source, a, func(file release.File) error {
+		if m.source.Collection().FormatOf(a.Cell) == collection.FastTextBin {
+			return m.eachOfBin(ctx, file, a.Size, tokens)
+		}
+		return m.eachOfVec(io.TeeReader(file, m.meter), tokens)
+	})
+	if errors.Is(err, errEnough) {
+		return nil
 	}
-	if err != nil && !errors.Is(err, errEnough) {
-		return fmt.Errorf("%s: %w", cmp.Or(a.Source, a.Path), err)
-	}
-	return nil
+	return err
 }
 
 func (m *models) eachOfVec(r io.Reader, visit visitor) error {
@@ -135,10 +139,15 @@ func (m *models) eachOfBin(ctx context.Context, r io.ReaderAt, size int64, visit
 	if err != nil {
 		return err
 	}
+	const wordsAStep = 128
 	id := 0
 	vector := func() ([]float32, error) { return model.FiniteVector(id) }
 	for err = m.promises(int(model.Dim)); err == nil && id < int(model.Words); id++ {
 		err = cmp.Or(visit(model.Word(id), vector), ctx.Err())
+		// A .bin is read here and there, so it is metered by its words.
+		if id%wordsAStep == 0 {
+			m.meter.Add(size / int64(model.Words) * int64(min(wordsAStep, int(model.Words)-id)))
+		}
 	}
 	return err
 }

@@ -34,7 +34,7 @@ const (
 
 // ParticularWords returns up to limit of a region's words, the most particular first.
 func ParticularWords(ctx context.Context, source release.Source, region string, limit int) (*Particular, error) {
-	artifacts, i, err := vocabularyOf(source, region)
+	artifacts, own, err := vocabularyOf(source, region)
 	if err != nil {
 		return nil, err
 	}
@@ -42,15 +42,15 @@ func ParticularWords(ctx context.Context, source release.Source, region string, 
 	if err != nil {
 		return nil, err
 	}
-	return l.particular(l.regions[i], limit), nil
+	return l.particular(l.regions[slices.Index(codesOf(artifacts), own.Region)], limit), nil
 }
 
 // vocabularyOf finds a region's vocabulary among those to compare it with.
-func vocabularyOf(source release.Source, region string) (artifacts []release.Artifact, i int, err error) {
+func vocabularyOf(source release.Source, region string) (artifacts []release.Artifact, own release.Artifact, err error) {
 	if artifacts, err = vocabularies(source, 2); err == nil {
-		i, err = pick(artifacts, region, "vocabulary")
+		own, err = pick(artifacts, region, "vocabulary")
 	}
-	return artifacts, i, err
+	return artifacts, own, err
 }
 
 func (l *lexicon) particular(here counts, limit int) *Particular {

@@ -18,12 +18,7 @@ import (
 // distances would measure the size of its corpus and little else.
 const leastShare = 0.05
 
-// SemanticMatrix compares the regions by which words their models put next to which.
-func SemanticMatrix(ctx context.Context, source release.Source, dim int) (*Matrix, error) {
-	m, err := comparableModels(source, dim)
-	if err != nil {
-		return nil, err
-	}
+func (m *models) semanticMatrix(ctx context.Context) (*Matrix, error) {
 	graphs, err := m.graphs(ctx)
 	if err != nil {
 		return nil, err

@@ -18,8 +18,8 @@ var ErrPending = fault.Busy.Errorf("the comparison is still being computed; ask 
 // It returns ErrPending for a study that it does not have yet.
 type Shelf func(ctx context.Context, plan Plan, from string) (Part, error)
 
-// Stored answers from a shelf what the package's functions work out from a
-// source. It opens no artifact.
+// Stored answers from a shelf what the package's functions, and Folder, work
+// out from a source. It opens no artifact.
 type Stored struct {
 	Source release.Source
 	Shelf  Shelf
@@ -73,7 +73,7 @@ func (s Stored) LexicalMatrix(ctx context.Context) (*Matrix, error) {
 	return s.matrix(ctx, Study{Method: Lexical})
 }
 
-// SemanticMatrix is the function of that name.
+// SemanticMatrix is as for a Folder.
 func (s Stored) SemanticMatrix(ctx context.Context, dim int) (*Matrix, error) {
 	if _, err := comparableModels(s.Source, dim); err != nil {
 		return nil, err
@@ -90,17 +90,17 @@ func (s Stored) matrix(ctx context.Context, study Study) (*Matrix, error) {
 	return stored.Matrix, err
 }
 
-// ParticularWords is the function of that name, with MaxParticular for a limit.
+// ParticularWords is the function of that name, with maxParticular for a limit.
 func (s Stored) ParticularWords(ctx context.Context, region string) (*Particular, error) {
-	artifacts, i, err := vocabularyOf(s.Source, region)
+	_, own, err := vocabularyOf(s.Source, region)
 	if err != nil {
 		return nil, err
 	}
 	p := &Particular{Words: []ParticularWord{}}
-	return p, s.load(ctx, Study{Method: Lexical}, particularPart+artifacts[i].Region, p)
+	return p, s.load(ctx, Study{Method: Lexical}, particularPart+own.Region, p)
 }
 
-// CloudOf is the function of that name.
+// CloudOf is as for a Folder.
 func (s Stored) CloudOf(ctx context.Context, region string, dim int) (*Cloud, error) {
 	cloud := new(Cloud)
 	return cloud, s.load(ctx, Study{Clouds, dim, region}, cloudPart, cloud)
@@ -115,7 +115,7 @@ func (s Stored) Locate(ctx context.Context, text Text) (*Location, error) {
 	if err != nil {
 		return nil, err
 	}
-	return locate(s.Source, t.profiles(), text)
+	return t.locate(s.Source, text)
 }
 
 func (s Stored) tally(ctx context.Context, tokens []string) (tally, error) {
@@ -139,7 +139,7 @@ func (s Stored) tally(ctx context.Context, tokens []string) (tally, error) {
 	return t, nil
 }
 
-// WordOf is the function of that name, except that only a shared token has
+// WordOf is as for a Folder, except that only a shared token has
 // neighbours. If those alone cannot be had, the rates come with the error.
 func (s Stored) WordOf(ctx context.Context, query string, dim int) (*Word, error) {
 	t, err := s.tally(ctx, spellings(query))

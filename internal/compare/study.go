@@ -48,8 +48,8 @@ const (
 	tokenPages     = "token/"
 )
 
-// MaxParticular is how many of a region's particular words a study keeps.
-const MaxParticular = 200
+// maxParticular is how many of a region's particular words a study keeps.
+const maxParticular = 200
 
 // A Plan is a study of given artifacts, with its defaults filled in.
 type Plan struct {
@@ -63,18 +63,18 @@ func (s Study) Plan(source release.Source) (Plan, error) {
 		inputs, err := vocabularies(source, 1)
 		return Plan{Study{Method: Lexical}, inputs}, err
 	}
-	m, err := modelsOf(source, s.Dim)
-	if err != nil {
-		return Plan{}, err
-	}
 	if s.Method == Semantic {
+		m, err := modelsOf(source, s.Dim)
+		if err != nil {
+			return Plan{}, err
+		}
 		return Plan{Study{Semantic, m.dim, ""}, m.regions}, nil
 	}
-	i, err := pick(m.all, s.Region, m.String())
+	m, a, err := modelOf(source, s.Region, s.Dim)
 	if err != nil {
 		return Plan{}, err
 	}
-	return Plan{Study{Clouds, m.dim, m.all[i].Region}, append(m.regions, m.all[i])}, nil
+	return Plan{Study{Clouds, m.dim, a.Region}, append(m.regions, a)}, nil
 }
 
 // Key names the plan's result. Releases that have the same inputs share it.
@@ -101,12 +101,20 @@ func (s Study) Run(ctx context.Context, source release.Source, put func(Part) er
 	case Semantic:
 		return studyModels(ctx, source, s.Dim, w)
 	default:
-		cloud, err := CloudOf(ctx, source, s.Region, s.Dim)
-		if err != nil {
-			return err
-		}
-		return w.write(cloudPart, cloud)
+		return studyCloud(ctx, source, s, w)
 	}
+}
+
+func studyCloud(ctx context.Context, source release.Source, s Study, w *partWriter) error {
+	m, a, err := modelOf(source, s.Region, s.Dim)
+	if err != nil {
+		return err
+	}
+	cloud, err := m.cloud(ctx, a)
+	if err != nil {
+		return err
+	}
+	return w.write(cloudPart, cloud)
 }
 
 // A storedMatrix may say why there is none, which leaves the study's other parts good.
@@ -123,7 +131,7 @@ func studyVocabularies(ctx context.Context, source release.Source, w *partWriter
 	var all []totals
 	for _, region := range l.regions {
 		all = append(all, region.totals)
-		_ = w.write(particularPart+region.Region, l.particular(region, MaxParticular))
+		_ = w.write(particularPart+region.Region, l.particular(region, maxParticular))
 	}
 	_ = w.write(totalsPart, all)
 	_ = w.write(matrixPart, storedMatrix{Matrix: l.matrix()})

@@ -50,31 +50,14 @@ func spellings(query string) []string {
 	return slices.Compact(all)
 }
 
-// WordOf looks a word up in every vocabulary, and in the models of a
-// dimension. With dim 0 it takes the default ones, if there are any.
-func WordOf(ctx context.Context, source release.Source, query string, dim int) (*Word, error) {
-	artifacts, err := vocabularies(source, 1)
-	if err != nil {
-		return nil, err
-	}
-	t, err := tallyOf(ctx, source, artifacts, spellings(query))
-	if err != nil {
-		return nil, err
-	}
-	w, err := t.word(query)
-	if err != nil || dim == 0 && len(dimsOf(source)) == 0 {
-		return w, err
-	}
-	m, err := modelsOf(source, dim)
-	if err != nil {
-		return nil, err
-	}
+// addNeighbours looks a word up in each region's model.
+func (m *models) addNeighbours(ctx context.Context, w *Word) error {
 	s, err := m.share(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	w.Dim = m.dim
-	return w, inParallel(ctx, m.regions, func(ctx context.Context, i int) (err error) {
+	return inParallel(ctx, m.regions, func(ctx context.Context, i int) (err error) {
 		if usage := w.usageIn(m.regions[i].Region); usage != nil {
 			usage.Neighbours, err = m.neighbours(ctx, m.regions[i], s, w.Token)
 		}

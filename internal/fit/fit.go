@@ -6,19 +6,10 @@
 package fit
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"math"
-	"runtime"
-	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
-	"github.com/ingeotec/acervo/internal/release"
 )
 
 // A Profile is what one file's counts say of the tokens that are to be scored.
@@ -42,36 +33,6 @@ func (p *Profile) Add(e vocabulary.Entry, wanted bool) {
 		}
 		p.Counts[strings.Clone(e.Token)] = e.Occurrences
 	}
-}
-
-// Load reads the vocabulary of each of a source's regions but ALL, on every
-// core, and keeps only the counts of the given tokens.
-func Load(ctx context.Context, source release.Source, tokens []string) ([]Profile, error) {
-	wanted := make(map[string]bool, len(tokens))
-	for _, token := range tokens {
-		wanted[token] = true
-	}
-	artifacts := slices.DeleteFunc(release.OfFormat(source, collection.Vocabulary), func(a release.Artifact) bool {
-		return a.Region == collection.All
-	})
-	profiles := make([]Profile, len(artifacts))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, a := range artifacts {
-		group.Go(func() error {
-			file, err := source.Open(ctx, a)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			profiles[i].Region = a.Region
-			if err := vocabulary.Counts(file, func(e vocabulary.Entry) { profiles[i].Add(e, wanted[e.Token]) }); err != nil {
-				return fmt.Errorf("%s: %w", cmp.Or(a.Source, a.Path), err)
-			}
-			return ctx.Err()
-		})
-	}
-	return profiles, group.Wait()
 }
 
 // unlistedCount is about how often a token occurs in a region that does not

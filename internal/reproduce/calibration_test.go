@@ -21,6 +21,7 @@ import (
 	"github.com/ingeotec/acervo/internal/fit"
 	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/format/tweet"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/internal/verdict"
@@ -48,7 +49,14 @@ func TestCalibration(t *testing.T) {
 		}
 	}
 	pools, words := generate(t, c, dir, codes, len(folder.Artifacts())*poolSize)
-	profiles := must(fit.Load(t.Context(), folder, words))
+	wanted := map[string]bool{}
+	for _, word := range words {
+		wanted[word] = true
+	}
+	var profiles []fit.Profile
+	for _, a := range folder.Artifacts() {
+		profiles = append(profiles, must(readCounts(t.Context(), folder, a, func(word string) bool { return wanted[word] }, func(vocabulary.Entry) {})).Profile)
+	}
 	rng := rand.New(rand.NewPCG(*seed, 0))
 
 	for _, size := range sizes {

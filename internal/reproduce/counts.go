@@ -36,7 +36,7 @@ func readCounts(ctx context.Context, source release.Source, a release.Artifact, 
 		c.Add(e, wanted(e.Token))
 		visit(e)
 	}
-	err := read(ctx, source, a, func(file io.Reader) (err error) {
+	err := release.Read(ctx, source, a, func(file release.File) (err error) {
 		if c.model {
 			err = c.readDictionary(file, a.Size, add)
 		} else {
@@ -95,7 +95,7 @@ type rivals struct {
 	vocabularies, models func() ([]fit.Profile, error)
 }
 
-func (v *rivals) init(ctx context.Context, source release.Source, regions []*region) {
+func rivalsIn(ctx context.Context, source release.Source, regions []*region) rivals {
 	wanted := sync.OnceValue(func() map[string]bool {
 		words := map[string]bool{}
 		for _, r := range regions {
@@ -126,11 +126,11 @@ func (v *rivals) init(ctx context.Context, source release.Source, regions []*reg
 			})
 		})
 	}
-	v.vocabularies, v.models = load(collection.Vocabulary, collection.FastTextBin), load(collection.FastTextBin, collection.Vocabulary)
+	return rivals{load(collection.Vocabulary, collection.FastTextBin), load(collection.FastTextBin, collection.Vocabulary)}
 }
 
 // to returns the rivals of a file's counts.
-func (v *rivals) to(c counts) ([]fit.Profile, error) {
+func (v rivals) to(c counts) ([]fit.Profile, error) {
 	load := v.vocabularies
 	if c.model {
 		load = v.models

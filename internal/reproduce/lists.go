@@ -1,9 +1,7 @@
 package reproduce
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -88,7 +86,7 @@ func (h *hearing) readLists(ctx context.Context, full release.Source, r *region)
 	}
 	if want, recorded := h.stats.SourceIDs[r.code]; recorded && want != ref {
 		return fault.Mismatch.Errorf("%s: its SHA-256 is %s, and corpus.json records %s; give the lists that were built with this release",
-			nameOf(filesOf(full, r.code, collection.SourceIDs)[0]), ref.Digest.Short(), want.Digest.Short())
+			filesOf(full, r.code, collection.SourceIDs)[0].Where(), ref.Digest.Short(), want.Digest.Short())
 	}
 	return nil
 }
@@ -99,24 +97,9 @@ func readList(ctx context.Context, source release.Source, region string, format 
 	if len(files) == 0 {
 		return nil, digest.Ref{}, nil
 	}
-	err := read(ctx, source, files[0], func(file io.Reader) error {
+	err := release.Read(ctx, source, files[0], func(file release.File) error {
 		return sample.Each(io.TeeReader(file, hasher), func(id int64) { ids = append(ids, id) })
 	})
 	slices.Sort(ids)
 	return ids, hasher.Ref(), err
 }
-
-// read opens an artifact, and names it in any error.
-func read(ctx context.Context, source release.Source, a release.Artifact, use func(io.Reader) error) error {
-	file, err := source.Open(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := use(file); err != nil {
-		return fmt.Errorf("%s: %w", nameOf(a), err)
-	}
-	return ctx.Err()
-}
-
-func nameOf(a release.Artifact) string { return cmp.Or(a.Source, a.Path) }

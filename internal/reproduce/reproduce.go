@@ -104,7 +104,7 @@ func (t Trial) Run(ctx context.Context) (report Report, err error) {
 		return report, err
 	}
 
-	h.rivals.init(ctx, t.Source, h.regions)
+	h.rivals = rivalsIn(ctx, t.Source, h.regions)
 	if err := inParallel(ctx, h.regions, h.judge); err != nil {
 		return report, err
 	}

@@ -1,9 +1,9 @@
 package picture
 
 import (
+	"fmt"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // HeatMap draws the distances between regions, with similar regions side by
@@ -30,9 +30,9 @@ func HeatMap(h Heading, regions []Region, distance [][]float64) []byte {
 		c.text(point{}, regions[i].Code, bold)
 		c.printf(`</g>`)
 		for column, j := range order {
-			c.printf(`<rect x="%.2f" y="%.2f" width="%.2f" height="%.2[3]f" fill="%s"><title>%s, %s: %.3g</title></rect>`,
+			c.printf(`<rect x="%.2f" y="%.2f" width="%.2f" height="%.2[3]f" fill="%s"><title>%s, %s: %s</title></rect>`,
 				left+float64(column)*cell+0.4, first+float64(row)*cell+0.4, cell-0.8, blues(1-shade(distance[i][j])),
-				escape(regions[i].Code), escape(regions[j].Code), distance[i][j])
+				escape(regions[i].Code), escape(regions[j].Code), c.number(fmt.Sprintf("%.3g", distance[i][j])))
 		}
 	}
 	c.printf(`</g>`)
@@ -46,7 +46,7 @@ func HeatMap(h Heading, regions []Region, distance [][]float64) []byte {
 	for _, tick := range ticks(low, high) {
 		y := first + length*(1-shade(tick))
 		c.line(point{x + 14, y}, point{x + 18, y}, faint, 0.75)
-		c.text(point{x + 22, y}, strconv.FormatFloat(tick, 'g', 4, 64), `font-size="11"`)
+		c.text(point{x + 22, y}, c.number(fmt.Sprintf("%.4g", tick)), `font-size="11"`)
 	}
 	return c.finish()
 }

@@ -54,7 +54,7 @@ func Rates(h Heading, regions []Region, rates []float64) []byte {
 		c.text(point{left - 6, y}, label(regions[i]), toLeft, bold, `font-size="11"`)
 		c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="13" fill="%s" stroke="%s" stroke-width=".4"><title>%s</title></rect>`,
 			left, y-6.5, length, colours[i], faint, escape(regions[i].Name))
-		c.text(point{left + length + 5, y}, Figure(rates[i]), subdued, `font-size="11"`)
+		c.text(point{left + length + 5, y}, c.number(Figure(rates[i])), subdued, `font-size="11"`)
 	}
 	return c.finish()
 }

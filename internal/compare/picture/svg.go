@@ -15,7 +15,10 @@ import (
 )
 
 // A Heading stands above a picture.
-type Heading struct{ Title, Note string }
+type Heading struct {
+	Title, Note  string
+	DecimalComma bool // its language writes 1.234,5
+}
 
 // A Region is drawn under its code and name, and on a map by its outline.
 type Region struct {
@@ -39,10 +42,13 @@ const (
 	textSize = 12
 )
 
-type canvas struct{ bytes.Buffer }
+type canvas struct {
+	bytes.Buffer
+	decimalComma bool
+}
 
 func newCanvas(h Heading, height float64) *canvas {
-	c := new(canvas)
+	c := &canvas{decimalComma: h.DecimalComma}
 	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %.0f" width="%[1]d" height="%.0[2]f" role="img" `+
 		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="%d" fill="%s">`, width, height, textSize, ink)
 	c.printf(`<title>%s</title><desc>%s</desc>`, escape(h.Title), escape(h.Note))
@@ -53,6 +59,16 @@ func newCanvas(h Heading, height float64) *canvas {
 }
 
 func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
+
+var swapMarks = strings.NewReplacer(",", ".", ".", ",")
+
+// number takes a number as English writes it.
+func (c *canvas) number(text string) string {
+	if c.decimalComma {
+		return swapMarks.Replace(text)
+	}
+	return text
+}
 
 // text writes a line whose middle is at the height of p.
 func (c *canvas) text(p point, text string, attributes ...string) {
