@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -43,7 +42,7 @@ func openCheckout(top string) (*checkout, error) {
 	c.common = follow(c.private, "commondir", c.private)
 	c.store = filesystem.NewStorageWithOptions(
 		dotgit.NewRepositoryFilesystem(osfs.New(c.private), osfs.New(c.common)), cache.NewObjectLRUDefault(),
-		filesystem.Options{LargeObjectThreshold: MaxFileSize, AlternatesFS: osfs.New("/")})
+		filesystem.Options{LargeObjectThreshold: maxFileSize, AlternatesFS: osfs.New("/")})
 	var err error
 	if c.config, err = c.store.Config(); err != nil {
 		return nil, fault.Invalid.Errorf("%s: git's config: %w", top, err)
@@ -79,8 +78,8 @@ func (c *checkout) read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if len(data) > MaxFileSize {
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(data) > maxFileSize {
 		return nil, tooLarge(path)
 	}
 	return data, err
@@ -134,7 +133,7 @@ func (c *checkout) advance(p *proposal) error {
 	}
 	defer headLock.release()
 	if head, err = c.head(); err != nil || head.Hash() != p.base.commit.Hash {
-		return cmp.Or(err, fault.Conflict.Errorf("%s is at another commit", c.top))
+		return cmp.Or(err, fault.Busy.Errorf("%s is at another commit", c.top))
 	}
 	for _, name := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"} {
 		if _, err := os.Stat(filepath.Join(c.private, name)); err == nil {
@@ -173,7 +172,7 @@ func (c *checkout) advance(p *proposal) error {
 }
 
 // workingCopy returns a proposed file as it should stand in the working tree,
-// or a fault.Conflict if it has changes there or in the index.
+// or a fault.Busy if it has changes there or in the index.
 func (c *checkout) workingCopy(p *proposal, staged *index.Index, path string) ([]byte, error) {
 	committed, _ := p.base.entry(path) // zero for a new file; propose has met any other error
 	var inIndex, onDisk plumbing.Hash
@@ -193,7 +192,7 @@ func (c *checkout) workingCopy(p *proposal, staged *index.Index, path string) ([
 	case blobHash(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) == committed.Hash: // by core.autocrlf or eol=crlf
 		return bytes.ReplaceAll(p.Files[path], []byte("\n"), []byte("\r\n")), nil
 	}
-	return nil, fault.Conflict.Errorf("%s has uncommitted changes; commit or stash them first", filepath.Join(c.top, path))
+	return nil, fault.Busy.Errorf("%s has uncommitted changes; commit or stash them first", filepath.Join(c.top, path))
 }
 
 // put writes a file to the working tree, and its entry to the index in memory.
@@ -233,47 +232,4 @@ func (c *checkout) fileOf(ref plumbing.ReferenceName) string {
 		return filepath.Join(c.private, ref.String())
 	}
 	return filepath.Join(c.common, ref.String())
-}
-
-// A lockFile is how git replaces one of its files: it excludes other writers,
-// and then takes the file's place. go-git takes no such locks.
-type lockFile struct {
-	*os.File
-	target    string
-	committed bool
-}
-
-func lock(target string) (*lockFile, error) {
-	if err := durable.MkdirAll(filepath.Dir(target)); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(target+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fault.Busy.Errorf("%s.lock exists, so git is at work there; wait, or remove the file if it is not", target)
-	}
-	return &lockFile{File: file, target: target}, err
-}
-
-// set makes the locked reference name a commit.
-func (l *lockFile) set(commit plumbing.Hash) error {
-	if _, err := fmt.Fprintln(l, commit); err != nil {
-		return err
-	}
-	return l.commit()
-}
-
-func (l *lockFile) commit() error {
-	if err := errors.Join(l.Sync(), l.Close()); err != nil {
-		return err
-	}
-	err := os.Rename(l.Name(), l.target)
-	l.committed = err == nil
-	return err
-}
-
-func (l *lockFile) release() {
-	if !l.committed {
-		_ = l.Close()
-		_ = os.Remove(l.Name())
-	}
 }

@@ -123,13 +123,13 @@ func TestCommitRefuses(t *testing.T) {
 		class   *fault.Class
 		words   string
 	}{
-		"edited": {func(s *site) { s.write(s.clone, page, "mine\n") }, fault.Conflict, "uncommitted changes"},
+		"edited": {func(s *site) { s.write(s.clone, page, "mine\n") }, fault.Busy, "uncommitted changes"},
 		"staged": {func(s *site) {
 			s.write(s.clone, page, "mine\n")
 			git(s, s.clone, "add", page)
 			s.write(s.clone, page, "title\n")
-		}, fault.Conflict, "uncommitted changes"},
-		"deleted": {func(s *site) { _ = os.Remove(filepath.Join(s.clone, page)) }, fault.Conflict, "uncommitted changes"},
+		}, fault.Busy, "uncommitted changes"},
+		"deleted": {func(s *site) { _ = os.Remove(filepath.Join(s.clone, page)) }, fault.Busy, "uncommitted changes"},
 		"locked":  {func(s *site) { s.write(s.clone, ".git/index.lock", "") }, fault.Busy, "index.lock exists"},
 		"merging": {func(s *site) {
 			git(s, s.clone, "checkout", "-qb", "side", "HEAD")

@@ -48,7 +48,7 @@ func (r *remote) fetch(ctx context.Context, afresh bool) (tip plumbing.Hash, err
 		request.Depth = packp.DepthCommits(1)
 	}
 	if ask(capability.Filter) {
-		request.Filter = packp.FilterBlobLimit(MaxFileSize+1, packp.BlobLimitPrefixNone)
+		request.Filter = packp.FilterBlobLimit(maxFileSize+1, packp.BlobLimitPrefixNone)
 	}
 	response, err := session.UploadPack(ctx, request)
 	if err != nil {
@@ -121,7 +121,7 @@ func unpack(pack io.Reader, store storer.EncodedObjectStorer) error {
 		if err != nil {
 			return err
 		}
-		kind, wanted := header.Type, header.Type == plumbing.TreeObject || header.Length <= MaxFileSize
+		kind, wanted := header.Type, header.Type == plumbing.TreeObject || header.Length <= maxFileSize
 		var base plumbing.EncodedObject
 		if kind.IsDelta() {
 			if kind == plumbing.OFSDeltaObject {

@@ -27,7 +27,7 @@ func packOf(t testing.TB, files ...[]byte) []byte {
 var prose = bytes.Repeat([]byte("a line of the page\n"), 100)
 
 func TestUnpackKeepsOnlySmallText(t *testing.T) {
-	large, store := bytes.Repeat([]byte("x"), MaxFileSize+1), memory.NewStorage()
+	large, store := bytes.Repeat([]byte("x"), maxFileSize+1), memory.NewStorage()
 	if err := unpack(bytes.NewReader(packOf(t, prose, prose[5:], large, []byte("\x00\x01"))), store); err != nil {
 		t.Fatal(err)
 	}

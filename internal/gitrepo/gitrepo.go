@@ -29,8 +29,8 @@ import (
 	"github.com/ingeotec/acervo/internal/fault"
 )
 
-// MaxFileSize bounds the files that an Edit can read.
-const MaxFileSize = 4 << 20
+// maxFileSize bounds the files that an Edit can read.
+const maxFileSize = 4 << 20
 
 // ErrNotAFile is a Reader's error for a path that holds something else.
 var ErrNotAFile = errors.New("it is not a regular file")
@@ -135,7 +135,7 @@ func (s *snapshot) read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if blob.Size() > MaxFileSize {
+	if blob.Size() > maxFileSize {
 		return nil, tooLarge(path)
 	}
 	return contents(blob)
@@ -146,7 +146,7 @@ func notAFile(path string) error {
 }
 
 func tooLarge(path string) error {
-	return fault.TooLarge.Errorf("%s is larger than %d MiB, the limit for a page", path, MaxFileSize>>20)
+	return fault.TooLarge.Errorf("%s is larger than %d MiB, the limit for a page", path, maxFileSize>>20)
 }
 
 // A proposal is a Change on top of a snapshot, as objects in memory.

@@ -91,7 +91,7 @@ func (r *remote) propose(ctx context.Context, edit Edit) (p *proposal, err error
 			return p, err
 		}
 	}
-	return nil, fault.Invalid.Errorf("%w; a page must be text of at most %d MiB", err, MaxFileSize>>20)
+	return nil, fault.Invalid.Errorf("%w; a page must be text of at most %d MiB", err, maxFileSize>>20)
 }
 
 func (r *remote) update(ctx context.Context, topic string, edit Edit) (*proposal, Result, error) {

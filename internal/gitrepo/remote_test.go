@@ -55,7 +55,7 @@ func TestPushRegeneratesOnAMovedRemote(t *testing.T) {
 				location = s.serve()
 			}
 			git(t, s.bare, "config", "uploadpack.allowFilter", fmt.Sprint(via == "https with filters"))
-			s.move("data/large.tsv", strings.Repeat("word\n", MaxFileSize/4))
+			s.move("data/large.tsv", strings.Repeat("word\n", maxFileSize/4))
 			calls := 0
 			result := s.push(location, func(read Reader) (Change, error) {
 				if calls++; calls < 3 {

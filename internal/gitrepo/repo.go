@@ -90,13 +90,13 @@ func (r *Repo) View(ctx context.Context, look func(Reader) error) error {
 }
 
 // Commit makes the edit on top of a checkout's HEAD. Uncommitted work stays as
-// it is, and is a fault.Conflict if it is in one of the edit's files.
+// it is, and is a fault.Busy if it is in one of the edit's files.
 func (r *Repo) Commit(edit Edit) (Result, error) {
 	if !r.IsCheckout() {
 		return Result{}, fault.Invalid.Errorf("%s has no working tree to commit in; add --push, or --check", Redact(r.options.Location))
 	}
 	if head, err := r.checkout.head(); err == nil && r.options.Branch != "" && head.Name().Short() != r.options.Branch {
-		return Result{}, fault.Conflict.Errorf("%s is on %s, not on %s", r.checkout.top, head.Name().Short(), r.options.Branch)
+		return Result{}, fault.Invalid.Errorf("%s is on %s, not on %s; check that branch out first", r.checkout.top, head.Name().Short(), r.options.Branch)
 	}
 	return r.checkout.commit(edit)
 }
