@@ -209,7 +209,7 @@ func (d *daemon) feed(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	data, err := render.Feed(x.Index, x.Collection, d.publicURL(c), d.publicURL(c)+"/feed/"+x.Collection)
+	data, err := render.Feed(x.Index, d.publicURL(c))
 	if err == nil {
 		c.Data(http.StatusOK, "application/atom+xml", data)
 	}

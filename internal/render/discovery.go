@@ -3,11 +3,8 @@ package render
 import (
 	"cmp"
 	"encoding/json"
-	"encoding/xml"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -111,46 +108,4 @@ func (p Published) Pooch() []byte {
 		b = fmt.Appendf(b, "%s sha256:%s %s\n", shell(a.Path), a.Digest, shell(p.FileURL(a.Path)))
 	}
 	return b
-}
-
-type atomFeed struct {
-	XMLName xml.Name `xml:"http://www.w3.org/2005/Atom feed"`
-	atomEntry
-	Author  string      `xml:"author>name"`
-	Entries []atomEntry `xml:"entry"`
-}
-
-type atomEntry struct {
-	ID        string     `xml:"id"`
-	Title     string     `xml:"title"`
-	Link      atomLink   `xml:"link"`
-	Published *time.Time `xml:"published,omitempty"`
-	Updated   time.Time  `xml:"updated"`
-	Summary   string     `xml:"summary,omitempty"`
-}
-
-type atomLink struct {
-	Rel  string `xml:"rel,attr,omitempty"`
-	Href string `xml:"href,attr"`
-}
-
-// Feed returns an Atom feed of a collection's releases, newest first. The feed's own address is self.
-func Feed(index *release.Index, title, base, self string) ([]byte, error) {
-	title = cmp.Or(title, index.Collection)
-	feed := atomFeed{Author: title, atomEntry: atomEntry{ID: self, Title: title, Link: atomLink{"self", self}, Updated: index.Updated}}
-	for _, r := range slices.Backward(index.Releases) {
-		entry := atomEntry{
-			// By its contents, so that readers do not announce it again when the host moves.
-			ID:    "urn:sha256:" + r.Sums.String(),
-			Title: index.Collection + " " + r.Name, Link: atomLink{Href: ReleasePage(base, index.Collection, r.Name)},
-			Published: &r.Published, Updated: r.Published, Summary: amount(r.Artifacts, r.Size) + ".",
-		}
-		if r.Yank != nil {
-			entry.Title, entry.Updated = entry.Title+" (yanked)", r.Yank.Time
-			entry.Summary += " Yanked: " + r.Yank.Reason
-		}
-		feed.Entries = append(feed.Entries, entry)
-	}
-	data, err := xml.MarshalIndent(feed, "", "  ")
-	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
 }

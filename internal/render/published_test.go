@@ -2,7 +2,10 @@ package render
 
 import (
 	"bytes"
+	"encoding/xml"
+	"errors"
 	"flag"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -75,7 +78,7 @@ func documentsOf(t *testing.T, p Published, parent *release.Manifest) map[string
 		"README.md": must(Readme(p.Manifest, parent)), "card.md": must(p.Card(p.Artifacts[1], stats)),
 		"citation.bib": []byte(p.BibTeX()), "CITATION.cff": must(p.CFF()), "schema.json": must(p.SchemaOrg()),
 		"croissant.json": must(p.Croissant()), "registry.txt": p.Pooch(),
-		"feed.xml": must(Feed(p.Index, p.Definition.Title, p.Base, p.Base+"/feed.xml")),
+		"feed.xml": must(Feed(p.Index, p.Base)),
 	}
 }
 
@@ -169,5 +172,20 @@ func TestSnippetsRun(t *testing.T) {
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", cmd, err, output)
 		}
+	}
+}
+
+func TestAFeedHoldsOnlyTheNewestReleases(t *testing.T) {
+	index := &release.Index{Collection: "c"}
+	for i := range 1000 {
+		index.Releases = append(index.Releases, release.Entry{Name: fmt.Sprint("r", i)})
+	}
+	data, err := Feed(index, "")
+	var feed atomFeed
+	if err := errors.Join(err, xml.Unmarshal(data, &feed)); err != nil {
+		t.Fatal(err)
+	}
+	if len(feed.Entries) != 30 || feed.Entries[0].Title != "c r999" || feed.Entries[29].Title != "c r970" {
+		t.Errorf("the feed is\n%.2000s", data)
 	}
 }
