@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -108,19 +110,32 @@ func (a *app) corpusTokenizeCommand() *cobra.Command {
 	}
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name, text := "standard input", a.input(cmd.Context())
-		if len(args) == 1 && args[0] != tweet.Stdin {
-			file, err := os.Open(args[0])
-			if err != nil {
-				return fault.Invalid.Errorf("%w", err)
-			}
-			defer file.Close()
-			name, text = args[0], file
+		name := tweet.Stdin
+		if len(args) == 1 {
+			name = args[0]
 		}
-		if err := corpus.Tokenize(cmd.Context(), a.stdout, text, *format == "json"); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		return nil
+		return a.readText(cmd.Context(), name, func(text io.Reader) error {
+			return corpus.Tokenize(cmd.Context(), a.stdout, text, *format == "json")
+		})
 	}
 	return cmd
+}
+
+// readText passes use a file, or standard input for -, and names it in any error.
+func (a *app) readText(ctx context.Context, name string, use func(io.Reader) error) error {
+	text := a.input(ctx)
+	if name == tweet.Stdin {
+		name = "standard input"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			return fault.Invalid.Errorf("%s: %w", name, errors.Unwrap(err))
+		}
+		defer file.Close()
+		text = file
+	}
+	if err := use(text); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
 }

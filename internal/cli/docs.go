@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -43,22 +41,22 @@ func (a *app) docsCommand() *cobra.Command {
 	check := cmd.Flags().Bool("check", false, "write nothing; print the difference, and exit 1 if there is one")
 	push := cmd.Flags().Bool("push", false, "commit on top of the remote's branch, and push")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if options.Location == "" {
-			return usageError(cmd, errors.New("say with --repo where the page is"))
+		switch {
+		case options.Location == "":
+			return usageError(cmd, errors.New("give --repo PATH|URL"))
+		case *check && *push:
+			return usageError(cmd, errors.New("--check writes nothing, so it cannot go with --push"))
 		}
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return fault.Invalid.Errorf("%w", err)
+		var err error
+		if options.Cache, err = cacheFolder("git"); err != nil {
+			return err
 		}
-		options.Cache = filepath.Join(cache, "acervo", "git")
 		options.Location, update.File = gitrepo.FromTop(options.Location, update.File)
 		if update.Repo, err = gitrepo.Open(options); err != nil {
 			return err
 		}
 		do := update.Commit
 		switch {
-		case *check && *push:
-			return usageError(cmd, errors.New("--check writes nothing, so it cannot go with --push"))
 		case *check:
 			do = update.Check
 		case *push:

@@ -31,7 +31,7 @@ func (a *app) importCommand() *cobra.Command {
 	rewrites := cmd.Flags().StringArray("rewrite", nil, "`OLD=NEW` reads the links under a host or URL from another URL, or from a folder")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if im.To == "" && !im.DryRun {
-			return usageError(cmd, errors.New("say with --to where the files go"))
+			return usageError(cmd, errors.New("give --to DIR, or --dry-run"))
 		}
 		for _, text := range *rewrites {
 			rewrite, err := importer.ParseRewrite(text)

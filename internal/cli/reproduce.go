@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"maps"
 	"os"
@@ -12,12 +11,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/progress"
-	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/reproduce"
 	"github.com/ingeotec/acervo/internal/reproduce/hydrate"
 	"github.com/ingeotec/acervo/internal/verdict"
@@ -56,7 +53,9 @@ func (a *app) reproduceCommand() *cobra.Command {
 		case *hydrating && len(args) > 1:
 			return takes(1, 1)(cmd, args)
 		case *hydrating:
-			trial.Hydrator, err = hydrator, defaultCache(&hydrator.Cache)
+			if trial.Hydrator = hydrator; hydrator.Cache == "" {
+				hydrator.Cache, err = cacheFolder("hydrated")
+			}
 		default:
 			// A shell turns --tweets *.gz into one flag and more arguments.
 			trial.Input, err = tweet.Find(append(*tweets, args[1:]...), a.input(ctx))
@@ -92,13 +91,10 @@ func (a *app) reproduceCommand() *cobra.Command {
 	return cmd
 }
 
-func defaultCache(dir *string) error {
-	if *dir != "" {
-		return nil
-	}
+// cacheFolder locates one of acervo's folders in the user's cache.
+func cacheFolder(name string) (string, error) {
 	home, err := os.UserCacheDir()
-	*dir = filepath.Join(home, "acervo", "hydrated")
-	return err
+	return filepath.Join(home, "acervo", name), err
 }
 
 func (a *app) printVerdicts(report reproduce.Report) {
@@ -141,18 +137,4 @@ func (a *app) printReproductions(list []verdict.Reproduction) {
 			a.printf("%s/%s against its tweets: %s", r.Collection, r.Release, tally)
 		}
 	}
-}
-
-// verdictsOn returns what is recorded on a source. A folder has nothing.
-func verdictsOn(ctx context.Context, source check.Source) (render.Verdicts, error) {
-	if published, ok := source.(*client.Release); ok {
-		return published.Verdicts(ctx)
-	}
-	return render.Verdicts{}, nil
-}
-
-func (a *app) verdictsTableCommand() *cobra.Command {
-	return a.tableOf("verdicts", "List what `reproduce --record` found of each region", func(ctx context.Context, source check.Source) (tabular, error) {
-		return verdictsOn(ctx, source)
-	})
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/client"
+	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -52,10 +54,54 @@ func (a *app) tableOf(name, short string, build func(context.Context, check.Sour
 
 func (a *app) resourcesTableCommand() *cobra.Command {
 	return a.tableOf("resources", "Link every region's files", func(_ context.Context, source check.Source) (tabular, error) {
-		link := func(a release.Artifact) string { return (&url.URL{Path: filepath.ToSlash(a.Source)}).String() }
-		if published, ok := source.(interface{ Link(release.Artifact) string }); ok {
-			link = published.Link
+		if published, ok := source.(*client.Release); ok {
+			return render.ResourcesOf(source.Collection(), published.Manifest.Artifacts, published.Link), nil
 		}
-		return render.ResourcesOf(source.Collection(), source.Artifacts(), link), nil
+		return render.ResourcesOf(source.Collection(), source.Artifacts(), func(a release.Artifact) string {
+			return (&url.URL{Path: filepath.ToSlash(a.Source)}).String()
+		}), nil
 	})
+}
+
+func (a *app) corpusTableCommand() *cobra.Command {
+	return a.tableOf("corpus", "Count every region's users, tweets and tokens", func(ctx context.Context, source check.Source) (tabular, error) {
+		vocabularies, stats, err := check.CorpusFigures(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		if stats == nil && len(vocabularies) == 0 {
+			return nil, fault.NotFound.Errorf("there is no corpus.json and no vocabulary to take figures from; `acervo corpus build` writes both")
+		}
+		for _, v := range vocabularies {
+			if v.Facts.Documents == 0 {
+				a.say("warning: %s gives no figures; `acervo check` says why", v.Path)
+			}
+			figures, _ := stats.Region(v.Region)
+			if problem := check.Disagreement(v.Region, figures, v.Facts); problem != "" {
+				a.say("warning: %s", problem)
+			}
+		}
+		table := render.CorpusOf(source.Collection(), vocabularies, stats)
+		if published, ok := source.(*client.Release); ok {
+			verdicts, err := published.Verdicts(ctx)
+			if err != nil {
+				return nil, err
+			}
+			table.SetVerdicts(verdicts)
+		}
+		return table, nil
+	})
+}
+
+func (a *app) verdictsTableCommand() *cobra.Command {
+	cmd := a.tableOf("verdicts", "List what `reproduce --record` found of each region", func(ctx context.Context, source check.Source) (tabular, error) {
+		published, ok := source.(*client.Release)
+		if !ok {
+			return nil, fault.Invalid.Errorf("verdicts are recorded on a release, and this is a folder; `acervo reproduce` judges a folder")
+		}
+		verdicts, err := published.Verdicts(ctx)
+		return render.Verdicts(verdicts), err
+	})
+	cmd.Use = "verdicts RELEASE"
+	return cmd
 }

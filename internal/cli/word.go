@@ -2,16 +2,18 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/compare"
 	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/format/tweet"
+	"github.com/ingeotec/acervo/internal/pull"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -37,7 +39,7 @@ func (a *app) locateCommand() *cobra.Command {
 		Example: "  acervo locate 'qué onda wey, vamos por unos tacos' latest\n  acervo locate messages.txt latest",
 		Args:    takes(2, 2),
 	}, nil, func(ctx context.Context, source release.Source, args []string) (compare.Result, error) {
-		text, err := a.textOf(args[0])
+		text, err := a.textOf(ctx, args[0])
 		if err != nil {
 			return nil, err
 		}
@@ -46,42 +48,43 @@ func (a *app) locateCommand() *cobra.Command {
 }
 
 // textOf reads the file that an argument names, or else takes the argument itself.
-func (a *app) textOf(arg string) (compare.Text, error) {
-	if arg == "-" {
-		return compare.ReadText(a.stdin)
-	}
-	info, err := os.Stat(arg)
-	if err != nil || info.IsDir() {
+func (a *app) textOf(ctx context.Context, arg string) (text compare.Text, err error) {
+	if info, err := os.Stat(arg); arg != tweet.Stdin && (err != nil || info.IsDir()) {
 		// A mistyped name would otherwise be located, as a text of its own.
 		if regexp.MustCompile(`^[.~]*/\S*$|^\S+\.[a-z]{2,5}$`).MatchString(arg) {
 			return nil, fault.Invalid.Errorf("%s: no such file; give a text file, or the text itself in quotes", arg)
 		}
 		return compare.ReadText(strings.NewReader(arg))
 	}
-	file, err := os.Open(arg)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := compare.ReadText(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", arg, err)
-	}
-	return text, nil
+	err = a.readText(ctx, arg, func(r io.Reader) (err error) {
+		text, err = compare.ReadText(r)
+		return err
+	})
+	return text, err
 }
 
 func (a *app) printAdvice(l *compare.Location, name string, source release.Source) {
-	region, _ := source.Collection().Region(l.Regions[0].Region)
+	c := source.Collection()
+	region, _ := c.Region(l.Regions[0].Region)
 	a.printf("\n%s fits best, by %d of the text's %d tokens.", region.Label(""), l.Known, l.Tokens)
 	if l.Model == nil {
 		return
 	}
-	switch _, local := source.(*check.Folder); {
-	case local:
-		a.printf("The model for it is %s.", l.Model.Path)
-	case l.Model.Present:
-		a.printf("The model to download is %s:\n  %s", l.Model.Path, l.Model.Pull(source.Collection(), name))
-	default:
+	model, present := release.Find(source.Artifacts(), l.Model.Path)
+	if !present {
 		a.printf("The model for it is %s, which %s does not have.", l.Model.Path, name)
+		return
 	}
+	if model.Region != region.Code {
+		a.printf("%s has no model of that region, so take the one that pools them all.", name)
+	}
+	if model.Source != "" {
+		a.printf("The model for it is %s.", model.Source)
+		return
+	}
+	flags := pull.FilterOf(model.Cell).Flags()
+	if c.Name != collection.Default {
+		flags = append(flags, "--collection", c.Name)
+	}
+	a.printf("The model to download is %s:\n  acervo pull %s --to models %s", model.Path, name, strings.Join(flags, " "))
 }

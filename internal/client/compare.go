@@ -25,12 +25,12 @@ func (c Comparisons) LexicalMatrix(ctx context.Context) (*compare.Matrix, error)
 	return await[*compare.Matrix](ctx, c, "lexical", 0, url.Values{})
 }
 
-// SemanticMatrix asks for compare.SemanticMatrix.
+// SemanticMatrix asks for compare.Stored.SemanticMatrix.
 func (c Comparisons) SemanticMatrix(ctx context.Context, dim int) (*compare.Matrix, error) {
 	return await[*compare.Matrix](ctx, c, "semantic", dim, url.Values{})
 }
 
-// CloudOf asks for compare.CloudOf.
+// CloudOf asks for compare.Stored.CloudOf.
 func (c Comparisons) CloudOf(ctx context.Context, region string, dim int) (*compare.Cloud, error) {
 	return await[*compare.Cloud](ctx, c, "cloud", dim, url.Values{"region": {region}})
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -21,6 +20,7 @@ import (
 	"github.com/ingeotec/acervo/internal/fit"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/render"
 )
 
 // A Text counts the tokens of some text, as the corpus would have them.
@@ -67,18 +67,6 @@ type Model struct {
 	collection.Cell
 	Path    string `json:"path"`
 	Present bool   `json:"present"` // in the source, and not only expected by its collection
-}
-
-// Pull returns the command that downloads the model from a release.
-func (m *Model) Pull(c *collection.Collection, release string) string {
-	command := fmt.Sprintf("acervo pull %s --to models --region %s --kind %s", release, m.Region, m.Kind)
-	if m.Variant != "" {
-		command += " --dim " + m.Variant
-	}
-	if c.Name != collection.Default {
-		command += " --collection " + c.Name
-	}
-	return command
 }
 
 const maxEvidence = 4
@@ -147,10 +135,9 @@ func (t tally) locate(source release.Source, text Text) (*Location, error) {
 // has to one that its collection only expects.
 func modelFor(source release.Source, best string) *Model {
 	c, filled := source.Collection(), release.ByCell(source.Artifacts())
-	preferred := []collection.Format{collection.FastTextBin, collection.FastTextVec, collection.Keras, collection.Safetensors}
 	var models []Model
 	for _, region := range []string{best, collection.All} {
-		for _, format := range preferred {
+		for _, format := range render.ModelFormats {
 			for _, cell := range c.Required() {
 				if cell.Region == region && c.FormatOf(cell) == format {
 					a, present := filled[cell]

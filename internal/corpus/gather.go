@@ -6,6 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/ingeotec/acervo/internal/corpus/token"
+	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/progress"
 )
@@ -24,6 +25,9 @@ type Selector func(*tweet.Tweet, *token.Tokenizer) (m Message, wanted bool)
 // message for each distinct line that is blank or broken. The summary is good
 // even if there is too much damage, which is an error.
 func (p *Pile) Gather(ctx context.Context, r Reading, selector Selector) (tweet.Summary, error) {
+	if !(0 <= r.MaxBroken && r.MaxBroken <= 100) {
+		return tweet.Summary{}, fault.Invalid.Errorf("--max-broken is %v; give a percentage from 0 to 100", r.MaxBroken)
+	}
 	var gatherers []*gatherer
 	bar := r.Display.Bar("reading", r.Input.Size)
 	summary, err := r.Input.Read(ctx, bar, func() tweet.Visitor {

@@ -66,7 +66,7 @@ func tableOr(t render.Table, otherwise string) string {
 
 // link returns where a file can be had, or "" if it was withdrawn.
 func (r *Release) link(a release.Artifact) string {
-	if _, withdrawn := r.Index.Withdrawn(a.Digest); withdrawn {
+	if r.Withdrawal(a) != nil {
 		return ""
 	}
 	return cmp.Or(r.Links[a.Path], r.FileURL(a.Path))
@@ -97,7 +97,7 @@ func (r *Release) resources() string {
 		fmt.Fprintf(&b, "\n\n**This release was yanked.** %s", render.Markdown(yank.Reason))
 	}
 	for _, a := range r.Artifacts {
-		if w, ok := r.Index.Withdrawn(a.Digest); ok {
+		if w := r.Withdrawal(a); w != nil {
 			fmt.Fprintf(&b, "\n\n**Withdrawn:** %s (%s)", render.Markdown(a.Path), render.Markdown(w.Reason))
 		}
 	}

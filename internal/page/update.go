@@ -228,7 +228,7 @@ func (u *Update) message(o *Outcome) string {
 		lines = append(lines, "The release is yanked.")
 	}
 	for _, a := range r.Artifacts {
-		if r.link(a) == "" {
+		if r.Withdrawal(a) != nil {
 			lines = append(lines, "Withdrawn: "+a.Path)
 		}
 	}

@@ -64,6 +64,11 @@ func (f Filter) validate(c *collection.Collection) error {
 	return nil
 }
 
+// FilterOf picks one region's cell.
+func FilterOf(cell collection.Cell) Filter {
+	return Filter{Regions: []string{cell.Region}, Kinds: []string{cell.Kind}, Variants: strings.Fields(cell.Variant)}
+}
+
 // Flags returns the arguments that give `acervo pull` this filter.
 func (f Filter) Flags() (flags []string) {
 	for i, list := range [][]string{f.Regions, f.Kinds, f.Variants} {

@@ -15,10 +15,11 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-// IsModel reports whether files of a format have cards.
-func IsModel(format collection.Format) bool {
-	return slices.Contains([]collection.Format{collection.FastTextBin, collection.FastTextVec, collection.Keras, collection.Safetensors}, format)
-}
+// ModelFormats are those whose files have cards, the most widely useful first.
+var ModelFormats = []collection.Format{collection.FastTextBin, collection.FastTextVec, collection.Keras, collection.Safetensors}
+
+// IsModel reports whether a format is one of ModelFormats.
+func IsModel(format collection.Format) bool { return slices.Contains(ModelFormats, format) }
 
 // OwnCard finds the card that was published with an artifact: the one whose path has the same stem.
 func (p Published) OwnCard(a release.Artifact) (release.Artifact, bool) {

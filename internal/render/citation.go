@@ -73,7 +73,7 @@ func bibEntry(key string, fields ...string) string {
 	return b.String() + "}\n"
 }
 
-func bibText(text string) string { return bibBraces.Replace(LaTeX(text)) }
+func bibText(text string) string { return bibBraces.Replace(escapeLaTeX(text)) }
 
 // bibTitle keeps styles from lowering the capitals of names. Braces around the
 // whole title would do so too, but GitHub Pages reads two as a template.

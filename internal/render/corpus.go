@@ -131,7 +131,7 @@ func (c Corpus) fill(t *Table) {
 			t.Rows = append(t.Rows, nil)
 		}
 		t.Rows = append(t.Rows, []Entry{
-			Text(row.Name), Text(row.Region), figure(row.Users, Thousands), figure(row.Tweets, Millions), figure(row.Tokens, Millions),
+			Text(row.Name), Text(row.Region), figure(row.Users, thousands), figure(row.Tweets, millions), figure(row.Tokens, millions),
 			Text(string(row.Basis)), figure(row.Documents, humanize.Comma), figure(row.Words, humanize.Comma), Text(string(row.Verdict)),
 		}[:len(t.Columns)])
 	}
@@ -144,16 +144,16 @@ func figure(n *int64, spell func(int64) string) Entry {
 	return Entry{{Text: spell(*n), Exact: strconv.FormatInt(*n, 10)}}
 }
 
-// Thousands spells a count as the page spells users: 1,376K.
-func Thousands(n int64) string {
+// thousands spells a count as the page spells users: 1,376K.
+func thousands(n int64) string {
 	if n < 1000 {
 		return strconv.FormatInt(n, 10)
 	}
 	return humanize.Comma((n+500)/1000) + "K"
 }
 
-// Millions spells a count as the page spells tweets and tokens: 2,887.92M, 0.14M, 8.93K.
-func Millions(n int64) string {
+// millions spells a count as the page spells tweets and tokens: 2,887.92M, 0.14M, 8.93K.
+func millions(n int64) string {
 	switch {
 	case n < 1000:
 		return strconv.FormatInt(n, 10)

@@ -15,7 +15,7 @@ func TestCountsAreSpeltAsOnThePage(t *testing.T) {
 		{999_999, "1,000K", "1.00M"},
 		{2_887_920_000, "2,887,920K", "2,887.92M"},
 	} {
-		if a, b := Thousands(c.n), Millions(c.n); a != c.thousands || b != c.millions {
+		if a, b := thousands(c.n), millions(c.n); a != c.thousands || b != c.millions {
 			t.Errorf("%d is spelt %s and %s, want %s and %s", c.n, a, b, c.thousands, c.millions)
 		}
 	}

@@ -31,11 +31,10 @@ func MarkdownLink(text, url string) string {
 	return "[" + Markdown(text) + "](" + safeURL.Replace(url) + ")"
 }
 
-// LaTeX escapes text.
-func LaTeX(text string) string { return latex.Replace(text) }
+func escapeLaTeX(text string) string { return latex.Replace(text) }
 
-// CSV keeps a spreadsheet from taking a field for a formula.
-func CSV(field string) string {
+// escapeCSV keeps a spreadsheet from taking a field for a formula.
+func escapeCSV(field string) string {
 	if _, err := strconv.ParseFloat(field, 64); err != nil && len(field) > 1 && strings.ContainsAny(field[:1], "=+-@\t\r") {
 		return "'" + field
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ingeotec/acervo/internal/loopback"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/words"
 )
@@ -39,10 +40,23 @@ func (p Published) Entry() release.Entry {
 
 // Offered lists the artifacts that have not been withdrawn.
 func (p Published) Offered() []release.Artifact {
-	return slices.DeleteFunc(slices.Clone(p.Artifacts), func(a release.Artifact) bool {
-		_, withdrawn := p.Index.Withdrawn(a.Digest)
-		return withdrawn
-	})
+	return slices.DeleteFunc(slices.Clone(p.Artifacts), func(a release.Artifact) bool { return p.Withdrawal(a) != nil })
+}
+
+// Reaches reports whether those who can follow links to Base can follow this one too.
+func (p Published) Reaches(link string) bool {
+	return link != "" && (!loopback.URL(link) || loopback.URL(p.Base))
+}
+
+// License returns the collection's licence, spelled as people know it.
+func (p Published) License() string { return cmp.Or(spdx(p.Definition.License), p.Definition.License) }
+
+// Withdrawal returns the withdrawal of an artifact's bytes, or nil.
+func (p Published) Withdrawal(a release.Artifact) *release.Withdrawal {
+	if w, ok := p.Index.Withdrawn(a.Digest); ok {
+		return &w
+	}
+	return nil
 }
 
 func (p Published) title() string { return cmp.Or(p.Definition.Title, p.Collection) }

@@ -75,7 +75,7 @@ func (t Table) Write(w io.Writer, format string) (err error) {
 	case "csv":
 		return t.writeCSV(w)
 	case "latex":
-		_, err = io.WriteString(w, t.LaTeX())
+		_, err = io.WriteString(w, t.latex())
 	default:
 		_, err = io.WriteString(w, t.Markdown())
 	}
@@ -95,15 +95,15 @@ func (t Table) Markdown() string {
 	return b.String()
 }
 
-// LaTeX returns a tabular environment. Its links need the hyperref package.
-func (t Table) LaTeX() string {
+// latex returns a tabular environment. Its links need the hyperref package.
+func (t Table) latex() string {
 	var b strings.Builder
 	line := func(row []Entry) {
 		fmt.Fprintf(&b, "%s \\\\\n", strings.Join(t.cells(row, func(s Span) string {
 			if s.URL == "" {
-				return LaTeX(s.Text)
+				return escapeLaTeX(s.Text)
 			}
-			return fmt.Sprintf(`\href{%s}{%s}`, latexURL.Replace(safeURL.Replace(s.URL)), LaTeX(s.Text))
+			return fmt.Sprintf(`\href{%s}{%s}`, latexURL.Replace(safeURL.Replace(s.URL)), escapeLaTeX(s.Text))
 		}), " & "))
 	}
 	fmt.Fprintf(&b, "\\begin{tabular}{%s}\n\\hline\n", strings.Join(t.alignments("l", "r"), ""))
@@ -129,7 +129,7 @@ func (t Table) writeCSV(w io.Writer) error {
 		}
 		record := t.cells(row, span)
 		for i, field := range record {
-			record[i] = CSV(field)
+			record[i] = escapeCSV(field)
 		}
 		records = append(records, record)
 	}

@@ -12,7 +12,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -23,6 +22,7 @@ import (
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/render"
 )
 
 // Vocabularies take seconds, and must not wait behind word vectors.
@@ -176,10 +176,7 @@ type listing struct {
 }
 
 func listingOf(r *catalog.Release, x *catalog.Index) listing {
-	return listing{r.Definition, slices.DeleteFunc(slices.Clone(r.Artifacts), func(a release.Artifact) bool {
-		_, withdrawn := x.Withdrawn(a.Digest)
-		return withdrawn
-	})}
+	return listing{r.Definition, render.Published{Manifest: r.Manifest, Index: x.Index}.Offered()}
 }
 
 func (l listing) Collection() *collection.Collection { return l.definition }

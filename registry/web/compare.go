@@ -13,6 +13,7 @@ import (
 	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/compare"
 	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/pull"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -157,6 +158,12 @@ type Location struct {
 
 // Template implements Page.
 func (Location) Template() string { return "locate.html" }
+
+// Pull returns the command that downloads the model, which must be present.
+func (l Location) Pull() []render.Snippet {
+	a, _ := l.Artifact(l.Result.Model.Path)
+	return l.Fetches([]release.Artifact{a}, pull.FilterOf(a.Cell).Flags())[:1]
+}
 
 // Percent gives a probability in tenths of a percent.
 func (Location) Percent(probability float64) float64 { return math.Round(1000*probability) / 10 }

@@ -26,12 +26,19 @@ func (Release) Template() string { return "release.html" }
 
 // Grid lays the artifacts out, each linked to its page.
 func (r Release) Grid() render.Resources {
-	return render.ResourcesOf(r.Definition, r.Artifacts, func(a release.Artifact) string {
+	grid := render.ResourcesOf(r.Definition, r.Artifacts, func(a release.Artifact) string {
 		if r.Withdrawal(a) != nil {
 			return ""
 		}
 		return artifactURL(r.Collection, r.Release, a.Path)
 	})
+	// Where a region has neither a .bin nor a .vec, once is enough to say so.
+	for _, row := range grid.Rows {
+		for column, cells := range row.Cells {
+			row.Cells[column] = slices.CompactFunc(cells, func(a, b render.Resource) bool { return a.State == render.Missing && b.State == render.Missing })
+		}
+	}
+	return grid
 }
 
 // Others lists the artifacts that have no place in the grid.

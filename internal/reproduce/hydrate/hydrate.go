@@ -21,8 +21,8 @@ import (
 const (
 	// DefaultURL is that of X's own API.
 	DefaultURL = "https://api.x.com"
-	// PerDollar is the number of tweets that a US dollar bought in August 2026.
-	PerDollar = 200
+	// perDollar is the number of tweets that a US dollar bought in August 2026.
+	perDollar = 200
 
 	idsACall = 100
 )
@@ -54,8 +54,8 @@ func (h *Hydrator) Fetch(ctx context.Context, lists [][]int64) (lookups []verdic
 		listed += len(lists[i])
 	}
 	// The small addition keeps $0.29 from buying 57.99 tweets.
-	allowed := int(min(h.Budget*PerDollar+1e-6, float64(listed)))
-	if !(h.Budget*PerDollar >= 1) {
+	allowed := int(min(h.Budget*perDollar+1e-6, float64(listed)))
+	if !(h.Budget*perDollar >= 1) {
 		return nil, nil, fault.Invalid.Errorf("looking tweets up costs money: up to %s for all %s IDs; say with --budget DOLLARS how much it may cost",
 			dollars(listed), humanize.Comma(int64(listed)))
 	}
@@ -113,6 +113,6 @@ func (h *Hydrator) draw(lists [][]int64, allowed int) (plan []int64) {
 
 // dollars rounds the price of some tweets up to a cent.
 func dollars(tweets int) string {
-	cents := (100*int64(tweets) + PerDollar - 1) / PerDollar
+	cents := (100*int64(tweets) + perDollar - 1) / perDollar
 	return fmt.Sprintf("$%s.%02d", humanize.Comma(cents/100), cents%100)
 }

@@ -44,6 +44,7 @@ Find its region: Buscar su región
 "%s fits best": "%s se ajusta mejor"
 Judged by %d of the text's %d tokens. A longer text gives a surer answer.: Según %d de los %d tokens del texto. Un texto más largo da una respuesta más segura.
 The model to download is: El modelo que conviene descargar es
+"The model for it is %s, which this release does not have.": "El modelo que le corresponde es %s, y esta versión no lo tiene."
 Probability: Probabilidad
 Words in its favour: Palabras a su favor
 "%.2f": "%.2f"
