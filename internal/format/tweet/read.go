@@ -163,7 +163,8 @@ func (r *reading) text(ctx context.Context, name string, stream *bufio.Reader) (
 	}
 	peeked, err := stream.Peek(stream.Size())
 	head := string(peeked)
-	if strings.Contains(strings.TrimSuffix(head, "\r"), "\r") && !strings.Contains(head, "\n") {
+	// The first line tells how lines end, since a text in quotes may hold any line break.
+	if first, _, _ := strings.Cut(head, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") {
 		stream, head = buffered(crToLF{stream}), strings.ReplaceAll(head, "\r", "\n")
 	}
 	if layout, ok := findLayout(head); ok {

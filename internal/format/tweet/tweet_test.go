@@ -96,6 +96,7 @@ func TestEveryShapeGivesTheSameTweet(t *testing.T) {
 		"twarc-csv":       csvHead + csvRow,
 		"spaced CSV":      strings.ReplaceAll(csvHead, ",", ", ") + `1050118621198921733, , 900000000000000007, "año &amp; ""más"",\nya", ES, mx`,
 		"CR alone":        strings.ReplaceAll(csvHead+csvRow, "\n", "\r"),
+		"Excel for Mac":   strings.NewReplacer("\n", "\r", `\n`, "\n").Replace(csvHead + csvRow),
 		"joined CSV":      csvHead + ",,,,,\n" + csvHead + csvRow,
 		"spreadsheet CSV": "\ufeffTweets\r\n\r\nUser ID;Text;ID;Lang;Country Code\r\n900000000000000007;\"año &amp; \"\"más\"\",\r\nya\";1050118621198921733;es;MX;\r\n",
 	} {
