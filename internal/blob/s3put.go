@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/durable"
 	"github.com/ingeotec/acervo/internal/fanout"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/s3"
@@ -84,15 +85,7 @@ func (u *s3Upload) receive(spool *os.File) (body s3.Body, last bool, err error) 
 	return body, last, err
 }
 
-// newSpool returns a temporary file that leaves nothing behind, however the process ends.
-func newSpool() (*os.File, error) {
-	file, err := os.CreateTemp("", "acervo-part-")
-	if err != nil {
-		return nil, err
-	}
-	_ = os.Remove(file.Name())
-	return file, nil
-}
+func newSpool() (*os.File, error) { return durable.Scratch("", "acervo-part-") }
 
 func (u *s3Upload) putWhole(ctx context.Context) error {
 	spool, err := newSpool()
