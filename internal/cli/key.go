@@ -30,10 +30,10 @@ func (a *app) keyCommand() *cobra.Command {
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := os.ReadFile(args[0])
-			if err == nil {
-				_, err = signing.ParseSecret(string(text))
-			}
 			if err != nil {
+				return fault.Invalid.Errorf("%w", err)
+			}
+			if _, err := signing.ParseSecret(string(text)); err != nil {
 				return fault.Invalid.Errorf("%s: %w", args[0], err)
 			}
 			return a.useKey(cmd.Context(), string(text))

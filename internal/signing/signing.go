@@ -35,6 +35,9 @@ func ReleaseClaim(collection, name string) Claim {
 // IndexClaim is the claim on a collection's index.
 func IndexClaim(collection string) Claim { return Claim("acervo index " + collection) }
 
+// bom is what some editors put before a key that was pasted into them.
+const bom = "\ufeff"
+
 // A Secret is a signing key.
 type Secret struct{ key minisign.PrivateKey }
 
@@ -46,7 +49,7 @@ func NewSecret() (Secret, error) {
 
 // ParseSecret reads a minisign secret key that has no password.
 func ParseSecret(text string) (s Secret, err error) {
-	if s.key.UnmarshalText([]byte(text)) != nil {
+	if s.key.UnmarshalText([]byte(strings.TrimPrefix(text, bom))) != nil {
 		return s, fault.Invalid.Errorf("not a minisign secret key without a password, such as a data folder's signing.key")
 	}
 	return s, nil
@@ -80,7 +83,7 @@ func hashed(data []byte) *minisign.Reader {
 func ReadPublic(keyOrFile string) (string, error) {
 	text := []byte(keyOrFile)
 	if data, err := os.ReadFile(keyOrFile); err == nil {
-		text = bytes.TrimPrefix(data, []byte("\ufeff"))
+		text = bytes.TrimPrefix(data, []byte(bom))
 	}
 	var key minisign.PublicKey
 	if words := strings.Fields(string(text)); len(words) == 0 || key.UnmarshalText([]byte(words[len(words)-1])) != nil {

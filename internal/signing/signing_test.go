@@ -2,6 +2,7 @@ package signing
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/release"
@@ -69,4 +70,13 @@ func FuzzVerify(f *testing.F) {
 			t.Errorf("%q passed, and was never signed", data)
 		}
 	})
+}
+
+func TestSecretAsEditorsSaveIt(t *testing.T) {
+	secret, _ := NewSecret()
+	text, _ := secret.Export()
+	got, err := ParseSecret("\ufeff" + strings.ReplaceAll(text+"\n", "\n", "\r\n"))
+	if err != nil || got.Public() != secret.Public() {
+		t.Errorf("with a BOM and CRLF: %v", err)
+	}
 }
