@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -249,13 +248,8 @@ func (p *Publisher) ownFilesOf(ctx context.Context, tx *catalog.Catalog, draftID
 		if !slices.Contains(release.OwnFiles, f.Path) {
 			continue
 		}
-		file, err := p.Store.Open(ctx, f.Digest)
-		if err != nil {
-			return nil, err
-		}
-		own[f.Path], err = io.ReadAll(file)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return nil, err
+		if own[f.Path], err = origin.ReadAll(p.Store.Open(ctx, f.Digest)); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Path, err)
 		}
 	}
 	return own, nil

@@ -79,9 +79,9 @@ func (a *app) pullCommand() *cobra.Command {
 	return cmd
 }
 
-func parseOrigins(ctx context.Context, from []string, collection string) (origins []origin.Origin, err error) {
+func parseOrigins(from []string, collection string) (origins []origin.Origin, err error) {
 	for _, url := range from {
-		o, err := origin.Parse(ctx, url, collection)
+		o, err := origin.Parse(url, collection)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func (a *app) findOrigins(ctx context.Context, from []string, request *pull.Requ
 		if len(from) == 1 {
 			request.Mirrors = client.MirrorsOf(ctx, from[0], request.Collection, request.Release)
 		}
-		request.Origins, err = parseOrigins(ctx, from, request.Collection)
+		request.Origins, err = parseOrigins(from, request.Collection)
 		return err
 	}
 	switch daemon, err := a.daemon(ctx); {

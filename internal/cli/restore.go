@@ -41,7 +41,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		}
 		var results []*client.Restored
 		for _, request.Collection = range names {
-			if request.Origins, err = parseOrigins(ctx, *from, request.Collection); err != nil {
+			if request.Origins, err = parseOrigins(*from, request.Collection); err != nil {
 				return err
 			}
 			request.Display = progress.New(a.stderr)

@@ -1,7 +1,6 @@
 package origin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -23,12 +22,22 @@ func newBucket(u *url.URL, collection string) bucket {
 }
 
 func (b bucket) Open(ctx context.Context, release, file string, part Range) (io.ReadCloser, error) {
-	object, err := b.Bucket.Open(ctx, path.Join(b.collection, release, file))
-	if errors.Is(err, fault.NotFound) && path.Base(b.String()) == b.collection {
-		object, err = b.Bucket.Open(ctx, path.Join(release, file))
+	body, err := b.open(ctx, path.Join(b.collection, release, file), part)
+	if errors.Is(err, fault.NotFound) {
+		if body, err := b.open(ctx, path.Join(release, file), part); err == nil || errors.Is(err, fault.Unavailable) {
+			return body, err
+		}
 	}
+	return body, err
+}
+
+func (b bucket) open(ctx context.Context, key string, part Range) (io.ReadCloser, error) {
+	if part == (Range{}) {
+		return b.Get(ctx, key) // whose refusal, unlike a HEAD's, tells a missing bucket from a missing key
+	}
+	object, err := b.Bucket.Open(ctx, key)
 	if err != nil {
 		return nil, err
 	}
-	return object.Section(part.Offset, cmp.Or(part.Length, object.Size)), nil
+	return object.Section(part.Offset, part.Length), nil
 }

@@ -2,38 +2,40 @@ package origin
 
 import (
 	"context"
-	"io/fs"
-	"net/url"
+	"errors"
 	"os"
-	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 
+	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-// Collections lists the collections at a mirror's root. It returns none if the
-// root cannot be listed, as a web server's and some buckets' cannot.
+// Collections names the collection whose folder or repo this is, or else those
+// at a mirror's root. It returns none if the root cannot be listed, as a web
+// server's and some buckets' cannot.
 func Collections(ctx context.Context, root string) (names []string) {
-	const pattern = "*/" + release.IndexFile
-	var indexes []string
-	switch u, err := url.Parse(root); {
-	case !strings.Contains(root, "://"):
-		indexes, _ = fs.Glob(os.DirFS(root), pattern)
-	case err == nil && u.Scheme == "file":
-		return Collections(ctx, filepath.FromSlash(u.Host+u.Path))
-	case err == nil && u.Scheme == "s3":
-		for object, err := range newBucket(u, "").List(ctx, "") {
-			if err != nil {
-				return nil
+	o, err := Parse(root, "")
+	if err != nil {
+		return nil
+	}
+	data, _ := ReadFile(ctx, o, "", release.IndexFile)
+	if x, err := release.ParseIndex(data); err == nil && release.ValidateName("collection", x.Collection) == nil {
+		return []string{x.Collection}
+	}
+	switch o := o.(type) {
+	case bucket:
+		names, _ = o.Folders(ctx)
+	case folder:
+		entries, _ := os.ReadDir(string(o))
+		for _, entry := range entries {
+			if !entry.Type().IsRegular() {
+				names = append(names, entry.Name())
 			}
-			indexes = append(indexes, object.Key)
 		}
 	}
-	for _, index := range indexes {
-		if ok, _ := path.Match(pattern, index); ok {
-			names = append(names, path.Dir(index))
-		}
-	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, err := ReadFile(ctx, o, name, release.IndexFile)
+		// One that is there but cannot be read is for the restore to report.
+		return release.ValidateName("collection", name) != nil || errors.Is(err, fault.NotFound)
+	})
 }

@@ -17,7 +17,12 @@ type folder string
 
 func folderAt(root, collection string) (Origin, error) {
 	dir, err := filepath.Abs(root)
-	if _, absent := os.Stat(filepath.Join(dir, release.IndexFile)); absent != nil {
+	has := func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	}
+	// One release's folder stays as it was given, for noIndex to recognise.
+	if !has(release.IndexFile) && (has(collection) || !has(release.ManifestFile)) {
 		dir = filepath.Join(dir, collection)
 	}
 	return folder(dir), err

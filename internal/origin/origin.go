@@ -31,7 +31,7 @@ var ErrNoRanges = errors.New("it cannot send part of a file")
 
 // Parse returns the origin of a collection, given a mirror's root or the
 // collection's folder in it.
-func Parse(_ context.Context, root, collection string) (Origin, error) {
+func Parse(root, collection string) (Origin, error) {
 	if id, ok := hubID(root); ok {
 		return newHubRepo(id, collection)
 	}

@@ -3,6 +3,7 @@ package origin
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ingeotec/acervo/internal/digest"
@@ -14,55 +15,32 @@ import (
 // maxSignedFile is above the manifest of the largest grid.
 const maxSignedFile = 32 << 20
 
-// ReadFile reads one of the small files that acervo writes.
+// ReadAll reads and closes one of the small files that acervo writes, as some
+// Open returned it. One that is larger than they can be is a fault.TooLarge.
+func ReadAll(file io.ReadCloser, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSignedFile+1))
+	if len(data) > maxSignedFile {
+		return nil, fault.TooLarge.Errorf("it is over the limit of %d MiB", maxSignedFile>>20)
+	}
+	return data, err
+}
+
+// ReadFile is ReadAll for a file at an origin.
 func ReadFile(ctx context.Context, o Origin, release, path string) ([]byte, error) {
 	body, err := o.Open(ctx, release, path, Range{})
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
-	data, err := io.ReadAll(io.LimitReader(body, maxSignedFile+1))
+	data, err := ReadAll(io.NopCloser(remote{body}), nil)
 	if err != nil {
-		return nil, fault.Unavailable.Errorf("%s: %w", path, err)
-	}
-	if len(data) > maxSignedFile {
-		return nil, fault.TooLarge.Errorf("%s is over the limit of %d MiB", path, maxSignedFile>>20)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
-}
-
-// An Index is a verified index, with the bytes that were read.
-type Index struct {
-	*release.Index
-	Body, Signature []byte
-}
-
-// ReadIndex reads a collection's index, as signing.VerifyIndex accepts it.
-func ReadIndex(ctx context.Context, o Origin, collection, trusted string) (x *Index, err error) {
-	// The index and its signature are two files, so a change may fall between them.
-	for range 3 {
-		if x, err = readIndex(ctx, o, collection, trusted); !errors.Is(err, fault.Mismatch) {
-			break
-		}
-	}
-	return x, err
-}
-
-func readIndex(ctx context.Context, o Origin, collection, trusted string) (*Index, error) {
-	body, err := ReadFile(ctx, o, "", release.IndexFile)
-	if errors.Is(err, fault.NotFound) {
-		return nil, fault.NotFound.Errorf("found no release of %s (%w); if one is published, "+
-			"check that this is a daemon, or the root of a mirror that you may read, with %[1]s/ in it", collection, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	signature, err := ReadFile(ctx, o, "", release.IndexFile+release.SignatureSuffix)
-	if err != nil {
-		return nil, unsigned(release.IndexFile, err)
-	}
-	x, err := signing.VerifyIndex(collection, trusted, body, signature)
-	return &Index{x, body, signature}, err
 }
 
 func unsigned(file string, err error) error {

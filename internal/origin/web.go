@@ -57,19 +57,24 @@ func (w *web) Open(ctx context.Context, release, file string, part Range) (io.Re
 	return get(ctx, base, path.Join(release, file), part)
 }
 
+// base returns where the index is, or else the URL as it was given.
 func (w *web) base(ctx context.Context) (*url.URL, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for i := 0; len(w.bases) > 1; i++ {
-		body, err := get(ctx, w.bases[i], release.IndexFile, Range{})
+	if len(w.bases) == 1 {
+		return w.bases[0], nil
+	}
+	for i, base := range w.bases {
+		body, err := get(ctx, base, release.IndexFile, Range{})
 		if err == nil {
-			_ = body.Close()
 			w.bases = w.bases[i : i+1]
-		} else if !errors.Is(err, fault.NotFound) || i == len(w.bases)-1 {
+			return base, body.Close()
+		}
+		if !errors.Is(err, fault.NotFound) {
 			return nil, err
 		}
 	}
-	return w.bases[0], nil
+	return w.root, nil
 }
 
 func get(ctx context.Context, base *url.URL, file string, part Range) (io.ReadCloser, error) {

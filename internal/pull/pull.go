@@ -121,7 +121,7 @@ func (p *puller) trust(ctx context.Context) error {
 	// Mirrors stand in for an origin that is down, not for one that says something untrusted.
 	err := p.origins.First(ctx, read)
 	for _, url := range p.Mirrors {
-		if mirror, err := origin.Parse(ctx, url, p.Collection); err == nil {
+		if mirror, err := origin.Parse(url, p.Collection); err == nil {
 			p.origins.Add(mirror)
 		}
 	}

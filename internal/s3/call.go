@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"time"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -24,7 +23,6 @@ const attempts = 6
 func call[T any](ctx context.Context, b *Bucket, key string, request func(*client) (T, error)) (T, error) {
 	// Refused credentials and a silent service each get one more try.
 	renewed, waited := false, false
-	pause := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 2 * time.Second}
 	return backoff.Retry(ctx, func() (reply T, err error) {
 		c, err := b.connect(ctx)
 		if err != nil {
@@ -47,7 +45,7 @@ func call[T any](ctx context.Context, b *Bucket, key string, request func(*clien
 			err = backoff.Permanent(err)
 		}
 		return reply, err
-	}, backoff.WithBackOff(pause), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
+	}, fault.Briskly(), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
 }
 
 // An ownError came from acervo's side of a request, and is neither retried nor reworded.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path"
 	"strings"
 	"time"
 
@@ -72,6 +73,20 @@ func (b *Bucket) List(ctx context.Context, prefix string) iter.Seq2[Info, error]
 	}
 }
 
+// Folders names the folders at the top, up to a thousand, without listing what they hold.
+func (b *Bucket) Folders(ctx context.Context) (names []string, _ error) {
+	page, err := call(ctx, b, "", func(c *client) (*sdk.ListObjectsV2Output, error) {
+		return c.ListObjectsV2(ctx, &sdk.ListObjectsV2Input{Bucket: b.name(), Prefix: b.key(""), Delimiter: new("/")})
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range page.CommonPrefixes {
+		names = append(names, path.Base(aws.ToString(folder.Prefix)))
+	}
+	return names, nil
+}
+
 // An Object is open for reading. A read that breaks goes on from where it was.
 type Object struct {
 	Info
@@ -93,7 +108,7 @@ func (b *Bucket) Open(ctx context.Context, key string) (*Object, error) {
 }
 
 // Get is Open for an object that is to be read from its start, in one request less.
-func (b *Bucket) Get(ctx context.Context, key string) (*Object, error) {
+func (b *Bucket) Get(ctx context.Context, key string) (io.ReadCloser, error) {
 	out, err := call(ctx, b, key, func(c *client) (*sdk.GetObjectOutput, error) {
 		return c.GetObject(ctx, &sdk.GetObjectInput{Bucket: b.name(), Key: b.key(key)})
 	})
@@ -102,7 +117,11 @@ func (b *Bucket) Get(ctx context.Context, key string) (*Object, error) {
 	}
 	if out.ContentLength == nil { // something on the way sends it in chunks
 		_ = out.Body.Close()
-		return b.Open(ctx, key)
+		object, err := b.Open(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		return object, nil
 	}
 	info := Info{Key: key, Size: *out.ContentLength, Modified: aws.ToTime(out.LastModified), ETag: aws.ToString(out.ETag)}
 	return &Object{Info: info, ctx: ctx, bucket: b, end: info.Size, body: out.Body}, nil
