@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -127,7 +128,7 @@ func (r *mirrorRig) firstSync() timing {
 	r.buckets = append(r.buckets, bucket)
 
 	t := r.run("acervo", "sync", "--wait")
-	status, err := daemon.Status(ctx)
+	status, err := daemon.Status(ctx, "", api.ListBrief)
 	if r.check(err); status.Mirrors[0].Releases[0].State != api.Verified {
 		r.check(fmt.Errorf("the release is not verified: %+v", status))
 	}
@@ -136,17 +137,32 @@ func (r *mirrorRig) firstSync() timing {
 }
 
 func (r *mirrorRig) barePut(dir string) error {
+	return putAll(dir, func(file fs.FileInfo) (string, error) {
+		signed, err := s3.NewPresignClient(r.server.Client).PresignPutObject(context.Background(),
+			&s3.PutObjectInput{Bucket: new(testbed.Bucket), Key: new(file.Name())})
+		if err != nil {
+			return "", err
+		}
+		return signed.URL, nil
+	})
+}
+
+// putAll sends each file of a folder in one request, four at a time.
+func putAll(dir string, sign func(fs.FileInfo) (url string, err error)) error {
 	entries, err := os.ReadDir(dir)
 	var group errgroup.Group
 	group.SetLimit(4)
 	for _, entry := range entries {
 		group.Go(func() error {
-			signed, err := s3.NewPresignClient(r.server.Client).PresignPutObject(context.Background(),
-				&s3.PutObjectInput{Bucket: new(testbed.Bucket), Key: new(entry.Name())})
+			info, err := entry.Info()
 			if err != nil {
 				return err
 			}
-			return putFile(signed.URL, filepath.Join(dir, entry.Name()))
+			url, err := sign(info)
+			if err != nil {
+				return err
+			}
+			return putFile(url, filepath.Join(dir, entry.Name()))
 		})
 	}
 	return errors.Join(err, group.Wait())

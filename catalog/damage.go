@@ -18,11 +18,12 @@ type Blob struct {
 	Read    time.Time // when its bytes were last seen to be right
 }
 
-// Blobs lists the blobs of every release but the withdrawn ones, longest unread first.
-func (c *Catalog) Blobs(ctx context.Context) ([]Blob, error) {
+// Blobs lists the blobs of a collection or, given "", of all, longest unread first. It leaves out the withdrawn ones.
+func (c *Catalog) Blobs(ctx context.Context, collection string) ([]Blob, error) {
 	return list(ctx, c, pgx.RowToStructByPos[Blob], `
 		SELECT size, digest, damaged, greatest(read_at, stored_at) AS seen FROM blobs b
-		WHERE EXISTS (SELECT FROM files WHERE digest = b.digest) AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY seen`)
+		WHERE EXISTS (SELECT FROM files JOIN releases ON id = release_id WHERE digest = b.digest AND $1 IN ('', collection))
+		  AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY seen`, collection)
 }
 
 // SetSound records that the store has just been seen to hold a blob's right bytes.
@@ -43,14 +44,23 @@ func (c *Catalog) Withdrawn(ctx context.Context, d digest.Digest) (withdrawn boo
 	return withdrawn, err
 }
 
-// DamagedFiles lists, by digest, the newest file of each damaged blob.
-func (c *Catalog) DamagedFiles(ctx context.Context) (map[digest.Digest]api.Holder, error) {
+// WithdrawnIn counts, by release, the withdrawals that touch each of a collection's.
+func (c *Catalog) WithdrawnIn(ctx context.Context, collection string) (counts map[string]int, err error) {
+	err = c.db.QueryRow(ctx, `
+		SELECT coalesce(json_object_agg(name, n), '{}') FROM (
+			SELECT name, count(DISTINCT digest) n FROM withdrawals JOIN files USING (digest) JOIN releases ON id = release_id
+			WHERE collection = $1 AND kind IS NOT NULL GROUP BY name) counted`, collection).Scan(&counts)
+	return counts, err
+}
+
+// DamagedFiles lists, by digest, the newest file of each damaged blob in a collection or, given "", in any.
+func (c *Catalog) DamagedFiles(ctx context.Context, collection string) (map[digest.Digest]api.Holder, error) {
 	var d digest.Digest
 	var h api.Holder
 	files := map[digest.Digest]api.Holder{}
 	rows, _ := c.db.Query(ctx, `
 		SELECT DISTINCT ON (digest) digest, collection, name, path FROM blobs JOIN files USING (digest) JOIN releases ON id = release_id
-		WHERE damaged AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY digest, id DESC, path`)
+		WHERE damaged AND $1 IN ('', collection) AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY digest, id DESC, path`, collection)
 	_, err := pgx.ForEachRow(rows, []any{&d, &h.Collection, &h.Release, &h.Path}, func() error {
 		files[d] = h
 		return nil

@@ -22,9 +22,17 @@ func (c *Catalog) Mirror(ctx context.Context, collection, location, name string)
 	return id, err
 }
 
+// Begun lists the collections that have any record at the same location as this one.
+func (c *Catalog) Begun(ctx context.Context, id MirrorID) ([]string, error) {
+	return list(ctx, c, pgx.RowTo[string], `
+		SELECT m.collection FROM mirrors this JOIN mirrors m USING (location)
+		WHERE this.id = $1 AND EXISTS (SELECT FROM tallies WHERE mirror_id = m.id) ORDER BY m.id`, id)
+}
+
 // A Standing is how far a mirror is from what the catalog says.
 type Standing struct {
 	Behind     bool
+	Pending    int // replicas
 	BytesLeft  int64
 	Failures   int // in a row, since anything was achieved or a sync was asked for
 	Error      string
@@ -38,20 +46,18 @@ const unfinished = `
 	releases r LEFT JOIN tallies t ON t.mirror_id = m.id AND t.release_id = r.id
 	WHERE r.collection = m.collection AND coalesce(t.pending + t.damaged > 0, true)`
 
-// unerased is the withdrawn files that the mirror m may still hold.
-const unerased = `
-	withdrawals w JOIN files f USING (digest) JOIN releases r ON r.id = f.release_id
-	WHERE r.collection = m.collection AND NOT EXISTS (
-		SELECT FROM replicas WHERE mirror_id = m.id AND release_id = r.id AND path = f.path AND state = 'erased')`
-
-// Standing reads no replica but those of withdrawn files.
+// Standing reads no release unless the mirror is behind. A mirror is shown an index
+// only after it has erased what that withdraws, and has a tally for each release in it.
 func (c *Catalog) Standing(ctx context.Context, id MirrorID) (Standing, error) {
 	rows, _ := c.db.Query(ctx, `
-		SELECT m.sequence <> coalesce(i.sequence, 0) OR work.releases > 0 OR EXISTS (SELECT FROM `+unerased+`),
-		       greatest(work.bytes - sent, 0)::bigint, failures, error, error_class, retry_at, coalesce(retry_at <= now(), true)
+		SELECT behind, coalesce(work.pending, 0), greatest(work.bytes - sent, 0)::bigint,
+		       failures, error, error_class, retry_at, coalesce(retry_at <= now(), true)
 		FROM mirrors m LEFT JOIN indexes i USING (collection),
-		     LATERAL (SELECT count(*) releases, sum(coalesce(t.bytes_left, r.size)) bytes FROM `+unfinished+`) work
-		WHERE m.id = $1`, id)
+		     LATERAL (SELECT m.sequence <> coalesce(i.sequence, 0) OR
+		                     EXISTS (SELECT FROM tallies WHERE mirror_id = $1 AND pending + damaged > 0) AS behind) standing,
+		     LATERAL (SELECT sum(coalesce(t.pending, r.artifacts + $2)) pending, sum(coalesce(t.bytes_left, r.size)) bytes
+		              FROM `+unfinished+` AND behind) work
+		WHERE m.id = $1`, id, ownFiles)
 	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[Standing])
 }
 
@@ -64,7 +70,9 @@ func (c *Catalog) Unfinished(ctx context.Context, id MirrorID) ([]string, error)
 // Unerased names the releases in which a mirror may still hold a withdrawn file.
 func (c *Catalog) Unerased(ctx context.Context, id MirrorID) ([]string, error) {
 	return list(ctx, c, pgx.RowTo[string], `
-		SELECT DISTINCT u.name FROM mirrors m, LATERAL (SELECT r.name FROM `+unerased+`) u WHERE m.id = $1`, id)
+		SELECT DISTINCT r.name FROM withdrawals JOIN files f USING (digest) JOIN releases r ON r.id = f.release_id JOIN mirrors m USING (collection)
+		WHERE m.id = $1 AND NOT EXISTS (
+			SELECT FROM replicas WHERE mirror_id = m.id AND release_id = r.id AND path = f.path AND state = 'erased')`, id)
 }
 
 // Shown returns the sequence number of the index that a mirror shows, or 0.
@@ -98,13 +106,22 @@ func (c *Catalog) ClearFailure(ctx context.Context, id MirrorID) error {
 // ownFiles is the number of files that acervo adds to each release.
 const ownFiles = 4
 
-// Tallies counts a mirror's replicas for one release or, given "", for each, newest first.
-func (c *Catalog) Tallies(ctx context.Context, id MirrorID, release string) ([]api.Tally, error) {
+// Tallies counts a mirror's replicas for each of some releases, newest first.
+func (c *Catalog) Tallies(ctx context.Context, id MirrorID, releases ...string) ([]api.Tally, error) {
 	return list(ctx, c, pgx.RowToStructByPos[api.Tally], `
 		SELECT r.name,
 		       CASE WHEN damaged > 0 THEN 'damaged' WHEN coalesce(pending, 1) > 0 THEN 'pending' WHEN stored > 0 THEN 'stored' ELSE 'verified' END,
-		       coalesce(pending, r.artifacts + $3), coalesce(stored, 0), coalesce(verified, 0), coalesce(damaged, 0),
-		       coalesce(bytes_left, r.size), first_verified, last_verified
-		FROM mirrors m JOIN releases r USING (collection) LEFT JOIN tallies ON mirror_id = m.id AND release_id = r.id
-		WHERE m.id = $1 AND $2 IN ('', r.name) ORDER BY r.id DESC`, id, release, ownFiles)
+		       coalesce(bytes_left, r.size), coalesce(pending, r.artifacts + $3), coalesce(stored, 0), coalesce(verified, 0), coalesce(damaged, 0),
+		       first_verified, last_verified
+		FROM unnest($2::text[]) wanted
+		JOIN releases r ON r.collection = (SELECT collection FROM mirrors WHERE id = $1) AND lower(r.name) = lower(wanted)
+		LEFT JOIN tallies ON mirror_id = $1 AND release_id = r.id ORDER BY r.id DESC`, id, releases, ownFiles)
+}
+
+// Total adds up a mirror's tallies. Only Standing knows how many replicas are pending, since a release may have no tally yet.
+func (c *Catalog) Total(ctx context.Context, id MirrorID) (total api.Counts, err error) {
+	err = c.db.QueryRow(ctx, `
+		SELECT coalesce(sum(stored), 0), coalesce(sum(verified), 0), coalesce(sum(damaged), 0), min(first_verified), max(last_verified)
+		FROM tallies WHERE mirror_id = $1`, id).Scan(&total.Stored, &total.Verified, &total.Damaged, &total.FirstVerified, &total.LastVerified)
+	return total, err
 }

@@ -100,13 +100,15 @@ func (c *Catalog) SetReplicas(ctx context.Context, id MirrorID, replicas ...Repl
 		if err := tx.exec(ctx, `SELECT FROM mirrors WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
 			return err
 		}
+		// A scrub holds no lease, so what it saw before an erasure may arrive after it.
 		err := tx.exec(ctx, `
 			INSERT INTO replicas
 			SELECT $1, f.release_id, f.path, f.digest, state, version, has_crc, verified_at, read_at, remains
 			FROM json_to_recordset($2) AS p(path text, state text, version text, has_crc boolean, verified_at timestamptz, read_at timestamptz, remains text)
 			JOIN files f ON f.release_id = $3 AND f.path = p.path
 			ON CONFLICT (mirror_id, release_id, path) DO UPDATE SET (state, version, has_crc, verified_at, read_at, remains) =
-				(excluded.state, excluded.version, excluded.has_crc, excluded.verified_at, excluded.read_at, excluded.remains)`,
+				(excluded.state, excluded.version, excluded.has_crc, excluded.verified_at, excluded.read_at, excluded.remains)
+			WHERE replicas.state <> 'erased' OR excluded.state IN ('erased', 'damaged')`,
 			id, rows, replicas[0].ReleaseID)
 		if err != nil {
 			return err

@@ -82,11 +82,13 @@ func snapshotOf(r *catalog.Release, x *catalog.Index) snapshot {
 			withdrawn++
 		}
 	}
-	s.commit = fmt.Sprintf("%s%04x", commitStem(r.Files[release.SumsFile].Digest), uint16(withdrawn))
+	s.commit = commitID(r.Files[release.SumsFile].Digest, withdrawn)
 	return s
 }
 
-func commitStem(sums digest.Digest) string { return sums.String()[:commitDigits] }
+func commitID(sums digest.Digest, withdrawn int) string {
+	return fmt.Sprintf("%s%04x", sums.String()[:commitDigits], uint16(withdrawn))
+}
 
 // hubIndex returns the index of the repo that a request names.
 func (d *daemon) hubIndex(c *gin.Context) (*catalog.Index, error) {
@@ -102,7 +104,7 @@ func (d *daemon) snapshot(c *gin.Context, revision string) (snapshot, error) {
 	}
 	name := revision
 	byID := slices.IndexFunc(x.Releases, func(e release.Entry) bool {
-		return len(revision) == 40 && revision[:commitDigits] == commitStem(e.Sums)
+		return len(revision) == 40 && strings.HasPrefix(e.Sums.String(), revision[:commitDigits])
 	})
 	if byID >= 0 {
 		name = x.Releases[byID].Name
@@ -173,13 +175,13 @@ func (d *daemon) hubRefs(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	withdrawn, err := d.catalog.WithdrawnIn(c.Request.Context(), x.Collection)
+	if err != nil {
+		return err
+	}
 	refs := hub.NoRefs()
 	for _, entry := range x.Releases {
-		r, err := d.catalog.Release(c.Request.Context(), x.Collection, entry.Name)
-		if err != nil {
-			return err
-		}
-		commit := snapshotOf(r, x).commit
+		commit := commitID(entry.Sums, withdrawn[entry.Name])
 		refs.AddTag(entry.Name, commit)
 		for _, alias := range x.AliasesOf(entry.Name) {
 			if refs.AddBranch(alias, commit); alias == release.Latest {

@@ -38,7 +38,7 @@ func (d *daemon) scrub(c *gin.Context) error {
 		return err
 	}
 	return stream(c, func(ctx context.Context, progress *sync.Progress) (api.Scrubbed, error) {
-		return d.syncer.Scrub(ctx, request.Deep, progress)
+		return d.syncer.Scrub(ctx, *request, progress)
 	})
 }
 

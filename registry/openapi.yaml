@@ -391,6 +391,11 @@ paths:
   /api/v1/status:
     get:
       summary: How the background work stands
+      parameters:
+        - {name: collection, in: query, description: "Left out or empty: all", schema: *string}
+        - name: releases
+          in: query
+          schema: &listing {type: string, description: "Which releases each mirror lists: all by default, `none`, or `brief` for the newest 10 and up to 20 that some mirror does not hold whole"}
       x-scope: publish
       security: *token
       responses:
@@ -401,7 +406,7 @@ paths:
       summary: Start work on the mirrors that are behind, and optionally wait until each is complete or has failed
       x-scope: publish
       security: *token
-      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {collection: *string, wait: *boolean}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {collection: *string, wait: *boolean, releases: *listing}}}}}
       responses:
         "200": {description: Lines of Update. The result is an array of Mirror., content: *updates}
         default: *problem
@@ -410,7 +415,7 @@ paths:
       summary: Check every copy and repair what can be. It stops if the client goes away.
       x-scope: admin
       security: *token
-      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {deep: *boolean}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {collection: *string, deep: *boolean}}}}}
       responses:
         "200": {description: Lines of Update. The result is a Scrubbed., content: *updates}
         default: *problem
@@ -611,10 +616,11 @@ components:
     Mirror:
       type: object
       additionalProperties: false
-      required: [name, collection, location, public, current, bytes_left, releases]
+      required: [name, collection, location, public, current, bytes_left, total, releases]
       properties:
         {name: *string, collection: *string, location: *string, public: *boolean, current: *boolean, bytes_left: *integer,
-         last_verified: *time, error: *string, retry: *time, releases: {type: array, items: {$ref: "#/components/schemas/Tally"}}}
+         last_verified: *time, error: *string, retry: *time, releases: {type: array, items: {$ref: "#/components/schemas/Tally"}}, unlisted: *integer,
+         total: {type: object, properties: {pending: *integer, stored: *integer, verified: *integer, damaged: *integer, oldest_verified: *time, last_verified: *time}}}
     Tally:
       type: object
       description: A release's replicas on a mirror, acervo's own four files among them

@@ -2,26 +2,33 @@ package registry
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/verdict"
 	"github.com/ingeotec/acervo/sync"
 )
 
 // status gathers how each kind of background work stands.
 func (d *daemon) status(c *gin.Context) error {
-	status, err := d.syncer.Status(c.Request.Context())
+	ctx, only := c.Request.Context(), c.Query("collection")
+	status, err := d.syncer.Status(ctx, only, api.Listing(c.Query("releases")))
 	if err != nil {
 		return err
 	}
-	if status.Pages, err = d.docs.Status(c.Request.Context()); err != nil {
+	if status.Pages, err = d.docs.Status(ctx); err != nil {
 		return err
 	}
-	if status.Reproductions, err = d.catalog.Reproductions(c.Request.Context()); err != nil {
+	if status.Reproductions, err = d.catalog.Reproductions(ctx); err != nil {
 		return err
+	}
+	if only != "" {
+		status.Pages = slices.DeleteFunc(status.Pages, func(p api.Page) bool { return p.Collection != only })
+		status.Reproductions = slices.DeleteFunc(status.Reproductions, func(r verdict.Reproduction) bool { return r.Collection != only })
 	}
 	return reply(c, status, nil)
 }
@@ -52,7 +59,7 @@ func (m *mirrorMetrics) Describe(chan<- *prometheus.Desc) {}
 func (m *mirrorMetrics) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	status, err := m.syncer.Status(ctx)
+	status, err := m.syncer.Status(ctx, "", api.ListNone)
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(m.replicas, err)
 		return
@@ -62,7 +69,7 @@ func (m *mirrorMetrics) Collect(out chan<- prometheus.Metric) {
 		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{mirror.Name, mirror.Collection}, labels...)...)
 		}
-		total := mirror.Total()
+		total := mirror.Total
 		for state, n := range map[api.State]int{api.Pending: total.Pending, api.Stored: total.Stored, api.Verified: total.Verified, api.Damaged: total.Damaged} {
 			gauge(m.replicas, float64(n), string(state))
 		}

@@ -24,7 +24,7 @@ import (
 type examiner struct {
 	target
 	meter *meter
-	// files holds, by localFile, the replicas found right on a local mirror,
+	// files holds, by localFile, the verdicts on what was read from a local mirror,
 	// where one file may be linked into many releases.
 	files stdsync.Map
 }
@@ -105,16 +105,21 @@ func (t target) stat(ctx context.Context, replicas []catalog.Replica) (map[strin
 
 func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (verdict, error) {
 	local, file := e.About(e.collection).Local, localFile{r.Ref.Digest, r.Version}
-	if same, ok := e.files.Load(file); ok {
-		r.State, r.Verified, r.Read = api.Verified, same.(catalog.Replica).Verified, same.(catalog.Replica).Read
-		return verdict{Replica: r}, nil
+	if value, ok := e.files.Load(file); ok {
+		same := value.(verdict)
+		r.State, r.Version, r.Verified, r.Read = same.State, same.Version, same.Verified, same.Read
+		return verdict{r, same.problem}, nil
 	}
 	err := e.read(ctx, r)
 	if errors.Is(err, fault.Mismatch) && !local {
 		err = e.read(ctx, r) // the fault may have been the network's
 	}
 	if err != nil {
-		return judge(r, err)
+		v, err := judge(r, err)
+		if v.State == api.Damaged && local {
+			e.files.Store(file, v)
+		}
+		return v, err
 	}
 	r.State, r.Verified, r.Read = api.Verified, new(time.Now()), new(time.Now())
 	e.remember(r)
@@ -150,7 +155,7 @@ func judge(r catalog.Replica, err error) (verdict, error) {
 // remember spares reading a verified file again under another name.
 func (e *examiner) remember(r catalog.Replica) {
 	if r.State == api.Verified && e.About(e.collection).Local {
-		e.files.Store(localFile{r.Ref.Digest, r.Version}, r)
+		e.files.Store(localFile{r.Ref.Digest, r.Version}, verdict{Replica: r})
 	}
 }
 

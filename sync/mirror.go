@@ -23,6 +23,9 @@ type Mirror interface {
 	// mirror is private. It makes no request.
 	Link(at Place, path string) string
 
+	// Begin makes room for a collection that the mirror has never been sent.
+	Begin(ctx context.Context, collection string) error
+
 	// Stat says what the mirror holds at some paths, and leaves out those at
 	// which it holds nothing. It reads no file.
 	Stat(ctx context.Context, at Place, paths []string) (map[string]Copy, error)

@@ -1,20 +1,15 @@
 package sync
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/api"
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/signing"
 )
 
 // A pass brings one collection on one mirror to what the catalog says. It runs
@@ -37,6 +32,9 @@ func (p *pass) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := p.begin(ctx); err != nil {
+		return err
+	}
 	shown, err := p.readIndex(ctx)
 	if err != nil {
 		return err
@@ -49,7 +47,7 @@ func (p *pass) run(ctx context.Context) error {
 	}
 
 	var failure error
-	tried, showable := map[string]bool{}, true
+	tried, showable, doubtful := map[string]bool{}, true, shown.body == nil
 	for {
 		if err := p.erase(ctx); err != nil {
 			return err
@@ -59,6 +57,14 @@ func (p *pass) run(ctx context.Context) error {
 			return err
 		}
 		next := slices.IndexFunc(names, func(name string) bool { return !tried[name] })
+		if next < 0 && showable && doubtful {
+			if err := p.recheck(ctx, index); err != nil {
+				return err
+			}
+			clear(tried)
+			doubtful = false
+			continue
+		}
 		if next < 0 {
 			break
 		}
@@ -72,7 +78,40 @@ func (p *pass) run(ctx context.Context) error {
 	if !showable {
 		return failure
 	}
-	return cmp.Or(p.showIndex(ctx, index, shown), failure)
+	if err := shown.replace(ctx, index); err != nil {
+		return err
+	}
+	return cmp.Or(p.Catalog.SetShown(ctx, p.id, index.Sequence), failure)
+}
+
+// begin has the mirror make room for a collection that it has never been sent. If it
+// has had others, one of them must still be within reach, or this may not be its disk.
+func (p *pass) begin(ctx context.Context) error {
+	begun, err := p.Catalog.Begun(ctx, p.id)
+	if err != nil || slices.Contains(begun, p.collection) {
+		return err
+	}
+	if len(begun) > 0 {
+		if _, err := (target{Named: p.Named, collection: begun[0]}).readIndex(ctx); err != nil {
+			return err
+		}
+	}
+	return p.Begin(ctx, p.collection)
+}
+
+// recheck is for a mirror with no index. It may have been emptied, and must not
+// be given an index of releases that it has lost.
+func (p *pass) recheck(ctx context.Context, index *catalog.Index) error {
+	for _, entry := range slices.Backward(index.Releases) {
+		replicas, err := p.Catalog.Replicas(ctx, p.id, entry.Name)
+		if err != nil {
+			return err
+		}
+		if _, err := p.record(ctx, where(replicas, sound), changed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // erase takes the withdrawn files off the mirror.
@@ -102,80 +141,4 @@ func (p *pass) erase(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// A shownIndex is what a mirror holds in place of the index and its signature.
-type shownIndex struct {
-	target
-	body, signature []byte
-}
-
-const (
-	indexSignature = release.IndexFile + release.SignatureSuffix
-	maxIndexSize   = 64 << 20
-)
-
-func (t target) readIndex(ctx context.Context) (shownIndex, error) {
-	x := shownIndex{target: t}
-	for path, data := range map[string]*[]byte{release.IndexFile: &x.body, indexSignature: &x.signature} {
-		r, err := t.Open(ctx, t.at(""), path)
-		if err == nil {
-			*data, err = io.ReadAll(io.LimitReader(r, maxIndexSize))
-			_ = r.Close()
-		}
-		if err != nil && !errors.Is(err, fault.NotFound) {
-			return x, err
-		}
-	}
-	return x, nil
-}
-
-func (x shownIndex) is(index *catalog.Index) bool {
-	return bytes.Equal(x.body, index.Body) && bytes.Equal(x.signature, index.Signature)
-}
-
-// within refuses a mirror that holds releases which the catalog lacks, or lacks
-// the withdrawals of. After the loss of a daemon, it may be the only record of them.
-func (x shownIndex) within(ours *catalog.Index) error {
-	if x.is(ours) {
-		return nil
-	}
-	theirs, err := signing.VerifyIndex(x.collection, "", x.body, x.signature)
-	if err != nil {
-		return nil // none, or a damaged one, which is to be replaced
-	}
-	refuse := func(what string) error {
-		return fault.Conflict.Errorf("%s holds %s that this daemon does not know, so nothing is written to it; "+
-			"rebuild an empty daemon from it with `acervo restore`, or give the mirror another place", x.About(x.collection).Location, what)
-	}
-	known := make(map[digest.Digest]bool, len(ours.Releases))
-	for _, entry := range ours.Releases {
-		known[entry.Sums] = true
-	}
-	for _, entry := range theirs.Releases {
-		if !known[entry.Sums] {
-			return refuse("a release " + entry.Name)
-		}
-	}
-	for _, w := range theirs.Withdrawals {
-		if _, ok := ours.Withdrawn(w.Digest); !ok {
-			return refuse("a withdrawal of " + w.Digest.Short())
-		}
-	}
-	return nil
-}
-
-func (p *pass) showIndex(ctx context.Context, index *catalog.Index, shown shownIndex) error {
-	files := []File{FileOf(indexSignature, index.Signature), FileOf(release.IndexFile, index.Body)}
-	if !shown.is(index) {
-		for _, f := range files {
-			if err := p.Put(ctx, p.at(""), f); err != nil {
-				return err
-			}
-		}
-	}
-	if err := p.Commit(ctx, p.at(""), files); err != nil {
-		return err
-	}
-	return p.Catalog.SetShown(ctx, p.id, index.Sequence)
 }

@@ -20,6 +20,7 @@ import (
 )
 
 func wanted(r catalog.Replica) bool     { return !r.State.Sound() && !r.Withdrawn }
+func sound(r catalog.Replica) bool      { return r.State.Sound() && !r.Withdrawn }
 func isManifest(r catalog.Replica) bool { return r.Path == release.ManifestFile }
 
 // complete sends what the mirror lacks of a release, and reports whether readers

@@ -11,29 +11,31 @@ import (
 	"github.com/ingeotec/acervo/internal/collection"
 )
 
-// Status says how each collection stands on each mirror, and what the store has lost.
-func (s *Syncer) Status(ctx context.Context) (api.Status, error) {
-	status := api.Status{Mirrors: []api.Mirror{}}
-	targets, err := s.targets(ctx, "")
+// A brief status lists the newest releases, and then those that some mirror does not hold whole.
+const briefNewest, briefMost = 10, 30
+
+// Status says how a collection, or given "" each, stands on each mirror, and what the store has lost.
+func (s *Syncer) Status(ctx context.Context, only string, listing api.Listing) (status api.Status, _ error) {
+	targets, err := s.targets(ctx, only)
 	if err != nil {
 		return status, err
 	}
-	for _, t := range targets {
-		m, err := s.describe(ctx, t)
-		if err != nil {
-			return status, err
-		}
-		status.Mirrors = append(status.Mirrors, m)
+	if status.Mirrors, err = s.describe(ctx, targets, listing); err != nil {
+		return status, err
 	}
 	if len(targets) == 0 {
 		for _, m := range s.Mirrors {
-			status.Mirrors = append(status.Mirrors, target{Named: m, collection: collection.Default}.empty())
+			status.Mirrors = append(status.Mirrors, target{Named: m, collection: cmp.Or(only, collection.Default)}.empty())
 		}
 	}
-	damaged, err := s.Catalog.DamagedFiles(ctx)
+	damaged, err := s.Catalog.DamagedFiles(ctx, only)
 	status.Damaged = slices.AppendSeq([]api.Holder{}, maps.Values(damaged))
-	slices.SortFunc(status.Damaged, func(a, b api.Holder) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(status.Damaged, compareHolders)
 	return status, err
+}
+
+func compareHolders(a, b api.Holder) int {
+	return cmp.Or(cmp.Compare(a.Collection, b.Collection), cmp.Compare(a.Release, b.Release), cmp.Compare(a.Path, b.Path))
 }
 
 // empty describes a target before its collection's first release.
@@ -42,18 +44,63 @@ func (t target) empty() api.Mirror {
 	return api.Mirror{Name: t.Name, Collection: t.collection, Location: about.Location, Public: about.Public, Current: true, Releases: []api.Tally{}}
 }
 
-func (s *Syncer) describe(ctx context.Context, t target) (api.Mirror, error) {
-	m := t.empty()
-	standing, err := s.Catalog.Standing(ctx, t.id)
+// describe lists the same releases for all the mirrors of a collection.
+func (s *Syncer) describe(ctx context.Context, targets []target, listing api.Listing) ([]api.Mirror, error) {
+	mirrors := make([]api.Mirror, len(targets))
+	for i, t := range targets {
+		standing, err := s.Catalog.Standing(ctx, t.id)
+		if err != nil {
+			return nil, err
+		}
+		m := t.empty()
+		if m.Total, err = s.Catalog.Total(ctx, t.id); err != nil {
+			return nil, err
+		}
+		m.Total.Pending, m.LastVerified = standing.Pending, m.Total.LastVerified
+		if standing.Behind {
+			m.Current, m.BytesLeft, m.Error, m.Retry = false, standing.BytesLeft, standing.Error, standing.Retry
+		}
+		mirrors[i] = m
+	}
+	for i := 0; i < len(targets) && listing != api.ListNone; i += len(s.Mirrors) {
+		if err := s.listReleases(ctx, targets[i:i+len(s.Mirrors)], mirrors[i:], listing); err != nil {
+			return nil, err
+		}
+	}
+	return mirrors, nil
+}
+
+// listReleases adds the tallies to the descriptions of one collection's mirrors.
+func (s *Syncer) listReleases(ctx context.Context, targets []target, mirrors []api.Mirror, listing api.Listing) error {
+	index, err := s.Catalog.Index(ctx, targets[0].collection)
 	if err != nil {
-		return m, err
+		return err
 	}
-	if standing.Behind {
-		m.Current, m.BytesLeft, m.Error, m.Retry = false, standing.BytesLeft, standing.Error, standing.Retry
+	unfinished := map[string]bool{}
+	for i, t := range targets {
+		if listing == api.ListBrief && !mirrors[i].Current {
+			names, err := s.Catalog.Unfinished(ctx, t.id)
+			if err != nil {
+				return err
+			}
+			for _, name := range names {
+				unfinished[name] = true
+			}
+		}
 	}
-	m.Releases, err = s.Catalog.Tallies(ctx, t.id, "")
-	m.LastVerified = m.Total().LastVerified
-	return m, err
+	var names []string
+	for _, entry := range slices.Backward(index.Releases) {
+		if listing != api.ListBrief || len(names) < briefNewest || unfinished[entry.Name] && len(names) < briefMost {
+			names = append(names, entry.Name)
+		}
+	}
+	for i, t := range targets {
+		mirrors[i].Unlisted = len(index.Releases) - len(names)
+		if mirrors[i].Releases, err = s.Catalog.Tallies(ctx, t.id, names...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReleaseMirrors says how a release stands on each mirror. It links only to
@@ -78,7 +125,7 @@ func (s *Syncer) ReleaseMirrors(ctx context.Context, r *catalog.Release) ([]api.
 		if err != nil {
 			return nil, err
 		}
-		replicas = where(replicas, func(r catalog.Replica) bool { return r.State.Sound() && !r.Withdrawn })
+		replicas = where(replicas, sound)
 		if slices.ContainsFunc(replicas, isManifest) {
 			for _, replica := range replicas {
 				mirrors[i].Links[replica.Path] = m.Link(t.at(r.Release), replica.Path)

@@ -98,7 +98,7 @@ func (r *rig) scrub(deep bool) (problems []string) {
 func (r *rig) until(what string, done func([]api.Mirror) bool) {
 	r.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		status, err := r.api().Status(r.Context())
+		status, err := r.api().Status(r.Context(), "", "")
 		if r.must(err); done(status.Mirrors) {
 			return
 		}
@@ -179,7 +179,7 @@ func TestOrderAndEconomy(t *testing.T) {
 	if !os.SameFile(first, second) {
 		t.Error("the folder holds an unchanged file twice")
 	}
-	r.until("verified", func(m []api.Mirror) bool { return m[0].Total().Verified == 14 && m[1].Total().Verified == 14 })
+	r.until("verified", func(m []api.Mirror) bool { return m[0].Total.Verified == 14 && m[1].Total.Verified == 14 })
 }
 
 func TestOutage(t *testing.T) {

@@ -3,6 +3,7 @@ package sync
 import (
 	"context"
 	"log/slog"
+	"slices"
 	stdsync "sync"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/blob"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 // filesAtOnce is how many files are sent to one mirror, or read from it, side by side.
@@ -68,11 +70,17 @@ func (s *Syncer) targets(ctx context.Context, only string) (targets []target, _ 
 	if err != nil {
 		return nil, err
 	}
+	if slices.Contains(collections, only) {
+		collections = []string{only}
+	} else if only != "" {
+		// A misspelt name must not pass for a collection with nothing to do.
+		if err = release.ValidateName("collection", only); err == nil {
+			_, err = s.Catalog.Collection(ctx, only)
+		}
+		return nil, err
+	}
 	for _, collection := range collections {
 		for _, m := range s.Mirrors {
-			if only != "" && collection != only {
-				continue
-			}
 			t, err := s.target(ctx, m, collection)
 			if err != nil {
 				return nil, err

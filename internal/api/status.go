@@ -41,37 +41,36 @@ type Mirror struct {
 	LastVerified *time.Time `json:"last_verified,omitempty"`
 	Error        string     `json:"error,omitempty"`
 	Retry        *time.Time `json:"retry,omitempty"`
-	Releases     []Tally    `json:"releases"` // newest first
+	Total        Counts     `json:"total"`              // of all the releases, listed or not
+	Releases     []Tally    `json:"releases"`           // newest first
+	Unlisted     int        `json:"unlisted,omitempty"` // releases that a brief listing leaves out
 }
 
-// Total adds up the counts and times of the releases' tallies.
-func (m Mirror) Total() (total Tally) {
-	for _, t := range m.Releases {
-		total.Pending += t.Pending
-		total.Stored += t.Stored
-		total.Verified += t.Verified
-		total.Damaged += t.Damaged
-		if t.FirstVerified != nil && (total.FirstVerified == nil || t.FirstVerified.Before(*total.FirstVerified)) {
-			total.FirstVerified = t.FirstVerified
-		}
-		if t.LastVerified != nil && (total.LastVerified == nil || t.LastVerified.After(*total.LastVerified)) {
-			total.LastVerified = t.LastVerified
-		}
-	}
-	return total
-}
+// A Listing says which releases a Mirror is to list. The default is all.
+type Listing string
 
-// A Tally counts a release's replicas on a mirror, acervo's own four files among them.
-type Tally struct {
-	Release       string     `json:"release"`
-	State         State      `json:"state"`
+// The shorter listings.
+const (
+	ListBrief Listing = "brief" // the newest, and some that a mirror does not hold whole
+	ListNone  Listing = "none"
+)
+
+// Counts adds up some replicas, acervo's own four files among them.
+type Counts struct {
 	Pending       int        `json:"pending"`
 	Stored        int        `json:"stored"`
 	Verified      int        `json:"verified"`
 	Damaged       int        `json:"damaged"`
-	BytesLeft     int64      `json:"bytes_left"`
 	FirstVerified *time.Time `json:"oldest_verified,omitempty"`
 	LastVerified  *time.Time `json:"last_verified,omitempty"`
+}
+
+// A Tally counts a release's replicas on a mirror.
+type Tally struct {
+	Release   string `json:"release"`
+	State     State  `json:"state"`
+	BytesLeft int64  `json:"bytes_left"`
+	Counts
 }
 
 // A ReleaseMirror is what anyone may know of a release on a mirror.
@@ -85,13 +84,15 @@ type ReleaseMirror struct {
 
 // A Sync asks for the mirrors to be brought up to date now.
 type Sync struct {
-	Collection string `json:"collection,omitempty"` // or else all
-	Wait       bool   `json:"wait,omitempty"`
+	Collection string  `json:"collection,omitempty"` // or else all
+	Wait       bool    `json:"wait,omitempty"`
+	Releases   Listing `json:"releases,omitempty"`
 }
 
 // A Scrub asks for every copy to be checked, and repaired.
 type Scrub struct {
-	Deep bool `json:"deep,omitempty"`
+	Collection string `json:"collection,omitempty"` // or else all
+	Deep       bool   `json:"deep,omitempty"`
 }
 
 // Scrubbed is what a scrub found.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -17,17 +16,25 @@ func (a *app) statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show how each release stands on each mirror",
 		Long: "Show how each release stands on each mirror. It is `stored` when the mirror lists every file rightly,\n" +
-			"and `verified` when the service's own checksums, or reading back, have shown the bytes to be right.",
+			"and `verified` when the service's own checksums, or reading back, have shown the bytes to be right.\n" + everyCollection,
 		Example: "  acervo status\n  acervo status --format json",
 		Args:    takes(0, 0),
 	}
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		only, err := a.onlyCollection(cmd)
+		if err != nil {
+			return err
+		}
 		daemon, err := a.daemon(cmd.Context())
 		if err != nil {
 			return err
 		}
-		status, err := daemon.Status(cmd.Context())
+		var listing api.Listing
+		if *format == "text" {
+			listing = api.ListBrief
+		}
+		status, err := daemon.Status(cmd.Context(), only, listing)
 		if err != nil {
 			return err
 		}
@@ -41,12 +48,20 @@ func (a *app) statusCommand() *cobra.Command {
 	return cmd
 }
 
-const noMirrors = "there are no mirrors; list some under `mirrors:` in the daemon's settings"
+const everyCollection = "It covers every collection, unless --collection names one."
+
+// onlyCollection returns the collection that --collection names, or "" if the flag was left out.
+func (a *app) onlyCollection(cmd *cobra.Command) (string, error) {
+	if !cmd.Flags().Changed("collection") {
+		return "", nil
+	}
+	return a.collectionName()
+}
 
 // printMirrors prints, for each collection, a grid of releases by mirror and then a line for each mirror.
 func (a *app) printMirrors(mirrors []api.Mirror) {
 	if len(mirrors) == 0 {
-		a.printf(noMirrors)
+		a.printf("there are no mirrors; list some under `mirrors:` in the daemon's settings")
 	}
 	for len(mirrors) > 0 {
 		n := 1
@@ -61,31 +76,25 @@ func (a *app) printMirrors(mirrors []api.Mirror) {
 	}
 }
 
-// printGrid shows the newest releases, and then those that some mirror does not hold whole.
 func (a *app) printGrid(mirrors []api.Mirror) {
-	const newest, most = 10, 30
-	rows := [][]string{{mirrors[0].Collection}}
-	for _, m := range mirrors {
-		rows[0] = append(rows[0], m.Name)
-	}
-	releases := mirrors[0].Releases
-	for i, r := range releases {
-		row, whole := []string{r.Release}, true
-		for _, m := range mirrors {
-			tally := m.Releases[slices.IndexFunc(m.Releases, func(t api.Tally) bool { return t.Release == r.Release })]
-			row, whole = append(row, describeTally(tally)), whole && tally.State.Sound()
-		}
-		if i < newest || !whole && len(rows) <= most {
-			rows = append(rows, row)
-		}
-	}
-	if len(releases) == 0 {
-		a.printf("%s has no release yet\n", mirrors[0].Collection)
+	first := mirrors[0]
+	if len(first.Releases) == 0 {
+		a.printf("%s has no release yet\n", first.Collection)
 		return
 	}
+	rows := [][]string{{first.Collection}}
+	for _, r := range first.Releases {
+		rows = append(rows, []string{r.Release})
+	}
+	for _, m := range mirrors {
+		rows[0] = append(rows[0], m.Name)
+		for i, tally := range m.Releases {
+			rows[i+1] = append(rows[i+1], describeTally(tally))
+		}
+	}
 	a.printColumns(rows)
-	if hidden := len(releases) + 1 - len(rows); hidden > 0 {
-		a.printf("and %s, which --format json lists", words.Count(hidden, "older release"))
+	if first.Unlisted > 0 {
+		a.printf("and %s, which --format json lists", words.Count(first.Unlisted, "older release"))
 	}
 	a.printf("")
 }

@@ -26,15 +26,21 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync",
 		Short: "Bring the mirrors up to date now",
-		Long: "Bring the mirrors up to date now, for every collection. The daemon does so by itself after each change, and\n" +
-			"pauses when a mirror fails; this ends the pause. To look for copies that were lost later, use `acervo scrub`.",
+		Long: "Bring the mirrors up to date now. The daemon does so by itself after each change, and pauses when a mirror\n" +
+			"fails; this ends the pause. To look for copies that were lost later, use `acervo scrub`.\n" + everyCollection,
 		Example: "  acervo sync --wait",
 		Args:    takes(0, 0),
 	}
 	var request api.Sync
 	cmd.Flags().BoolVar(&request.Wait, "wait", false, "wait for the mirrors, and fail if one cannot be completed")
 	format := formatFlag(cmd, "text", "json")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if request.Collection, err = a.onlyCollection(cmd); err != nil {
+			return err
+		}
+		if *format == "text" {
+			request.Releases = api.ListNone
+		}
 		mirrors, err := a.sync(cmd.Context(), request)
 		if mirrors == nil {
 			return err
@@ -78,16 +84,19 @@ func (a *app) scrubCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scrub",
 		Short: "Check every copy, and repair those that are missing or damaged",
-		Long: "Check every collection's copies, in the daemon's store and on the mirrors, and repair those that are missing or damaged\n" +
+		Long: "Check every copy, in the daemon's store and on the mirrors, and repair those that are missing or damaged\n" +
 			"from any sound one. It asks for checksums, and reads only the copies that have changed. It fails if\n" +
-			"something could not be checked or repaired.",
+			"something could not be checked or repaired. " + everyCollection,
 		Example: "  acervo scrub\n  acervo scrub --deep",
 		Args:    takes(0, 0),
 	}
 	var request api.Scrub
 	cmd.Flags().BoolVar(&request.Deep, "deep", false, "read every byte of every copy")
 	format := formatFlag(cmd, "text", "json")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if request.Collection, err = a.onlyCollection(cmd); err != nil {
+			return err
+		}
 		daemon, err := a.daemon(cmd.Context())
 		if err != nil {
 			return err

@@ -13,9 +13,10 @@ import (
 	"github.com/ingeotec/acervo/internal/progress"
 )
 
-// Status says how the daemon's background work stands.
-func (c *Client) Status(ctx context.Context) (api.Status, error) {
-	return call[api.Status](ctx, c, http.MethodGet, route("status"), nil)
+// Status says how the daemon's background work stands, for a collection or, given "", for all.
+func (c *Client) Status(ctx context.Context, collection string, releases api.Listing) (api.Status, error) {
+	query := url.Values{"collection": {collection}, "releases": {string(releases)}}
+	return call[api.Status](ctx, c, http.MethodGet, route("status")+"?"+query.Encode(), nil)
 }
 
 // ReleaseMirrors says how a release stands on each mirror, with the links of the public ones.

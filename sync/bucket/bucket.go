@@ -41,6 +41,9 @@ func (m *Mirror) About(string) sync.About {
 // Link implements sync.Mirror.
 func (m *Mirror) Link(at sync.Place, path string) string { return at.URL(m.publicURL, path) }
 
+// Begin implements sync.Mirror. A bucket has no folders to make.
+func (m *Mirror) Begin(context.Context, string) error { return nil }
+
 // Stat implements sync.Mirror. It asks for each object, since a listing has no checksums.
 func (m *Mirror) Stat(ctx context.Context, at sync.Place, paths []string) (map[string]sync.Copy, error) {
 	infos, err := each(ctx, len(paths), statsAtOnce, func(ctx context.Context, i int) (*s3.Info, error) {
@@ -64,11 +67,7 @@ func (m *Mirror) Stat(ctx context.Context, at sync.Place, paths []string) (map[s
 
 // Open implements sync.Mirror.
 func (m *Mirror) Open(ctx context.Context, at sync.Place, path string) (io.ReadCloser, error) {
-	object, err := m.bucket.Get(ctx, at.Key(path))
-	if err != nil {
-		return nil, err
-	}
-	return object, nil
+	return m.bucket.Get(ctx, at.Key(path))
 }
 
 // Put implements sync.Mirror. An upload in parts that is cut short is left for

@@ -2,6 +2,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,22 @@ func (m Mirror) name(at sync.Place, path string) string {
 	return filepath.Join(m.Root, filepath.FromSlash(at.Key(path)))
 }
 
+// Begin implements sync.Mirror. Nothing else makes a collection's folder.
+func (m Mirror) Begin(_ context.Context, collection string) error {
+	return durable.MkdirAll(filepath.Join(m.Root, collection))
+}
+
+// mounted refuses a collection whose folder has vanished. Its disk is most likely not
+// mounted, so its files are not lost or erased, and new ones would fill another disk.
+func (m Mirror) mounted(at sync.Place) error {
+	dir := filepath.Join(m.Root, at.Collection)
+	_, err := os.Stat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.Unavailable.Errorf("the folder %s is gone; mount its disk or, to have it filled anew, make the folder", dir)
+	}
+	return err
+}
+
 // unfinished names a file while it is written. The name is the same each time,
 // so that the next attempt clears what a killed one left.
 func unfinished(name string) string {
@@ -58,14 +75,14 @@ func (m Mirror) Stat(_ context.Context, at sync.Place, paths []string) (map[stri
 		s := stamp.Of(info)
 		copies[path] = sync.Copy{Size: s.Size, Version: fmt.Sprintf("%d %d", s.Inode, s.Modified)}
 	}
-	return copies, nil
+	return copies, m.mounted(at)
 }
 
 // Open implements sync.Mirror.
 func (m Mirror) Open(_ context.Context, at sync.Place, path string) (io.ReadCloser, error) {
 	file, err := os.Open(m.name(at, path))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.NotFound.Errorf("%w", err)
+		return nil, cmp.Or(m.mounted(at), fault.NotFound.Errorf("%w", err))
 	}
 	if err != nil {
 		return nil, err
@@ -75,6 +92,9 @@ func (m Mirror) Open(_ context.Context, at sync.Place, path string) (io.ReadClos
 
 // Put implements sync.Mirror.
 func (m Mirror) Put(ctx context.Context, at sync.Place, f sync.File) error {
+	if err := m.mounted(at); err != nil {
+		return err
+	}
 	name := m.name(at, f.Path)
 	if err := errors.Join(durable.MkdirAll(filepath.Dir(name)), remove(unfinished(name))); err != nil {
 		return err
@@ -105,7 +125,7 @@ func (m Mirror) Commit(context.Context, sync.Place, []sync.File) error { return 
 // Erase implements sync.Mirror.
 func (m Mirror) Erase(_ context.Context, at sync.Place, f sync.File) (string, error) {
 	name := m.name(at, f.Path)
-	return "", errors.Join(remove(name), remove(unfinished(name)))
+	return "", errors.Join(remove(name), remove(unfinished(name)), m.mounted(at))
 }
 
 func remove(name string) error {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/hub"
+	"github.com/ingeotec/acervo/internal/origin"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/sync"
 )
@@ -50,13 +50,13 @@ func commitIndex(ctx context.Context, repo *hub.Repo, files []sync.File) error {
 	if e.put, err = send(ctx, repo, files); err != nil {
 		return err
 	}
-	before, err := latestIn(readAll(repo.Open(ctx, hub.Main, release.IndexFile, 0, -1)))
+	before, err := latestIn(origin.ReadAll(repo.Open(ctx, hub.Main, release.IndexFile, 0, -1)))
 	if err != nil {
 		return err
 	}
 	latest := before
 	if i := slices.IndexFunc(files, func(f sync.File) bool { return f.Path == release.IndexFile }); i >= 0 {
-		if latest, err = latestIn(readAll(files[i].Open(ctx))); err != nil {
+		if latest, err = latestIn(origin.ReadAll(files[i].Open(ctx))); err != nil {
 			return err
 		}
 	}
@@ -77,19 +77,11 @@ func commitIndex(ctx context.Context, repo *hub.Repo, files []sync.File) error {
 
 // latestIn returns the latest release in an index. One that is absent or damaged names none.
 func latestIn(data []byte, err error) (string, error) {
-	if err != nil && !errors.Is(err, fault.NotFound) {
+	if err != nil && !errors.Is(err, fault.NotFound) && !errors.Is(err, fault.TooLarge) {
 		return "", err
 	}
 	index, _ := release.ParseIndex(data)
 	return index.Aliases[release.Latest], nil
-}
-
-func readAll(r io.ReadCloser, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return io.ReadAll(r)
 }
 
 // treeOrNothing lists a release, which has no files until it has a tag.
@@ -177,7 +169,7 @@ func copyOf(ctx context.Context, repo *hub.Repo, commit string, entry hub.Entry)
 	if entry.LFS != nil {
 		return hub.PutLFS(entry.Path, entry.LFS.Ref()), nil
 	}
-	content, err := readAll(repo.Open(ctx, commit, entry.Path, 0, -1))
+	content, err := origin.ReadAll(repo.Open(ctx, commit, entry.Path, 0, -1))
 	change := hub.PutInline(entry.Path, content)
 	if err == nil && change.Entry().OID != entry.OID {
 		err = fault.Unavailable.Errorf("%s was damaged on its way from the Hub", entry.Path)

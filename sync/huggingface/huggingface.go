@@ -51,6 +51,9 @@ func (m *Mirror) Link(at sync.Place, path string) string {
 	return m.repo(at.Collection).FileURL(revision(at), path)
 }
 
+// Begin implements sync.Mirror. Commit makes the repo, and makes it again if it is deleted.
+func (m *Mirror) Begin(context.Context, string) error { return nil }
+
 // Stat implements sync.Mirror. A pointer whose object is gone counts as nothing.
 func (m *Mirror) Stat(ctx context.Context, at sync.Place, paths []string) (map[string]sync.Copy, error) {
 	repo := m.repo(at.Collection)

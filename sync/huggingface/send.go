@@ -13,6 +13,7 @@ import (
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/hub"
+	"github.com/ingeotec/acervo/internal/origin"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/sync"
 )
@@ -36,7 +37,7 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 				changes, objects[f.Digest] = append(changes, hub.PutLFS(f.Path, f.Ref)), f
 				continue
 			}
-			content, err := readAll(f.Open(ctx))
+			content, err := origin.ReadAll(f.Open(ctx))
 			if err == nil && f.Path == release.ReadmeFile {
 				err = repo.CheckCard(ctx, content) // before gigabytes are sent for a commit that would be refused
 			}
@@ -65,7 +66,7 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 func askModes(ctx context.Context, repo *hub.Repo, files []sync.File) (map[string]string, error) {
 	var request hub.Preupload
 	for _, f := range files {
-		sample, err := readAll(f.Range(ctx, 0, min(f.Size, hub.SampleSize)))
+		sample, err := origin.ReadAll(f.Range(ctx, 0, min(f.Size, hub.SampleSize)))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Path, err)
 		}

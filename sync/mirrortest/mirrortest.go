@@ -42,7 +42,13 @@ func Run(t *testing.T, open func(*testing.T) sync.Mirror) {
 		"index":           suite.index,
 		"private is mute": suite.private,
 	} {
-		t.Run(name, func(t *testing.T) { test(suite{t, open(t)}) })
+		t.Run(name, func(t *testing.T) {
+			mirror := open(t)
+			if err := errors.Join(mirror.Begin(t.Context(), v1.Collection), mirror.Begin(t.Context(), "other")); err != nil {
+				t.Fatal(err)
+			}
+			test(suite{t, mirror})
+		})
 	}
 }
 

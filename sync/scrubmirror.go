@@ -1,0 +1,136 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/release"
+)
+
+func (c *scrub) examineMirror(ctx context.Context, t target) error {
+	index, err := c.Catalog.Index(ctx, t.collection)
+	if err != nil {
+		return err
+	}
+	if err := c.examineIndex(ctx, t, index); err != nil {
+		return err
+	}
+	due := map[[2]string]bool{}
+	if c.share > 0 && c.share < everything {
+		replicas, err := c.Catalog.LongestUnread(ctx, t.id, c.share)
+		if err != nil {
+			return err
+		}
+		for _, r := range replicas {
+			due[[2]string{r.Release, r.Path}] = true
+		}
+	}
+	e := &examiner{target: t, meter: &c.meter}
+	damaged := map[digest.Digest]bool{}
+	for _, entry := range slices.Backward(index.Releases) {
+		replicas, err := c.Catalog.Replicas(ctx, t.id, entry.Name)
+		if err != nil {
+			return err
+		}
+		replicas = where(replicas, func(r catalog.Replica) bool { return sound(r) || r.State == api.Erased })
+		c.note(len(replicas))
+		err = c.examineCopies(ctx, e, replicas, damaged, func(r catalog.Replica, held Copy) bool {
+			return !r.Withdrawn && (c.share == everything || changed(r, held) || due[[2]string{r.Release, r.Path}])
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if !t.About(t.collection).Local {
+		return nil
+	}
+	// A damaged file may be linked into releases whose turn to be read is months away.
+	for d := range damaged {
+		replicas, err := c.Catalog.Sources(ctx, t.id, d)
+		if err != nil {
+			return err
+		}
+		for r := range slices.Chunk(where(replicas, sound), 1) {
+			if err := c.examineCopies(ctx, e, r, damaged, func(catalog.Replica, Copy) bool { return true }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *scrub) examineIndex(ctx context.Context, t target, index *catalog.Index) error {
+	sequence, err := c.Catalog.Shown(ctx, t.id)
+	if err != nil || sequence != index.Sequence {
+		return err
+	}
+	shown, err := t.readIndex(ctx)
+	if err == nil && !shown.is(index) {
+		problem := wrongBytes
+		if shown.body == nil || shown.signature == nil {
+			problem = missing
+		}
+		c.note(0, api.Damage{Where: t.Name, Holder: api.Holder{Collection: t.collection, Path: release.IndexFile}, Problem: problem})
+	}
+	return err
+}
+
+// examineCopies records what has changed about some replicas of one release, and adds to the digests that were found damaged.
+func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catalog.Replica, damaged map[digest.Digest]bool, doubt func(catalog.Replica, Copy) bool) error {
+	verdicts, err := e.examine(ctx, replicas, doubt)
+	if err != nil {
+		return err
+	}
+	var news []catalog.Replica
+	for i, v := range verdicts {
+		if v.Withdrawn && v.problem == missing {
+			continue
+		}
+		if v.Withdrawn {
+			v = verdict{reset(v.Replica, api.Damaged), "is withdrawn, but has come back"}
+		}
+		if v.State == api.Damaged {
+			damaged[v.Ref.Digest] = true
+		}
+		if v.problem != "" {
+			c.note(0, api.Damage{Where: e.Name, Holder: api.Holder{Collection: e.collection, Release: v.Release, Path: v.Path}, Problem: v.problem})
+		}
+		if before := replicas[i]; v.State != before.State || v.Verified != before.Verified {
+			news = append(news, v.Replica)
+		}
+	}
+	return c.Catalog.SetReplicas(ctx, e.id, news...)
+}
+
+// repairMirror makes a pass, after any that is under way, and notes what it has repaired.
+func (c *scrub) repairMirror(ctx context.Context, t target) error {
+	_, failure := c.attempt(ctx, t)
+	for errors.Is(failure, catalog.ErrLeased) && pause(ctx, 100*time.Millisecond) == nil {
+		_, failure = c.attempt(ctx, t)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var replicas []catalog.Replica
+	for i := range c.report.Damage {
+		d := &c.report.Damage[i]
+		if d.Where != t.Name || d.Collection != t.collection {
+			continue
+		}
+		if d.Repaired = failure == nil; d.Repaired || d.Release == "" {
+			continue
+		}
+		if len(replicas) == 0 || replicas[0].Release != d.Release {
+			replicas, _ = c.Catalog.Replicas(ctx, t.id, d.Release) // with none, nothing counts as repaired
+		}
+		d.Repaired = slices.ContainsFunc(replicas, func(r catalog.Replica) bool {
+			return r.Path == d.Path && (r.State.Sound() || r.State == api.Erased)
+		})
+	}
+	return failure
+}
