@@ -35,7 +35,7 @@ type Hub struct {
 
 	storageURL string // under another host name, as clients need it to be
 	partSize   int64  // larger objects are uploaded in parts
-	dir        string
+	dir        string // or "" in a sink
 	servers    []*httptest.Server
 
 	mu      sync.Mutex
@@ -52,6 +52,9 @@ func New(dir string) *Hub {
 	h.URL, h.storageURL = byName(front.URL), storage.URL
 	return h
 }
+
+// NewSink starts a Hub that takes LFS objects and cannot give them back, for timing uploads.
+func NewSink() *Hub { return New("") }
 
 // Start is New for a test: with proxies, and with parts so small that a few megabytes make many.
 func Start(t testing.TB) *Hub {

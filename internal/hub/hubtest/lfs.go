@@ -41,6 +41,14 @@ func (h *Hub) sign(g *grant) string {
 	return "?signature=" + signature
 }
 
+// SignedPut returns a URL at which storage takes so many bytes in one PUT, for no repo.
+func (h *Hub) SignedPut(size int64) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	nowhere := &repo{objects: map[digest.Digest]object{}}
+	return h.storageURL + "/lfs/bare" + h.sign(&grant{object: object{filepath.Join(h.dir, randomHex(16)), size}, repo: nowhere, etags: []string{""}})
+}
+
 func (h *Hub) batch(r request) (any, error) {
 	var body hub.Batch
 	if err := r.decode(hub.LFSMediaType, &body); err != nil {
@@ -204,14 +212,17 @@ func (h *Hub) receive(w http.ResponseWriter, r *http.Request, g *grant) {
 		storageError(w, http.StatusBadRequest, "IncompleteBody")
 		return
 	}
-	file, err := os.OpenFile(g.file, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		storageError(w, http.StatusInternalServerError, "InternalError")
-		return
+	sum, kept := crc32.NewIEEE(), io.Discard
+	if h.dir != "" {
+		file, err := os.OpenFile(g.file, os.O_WRONLY|os.O_CREATE, 0o600)
+		if err != nil {
+			storageError(w, http.StatusInternalServerError, "InternalError")
+			return
+		}
+		defer file.Close()
+		kept = io.NewOffsetWriter(file, offset)
 	}
-	defer file.Close()
-	sum := crc32.NewIEEE()
-	_, err = io.CopyBuffer(io.MultiWriter(io.NewOffsetWriter(file, offset), sum), r.Body, make([]byte, 256<<10))
+	_, err := io.CopyBuffer(io.MultiWriter(kept, sum), r.Body, make([]byte, 256<<10))
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
