@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/compare/nearest"
+	"github.com/ingeotec/acervo/internal/durable"
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -58,10 +59,9 @@ func (m *models) graphs(ctx context.Context) (_ *graphs, err error) {
 	if g.shared, err = m.share(ctx); err != nil {
 		return nil, err
 	}
-	if g.file, err = os.CreateTemp("", "acervo-neighbours-"); err != nil {
+	if g.file, err = durable.Scratch("", "acervo-neighbours-"); err != nil {
 		return nil, err
 	}
-	_ = os.Remove(g.file.Name()) // where an open file can go, not even a kill leaves it behind
 	for _, a := range m.regions {
 		if err := g.add(ctx, a); err != nil {
 			g.close()
@@ -71,10 +71,7 @@ func (m *models) graphs(ctx context.Context) (_ *graphs, err error) {
 	return g, nil
 }
 
-func (g *graphs) close() {
-	_ = g.file.Close()
-	_ = os.Remove(g.file.Name())
-}
+func (g *graphs) close() { _ = g.file.Close() }
 
 func (g *graphs) add(ctx context.Context, a release.Artifact) error {
 	tokens, graph, err := g.graph(ctx, a, g.shared)

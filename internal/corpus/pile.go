@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/ingeotec/acervo/internal/durable"
 )
 
 // runSize is the memory in which each core sorts messages before it writes them.
@@ -29,22 +31,18 @@ type Pile struct {
 	size int64
 }
 
-// NewPile starts a pile in a folder. It holds text, so its file is private and,
-// where the system allows, has no name: it is gone however the process ends.
+// NewPile starts a pile in a folder. It holds text, so its file is private,
+// and is gone however the process ends.
 func NewPile(dir string) (*Pile, error) {
-	file, err := os.CreateTemp(dir, ".acervo-pile-")
+	file, err := durable.Scratch(dir, ".acervo-pile-")
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name())
 	return &Pile{file: file}, nil
 }
 
 // Close frees the disk.
-func (p *Pile) Close() {
-	_ = p.file.Close()
-	_ = os.Remove(p.file.Name())
-}
+func (p *Pile) Close() { _ = p.file.Close() }
 
 // compare orders messages by ID, and the copies of one so that the same comes
 // first whatever order they came in, and is the most complete.
