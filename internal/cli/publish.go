@@ -70,7 +70,7 @@ func (a *app) publishCommand() *cobra.Command {
 			a.sayFindings(result, refusal.Findings)
 		}
 		if err == nil && *wait && !*dryRun {
-			result.Mirrors, err = a.sync(cmd.Context(), api.Sync{Collection: result.collection, Wait: true})
+			result.Mirrors, err = a.sync(cmd.Context(), api.Sync{Collection: result.collection, Wait: true}, *format)
 		} else if err != nil && fault.Of(err).Exit != 1 {
 			return err
 		}

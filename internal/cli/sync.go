@@ -38,10 +38,7 @@ func (a *app) syncCommand() *cobra.Command {
 		if request.Collection, err = a.onlyCollection(cmd); err != nil {
 			return err
 		}
-		if *format == "text" {
-			request.Releases = api.ListNone
-		}
-		mirrors, err := a.sync(cmd.Context(), request)
+		mirrors, err := a.sync(cmd.Context(), request, *format)
 		if mirrors == nil {
 			return err
 		}
@@ -54,7 +51,10 @@ func (a *app) syncCommand() *cobra.Command {
 }
 
 // sync returns the mirrors even when its error is that one of them could not be completed.
-func (a *app) sync(ctx context.Context, request api.Sync) ([]api.Mirror, error) {
+func (a *app) sync(ctx context.Context, request api.Sync, format string) ([]api.Mirror, error) {
+	if format == "text" {
+		request.Releases = api.ListNone
+	}
 	daemon, err := a.daemon(ctx)
 	if err != nil {
 		return nil, err
