@@ -6,15 +6,20 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/ingeotec/acervo/internal/collection"
 )
 
-// A cache keeps downloads and pages off the database. Releases never change;
-// an index is known by its sequence number.
+// A cache keeps downloads and pages off the database, and spares each upload
+// the decoding of its whole draft. Releases and drafts never change; an index is
+// known by its sequence number, and a definition by its text.
 type cache struct {
-	releases   *lru.Cache[releaseKey, *Release]
-	indexes    sync.Map // of *checkedIndex, by collection
-	damage     atomic.Pointer[checkedDamage]
-	lastChange atomic.Int64 // by this daemon, in Unix nanoseconds
+	releases    *lru.Cache[releaseKey, *Release]
+	drafts      *lru.Cache[string, *Draft]
+	definitions *lru.Cache[definitionKey, *collection.Collection]
+	indexes     sync.Map // of *checkedIndex, by collection
+	damage      atomic.Pointer[checkedDamage]
+	lastChange  atomic.Int64 // by this daemon, in Unix nanoseconds
 }
 
 // recently is how long busy routes go by what they last read.
@@ -22,14 +27,20 @@ const recently = 250 * time.Millisecond
 
 type releaseKey struct{ collection, name string }
 
+// A definitionKey has no text if its collection is built in.
+type definitionKey struct{ name, text string }
+
 type checkedIndex struct {
 	*Index
 	checked time.Time
 }
 
 func newCache() *cache {
-	releases, _ := lru.New[releaseKey, *Release](32) // fails only for a size below 1
-	return &cache{releases: releases}
+	// These fail only for a size below 1.
+	releases, _ := lru.New[releaseKey, *Release](32)
+	drafts, _ := lru.New[string, *Draft](8)
+	definitions, _ := lru.New[definitionKey, *collection.Collection](32)
+	return &cache{releases: releases, drafts: drafts, definitions: definitions}
 }
 
 func (c *cache) changed() { c.lastChange.Store(time.Now().UnixNano()) }

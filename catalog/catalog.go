@@ -24,6 +24,8 @@ type Catalog struct {
 	pool  *pgxpool.Pool
 	queue *river.Client[pgx.Tx]
 	cache *cache
+	// What a transaction reads may yet be rolled back, so it adds no release or index to the cache.
+	uncommitted bool
 }
 
 // database is a pool, a connection or a transaction.
@@ -93,8 +95,7 @@ func (c *Catalog) Change(ctx context.Context, do func(tx *Catalog) error) error 
 
 func (c *Catalog) transaction(ctx context.Context, do func(tx *Catalog) error) error {
 	return pgx.BeginFunc(ctx, c.db, func(tx pgx.Tx) error {
-		// What a transaction reads may yet be rolled back, so it has a cache of its own.
-		return do(&Catalog{db: tx, pool: c.pool, queue: c.queue, cache: newCache()})
+		return do(&Catalog{db: tx, pool: c.pool, queue: c.queue, cache: c.cache, uncommitted: true})
 	})
 }
 

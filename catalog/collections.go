@@ -2,7 +2,7 @@ package catalog
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -14,10 +14,21 @@ import (
 // Collection returns the definition under which new releases are made: the one
 // that was added, or else the built-in one.
 func (c *Catalog) Collection(ctx context.Context, name string) (*collection.Collection, error) {
-	definition := new(collection.Collection)
-	err := c.db.QueryRow(ctx, `SELECT definition FROM collections WHERE name = $1`, name).Scan(definition)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return collection.BuiltIn(name)
+	key := definitionKey{name: name}
+	err := c.db.QueryRow(ctx, `SELECT definition::text FROM collections WHERE name = $1`, name).Scan(&key.text)
+	if err = orAbsent(err, nil); err != nil {
+		return nil, err
+	}
+	definition, ok := c.cache.definitions.Get(key)
+	switch {
+	case ok:
+	case key.text == "":
+		definition, err = collection.BuiltIn(name)
+	default:
+		err = json.Unmarshal([]byte(key.text), &definition)
+	}
+	if err == nil {
+		c.cache.definitions.Add(key, definition)
 	}
 	return definition, err
 }

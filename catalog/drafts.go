@@ -20,10 +20,27 @@ func (c *Catalog) AddDraft(ctx context.Context, collection string, r draft.Reque
 	return id, c.exec(ctx, `INSERT INTO drafts VALUES ($1, $2, $3, $4)`, id, collection, r.Release, r)
 }
 
-// Draft returns what a draft was made from.
-func (c *Catalog) Draft(ctx context.Context, id string) (collection string, r draft.Request, err error) {
-	err = c.db.QueryRow(ctx, `UPDATE drafts SET touched_at = now() WHERE id = $1 RETURNING collection, request`, id).Scan(&collection, &r)
-	return collection, r, orAbsent(err, errNoDraft)
+// A Draft is what a draft was made from. It is shared, and must not be changed.
+type Draft struct {
+	Collection string
+	draft.Request
+}
+
+// Draft finds a draft, and tells gc that it is in use.
+func (c *Catalog) Draft(ctx context.Context, id string) (*Draft, error) {
+	if err := c.TouchDraft(ctx, id); err != nil {
+		return nil, err
+	}
+	d, ok := c.cache.drafts.Get(id)
+	if ok {
+		return d, nil
+	}
+	d = new(Draft)
+	if err := c.db.QueryRow(ctx, `SELECT collection, request FROM drafts WHERE id = $1`, id).Scan(&d.Collection, &d.Request); err != nil {
+		return nil, orAbsent(err, errNoDraft)
+	}
+	c.cache.drafts.Add(id, d)
+	return d, nil
 }
 
 // TouchDraft tells gc that a draft is in use.

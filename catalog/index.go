@@ -49,7 +49,9 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 		}
 		x = read
 	}
-	c.cache.indexes.Store(collection, &checkedIndex{x, checked})
+	if !c.uncommitted {
+		c.cache.indexes.Store(collection, &checkedIndex{x, checked})
+	}
 	return x, nil
 }
 

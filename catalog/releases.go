@@ -46,7 +46,9 @@ func (c *Catalog) Release(ctx context.Context, collection, name string) (*Releas
 	if err != nil {
 		return nil, err
 	}
-	c.cache.releases.Add(key, r)
+	if !c.uncommitted {
+		c.cache.releases.Add(key, r)
+	}
 	return r, nil
 }
 

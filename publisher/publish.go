@@ -17,11 +17,11 @@ import (
 // Publish checks a draft whose files have all arrived, and makes it a release.
 // It returns the names of the collection and the release.
 func (p *Publisher) Publish(ctx context.Context, draftID string) (collection, name string, err error) {
-	collection, request, err := p.Catalog.Draft(ctx, draftID)
+	d, err := p.Catalog.Draft(ctx, draftID)
 	if err != nil {
 		return "", "", err
 	}
-	return collection, request.Release, p.publish(ctx, draftID, collection, request)
+	return d.Collection, d.Release, p.publish(ctx, draftID, d.Collection, d.Request)
 }
 
 func (p *Publisher) publish(ctx context.Context, draftID, collection string, request draft.Request) error {

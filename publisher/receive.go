@@ -19,21 +19,21 @@ import (
 // Receive stores one of a draft's files, whose bytes body gives from offset on.
 // It hashes and inspects them as they arrive.
 func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset int64, body io.Reader) error {
-	name, request, err := p.Catalog.Draft(ctx, draftID)
+	d, err := p.Catalog.Draft(ctx, draftID)
 	if err != nil {
 		return err
 	}
-	c := request.Restores
+	c := d.Restores
 	if c == nil {
-		if c, err = p.Catalog.Collection(ctx, name); err != nil {
+		if c, err = p.Catalog.Collection(ctx, d.Collection); err != nil {
 			return err
 		}
 	}
-	i := slices.IndexFunc(request.Files, func(f draft.File) bool { return f.Path == path })
-	if i < 0 || offset < 0 || offset > request.Files[i].Size {
+	i := slices.IndexFunc(d.Files, func(f draft.File) bool { return f.Path == path })
+	if i < 0 || offset < 0 || offset > d.Files[i].Size {
 		return fault.Invalid.Errorf("the draft has no file %.200q with an offset %d", path, offset)
 	}
-	a := release.Artifact{Path: path, Ref: request.Files[i].Ref}
+	a := release.Artifact{Path: path, Ref: d.Files[i].Ref}
 	if a.Cell, err = release.CellOf(c, path); err != nil {
 		return err
 	}

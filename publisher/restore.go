@@ -239,12 +239,12 @@ func (p *Publisher) restoreRelease(ctx context.Context, tx *catalog.Catalog, x *
 
 // ownFilesOf reads back the files that RestoreDraft stored.
 func (p *Publisher) ownFilesOf(ctx context.Context, tx *catalog.Catalog, draftID string) (map[string][]byte, error) {
-	_, request, err := tx.Draft(ctx, draftID)
+	d, err := tx.Draft(ctx, draftID)
 	if err != nil {
 		return nil, err
 	}
 	own := map[string][]byte{}
-	for _, f := range request.Files {
+	for _, f := range d.Files {
 		if !slices.Contains(release.OwnFiles, f.Path) {
 			continue
 		}
