@@ -107,14 +107,18 @@ func (d *daemon) assemble(ctx context.Context) error {
 	return errors.Join(d.saveKey(ctx), d.ensureOwnerToken(ctx), d.publisher.FinishWithdrawals(ctx))
 }
 
-func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{
-		Handler:           d.router(),
+func (d *daemon) server(routes http.Handler) *http.Server {
+	return &http.Server{
+		Handler:           routes,
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
 	}
+}
+
+func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
+	server := d.server(d.router())
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	d.log.Info("listening", "url", d.url, "data", string(d.data))

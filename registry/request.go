@@ -25,7 +25,7 @@ import (
 const (
 	maxJSONBody = 32 << 20
 	// maxJSONValues bounds memory, since two bytes of a list decode to a whole
-	// struct. A draft of the largest grid has four for each of 100,000 files.
+	// struct. A draft of the largest grid has four for each of 20,000 files.
 	maxJSONValues = 200_000
 	// stallLimit is how long a client may send nothing, or take no reply.
 	stallLimit = time.Minute
