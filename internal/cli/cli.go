@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,8 @@ func (a *app) root() *cobra.Command {
 		Short:         "Publish, check, mirror and download regional language resources",
 		Example:       "  acervo serve &\n  acervo publish ./out --release v1\n  acervo pull v1 --to copy --region MX",
 		Version:       thisBuild().String(),
+		Args:          noCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -141,9 +144,22 @@ const many = 1 << 30
 // parent makes a command that only groups others.
 func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: use, Short: short, Example: children[0].Example, Args: cobra.NoArgs,
+		Use: use, Short: short, Example: children[0].Example, Args: noCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error { return usageError(cmd, errors.New("name a subcommand")) },
 	}
 	cmd.AddCommand(children...)
 	return cmd
+}
+
+// noCommand checks the arguments of a command that groups others, and so gets only those that name none.
+func noCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("there is no command %q", args[0])
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		err = fmt.Errorf("%w (did you mean %s?)", err, strings.Join(near, " or "))
+	}
+	return usageError(cmd, err)
 }
