@@ -44,7 +44,7 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go p.keepAlive(ctx, draftID)
-	if err := p.receive(ctx, draftID, p.Source(c, nil), a, offset, body, request.Restores != nil); err != nil {
+	if err := p.receive(ctx, draftID, p.Source(c, nil), a, offset, body, d.Restores != nil); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

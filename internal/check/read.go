@@ -106,6 +106,9 @@ const ScreenSize = 64 << 10
 
 // Screen returns the findings on a file's first bytes that forbid storing any of it.
 func Screen(subject Subject, head []byte) []release.Finding {
+	if !isTable(subject.Format) {
+		return nil
+	}
 	inspection, _ := Inspect(subject, bytes.NewReader(head), func() (io.ReaderAt, error) { return bytes.NewReader(head), nil })
 	if int64(len(head)) < subject.Size { // which is cause enough for a table to break off
 		return Certain(inspection.Forbidding())
