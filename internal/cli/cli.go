@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/collection"
@@ -63,12 +64,7 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		if err := cmd.ValidateRequiredFlags(); err != nil {
-			return usageError(cmd, err)
-		}
-		return nil
-	}
+	root.PersistentPreRunE = checkRequired
 	root.PersistentFlags().StringVar(&a.collectionFlag, "collection", collection.Default, "the collection's `NAME`, or its YAML file")
 	group(root, "For researchers",
 		a.releasesCommand(),
@@ -127,6 +123,17 @@ func group(root *cobra.Command, title string, commands ...*cobra.Command) {
 
 func usageError(cmd *cobra.Command, err error) error {
 	return fault.Invalid.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+}
+
+// checkRequired also refuses an empty value, which is what a script's unset variable gives.
+func checkRequired(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Annotations[cobra.BashCompOneRequiredFlag] != nil && flag.Value.String() == flag.DefValue {
+			value, _ := pflag.UnquoteUsage(flag)
+			err = usageError(cmd, fmt.Errorf("give --%s %s", flag.Name, value))
+		}
+	})
+	return err
 }
 
 // takes checks that a command has from least to most arguments; most may be many.

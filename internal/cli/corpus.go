@@ -38,10 +38,8 @@ func (a *app) corpusBuildCommand() *cobra.Command {
 	cmd.Flags().StringVar(&build.Messages, "messages", "", "also write the training text, which may never be published, to `DIR`")
 	cmd.Flags().Uint64Var(&build.Seed, "seed", 1, "draw the samples with this `NUMBER`")
 	maxBrokenFlag(cmd, &build.Reading)
+	_ = cmd.MarkFlagRequired("out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if build.Out == "" {
-			return usageError(cmd, errors.New("give --out DIR"))
-		}
 		if build.Collection, err = a.collection(cmd.Context()); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -36,6 +37,9 @@ func (a *app) postgresCommand() *cobra.Command {
 func dataFlag(cmd *cobra.Command) func() (local.Folder, error) {
 	data := cmd.Flags().String("data", string(local.DefaultFolder()), "the data folder, `DIR` (or ACERVO_DATA)")
 	return func() (local.Folder, error) {
+		if *data == "" {
+			return "", usageError(cmd, errors.New("--data is empty"))
+		}
 		dir, err := filepath.Abs(*data)
 		return local.Folder(dir), err
 	}
