@@ -120,6 +120,7 @@ paths:
     parameters: [*collection, &release {$ref: "#/components/parameters/release"}]
     get:
       summary: A release, with its manifest
+      parameters: [{name: manifest, in: query, description: false leaves the manifest out, schema: {type: boolean, default: true}}]
       responses: &theRelease
         "200": {description: The release, content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}}
         default: *problem
@@ -584,7 +585,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/ReleaseEntry"
         - type: object
-          required: [url, withdrawals, manifest]
+          required: [url, withdrawals]
           properties:
             url: {type: string, description: The public base of its files}
             withdrawals:

@@ -62,12 +62,15 @@ func (d *daemon) replyRelease(c *gin.Context, collection, name string) error {
 		return err
 	}
 	entry, err := x.Resolve(name)
-	return reply(c, api.Release{
+	found := api.Release{
 		ReleaseEntry: api.ReleaseEntry{Entry: entry, Aliases: x.AliasesOf(entry.Name)},
 		URL:          d.publicURL(c) + api.FilePath(collection, entry.Name),
 		Withdrawals:  x.Withdrawals,
-		Manifest:     r.Manifest,
-	}, err)
+	}
+	if c.Query("manifest") != "false" {
+		found.Manifest = r.Manifest
+	}
+	return reply(c, found, err)
 }
 
 // publicURL returns the base of links: the setting, or else where the request came to.

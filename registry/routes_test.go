@@ -189,6 +189,10 @@ func TestEveryRoute(t *testing.T) {
 	} {
 		w.call(api.Anyone, 200, get, path, "")
 	}
+	_, _, brief := w.send(get, release+"?manifest=false", "", "") //nolint:bodyclose // send has
+	if !bytes.Contains(brief, []byte(`"name":"v1"`)) || bytes.Contains(brief, []byte(`"manifest"`)) {
+		t.Errorf("want the release without its manifest, got %s", brief)
+	}
 	w.params["what"] = "word"
 	w.call(api.Anyone, 400, get, release+"/compare/{what}", "") // with no word to look up
 	w.params["path"] = "v1"

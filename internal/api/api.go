@@ -46,7 +46,7 @@ type Release struct {
 	ReleaseEntry
 	URL         string               `json:"url"` // the public base of its files
 	Withdrawals []release.Withdrawal `json:"withdrawals"`
-	Manifest    *release.Manifest    `json:"manifest"`
+	Manifest    *release.Manifest    `json:"manifest,omitempty"`
 }
 
 // A Draft says what the daemon still needs before it can publish.

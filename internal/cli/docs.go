@@ -14,7 +14,6 @@ import (
 	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/gitrepo"
 	"github.com/ingeotec/acervo/internal/page"
-	"github.com/ingeotec/acervo/internal/words"
 )
 
 func (a *app) docsCommand() *cobra.Command {
@@ -40,14 +39,11 @@ func (a *app) docsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&update.File, "file", "", "the page's `PATH` from --repo (default: README.md or index.md, at the top or in docs)")
 	check := cmd.Flags().Bool("check", false, "write nothing; print the difference, and exit 1 if there is one")
 	push := cmd.Flags().Bool("push", false, "commit on top of the remote's branch, and push")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch {
-		case options.Location == "":
-			return usageError(cmd, errors.New("give --repo PATH|URL"))
-		case *check && *push:
+	_ = cmd.MarkFlagRequired("repo")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if *check && *push {
 			return usageError(cmd, errors.New("--check writes nothing, so it cannot go with --push"))
 		}
-		var err error
 		if options.Cache, err = cacheFolder("git"); err != nil {
 			return err
 		}
@@ -107,30 +103,4 @@ func (a *app) printPages(pages []api.Page) {
 		}
 		a.printf("%s", line)
 	}
-}
-
-func (a *app) citeCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "cite RELEASE",
-		Short:   "Print the citation of the paper and of the exact release",
-		Example: "  acervo cite v2 >> references.bib\n  acervo cite latest --format cff > CITATION.cff",
-		Args:    takes(1, 1),
-	}
-	format := formatFlag(cmd, "bibtex", "cff", "json")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		p, err := a.page(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		if yank := p.Entry().Yank; yank != nil {
-			a.say("warning: %s", strings.TrimSuffix(p.Release+" is yanked: "+words.Line(yank.Reason), ": "))
-		}
-		cff, err := p.CFF()
-		if err != nil {
-			return err
-		}
-		citations := map[string]string{"bibtex": p.BibTeX(), "cff": string(cff)}
-		return a.report(*format, citations, func() { _, _ = io.WriteString(a.stdout, citations[*format]) })
-	}
-	return cmd
 }

@@ -67,9 +67,7 @@ func (a *app) pullCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if result.Yank != nil {
-			a.say("warning: %s is %s", result.Release, describeYank(result.Yank))
-		}
+		a.warnOfYank(result.Release, result.Yank)
 		a.sayWithdrawn(result.Withdrawn)
 		return a.report(*format, result, func() {
 			a.printf("pulled %s into %s: %s, %s, verified; fetched %s", result.Release, request.To,

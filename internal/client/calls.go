@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/render"
 )
 
 // Collections lists the daemon's collections.
@@ -30,6 +32,22 @@ func (c *Client) AddCollection(ctx context.Context, definition *collection.Colle
 // Releases lists a collection's releases, oldest first.
 func (c *Client) Releases(ctx context.Context, collection string) ([]api.ReleaseEntry, error) {
 	return call[[]api.ReleaseEntry](ctx, c, http.MethodGet, route("collections", collection, "releases"), nil)
+}
+
+// Entry finds a release by its name or an alias, without fetching its manifest.
+func (c *Client) Entry(ctx context.Context, collection, name string) (api.ReleaseEntry, error) {
+	return call[api.ReleaseEntry](ctx, c, http.MethodGet, route("collections", collection, "releases", name)+"?manifest=false", nil)
+}
+
+// About returns one of the files that describe a release, such as citation.bib.
+func (c *Client) About(ctx context.Context, collection, name, file string) (string, error) {
+	response, err := c.request(ctx, http.MethodGet, render.ReleasePage("", collection, name)+"/about/"+file, nil)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	return string(text), err
 }
 
 // Alias points an alias at a release.

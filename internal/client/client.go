@@ -70,9 +70,13 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any) 
 		return result, nil
 	}
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&result); err != nil {
-		return result, fault.Unavailable.Errorf("%s did not answer as an acervo daemon does (%w); check ACERVO_URL", c.URL, err)
+		return result, c.notADaemon(err)
 	}
 	return result, nil
+}
+
+func (c *Client) notADaemon(cause error) error {
+	return fault.Unavailable.Errorf("%s did not answer as an acervo daemon does (%w); check ACERVO_URL", c.URL, cause)
 }
 
 // send is call for a route that answers with no content.

@@ -28,6 +28,9 @@ func (c *Client) Release(ctx context.Context, collection, name string) (*Release
 	if err != nil {
 		return nil, err
 	}
+	if found.Manifest == nil || found.Manifest.Definition == nil {
+		return nil, c.notADaemon(errors.New("its reply has no manifest"))
+	}
 	r := &Release{Release: found, client: c}
 	r.artifacts = slices.DeleteFunc(slices.Clone(found.Manifest.Artifacts), r.Withdrawn)
 	return r, nil

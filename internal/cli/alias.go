@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/release"
+)
+
+func (a *app) aliasCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "alias NAME RELEASE",
+		Short:   "Point a movable name at a release",
+		Example: "  acervo alias paper v1\n  acervo alias paper --delete",
+		Args:    takes(1, 2),
+	}
+	remove := cmd.Flags().Bool("delete", false, "remove the alias")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *remove == (len(args) == 2) {
+			return usageError(cmd, errors.New("give either a release or --delete"))
+		}
+		daemon, collection, err := a.remote(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if *remove {
+			return daemon.Unalias(cmd.Context(), collection, args[0])
+		}
+		if err := daemon.Alias(cmd.Context(), collection, args[0], args[1]); err != nil {
+			return err
+		}
+		return a.printAlias(cmd.Context(), collection, args[0])
+	}
+	return cmd
+}
+
+func (a *app) printAlias(ctx context.Context, collection, alias string) error {
+	r, err := a.client.Entry(ctx, collection, alias)
+	if errors.Is(err, fault.NotFound) {
+		a.printf("no release is %s now; `acervo alias %[1]s RELEASE` names one", alias)
+		return nil
+	}
+	if err == nil {
+		a.printf("%s is %s", alias, r.Name)
+	}
+	return err
+}
+
+func (a *app) yankCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "yank RELEASE",
+		Short:   "Advise against a release; its links keep working, and it stops being latest",
+		Example: "  acervo yank v2 --reason 'the 32d models were trained on the wrong year'",
+		Args:    takes(1, 1),
+	}
+	reason := cmd.Flags().String("reason", "", "the `TEXT` that its users are shown")
+	undo := cmd.Flags().Bool("undo", false, "take the yank back")
+	cmd.MarkFlagsMutuallyExclusive("reason", "undo")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		daemon, collection, err := a.remote(ctx)
+		if err != nil {
+			return err
+		}
+		r, err := daemon.Entry(ctx, collection, args[0])
+		if err != nil {
+			return err
+		}
+		if *undo {
+			err = daemon.Unyank(ctx, collection, r.Name)
+		} else if err = daemon.Yank(ctx, collection, r.Name, *reason); err == nil {
+			a.printf("yanked %s", r.Name)
+		}
+		if err != nil {
+			return err
+		}
+		return a.printAlias(ctx, collection, release.Latest)
+	}
+	return cmd
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/client"
+	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/words"
+)
+
+// listing is what ls reports.
+type listing struct {
+	Release   string             `json:"release,omitempty"`
+	Artifacts []release.Artifact `json:"artifacts"`
+	Missing   []collection.Cell  `json:"missing"`
+	Withdrawn []string           `json:"withdrawn,omitempty"`
+}
+
+func (a *app) lsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "ls SOURCE",
+		Short:   "List the artifacts of a release or folder, with their facts",
+		Example: "  acervo ls latest",
+		Args:    takes(1, 1),
+	}
+	format := formatFlag(cmd, "text", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		source, err := a.source(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		list := listing{Artifacts: []release.Artifact{}}
+		switch source := source.(type) {
+		case *check.Folder:
+			if err := a.inspectAll(cmd.Context(), source); err != nil {
+				return err
+			}
+			list.Artifacts = append(list.Artifacts, source.Artifacts()...)
+		case *client.Release:
+			list.Release, list.Artifacts = source.Name, source.Manifest.Artifacts
+			for _, artifact := range list.Artifacts {
+				if source.Withdrawn(artifact) {
+					list.Withdrawn = append(list.Withdrawn, artifact.Path)
+				}
+			}
+		}
+		list.Missing = release.Missing(source.Collection(), list.Artifacts)
+		return a.report(*format, list, func() { a.printListing(list) })
+	}
+	return cmd
+}
+
+func (a *app) printListing(list listing) {
+	rows := [][]string{{"PATH", "SIZE", "SHA-256", "FACTS"}}
+	for _, artifact := range list.Artifacts {
+		facts := artifact.Facts.Summary()
+		if slices.Contains(list.Withdrawn, artifact.Path) {
+			facts = "withdrawn"
+		}
+		rows = append(rows, []string{artifact.Path, words.Bytes(artifact.Size), artifact.Digest.Short(), facts})
+	}
+	a.printColumns(rows)
+	a.say("%s, %s; %s missing", words.Count(len(list.Artifacts), "file"),
+		words.Bytes(release.TotalSize(list.Artifacts)), words.Count(len(list.Missing), "cell"))
+}
