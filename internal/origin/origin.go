@@ -42,7 +42,11 @@ func Parse(root, collection string) (Origin, error) {
 	case err != nil:
 		return nil, fault.Invalid.Errorf("--from is not a URL: %w", errors.Unwrap(err))
 	case u.Scheme == "file":
-		return folderAt(filepath.FromSlash(u.Host+u.Path), collection)
+		name := u.Host + u.Path
+		if drive := strings.TrimPrefix(name, "/"); filepath.VolumeName(drive) != "" { // file:///C:/models
+			name = drive
+		}
+		return folderAt(filepath.FromSlash(name), collection)
 	case u.Scheme == "http" || u.Scheme == "https":
 		return newWeb(u, collection), nil
 	case u.Scheme == "s3" && u.Host != "":
