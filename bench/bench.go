@@ -82,6 +82,13 @@ func (b *bench) models() string {
 	})
 }
 
+// warm puts folders' files in the page cache, from which an idle machine may have dropped them.
+func (b *bench) warm(dirs ...string) {
+	for _, dir := range dirs {
+		b.time(b.command("find", dir, "-type", "f", "-exec", "cat", "{}", "+"))
+	}
+}
+
 func (b *bench) tool(name string) string {
 	path, err := testbed.FindTool(name)
 	b.check(err)

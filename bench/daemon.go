@@ -30,6 +30,8 @@ func (d daemon) acervo(args ...string) *exec.Cmd {
 	return cmd
 }
 
+func (d daemon) blobs() string { return filepath.Join(d.Data, "blobs") }
+
 func (d daemon) restart(settings string) {
 	d.Stop()
 	d.Settings = settings

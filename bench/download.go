@@ -46,6 +46,7 @@ func pullSuite(b *bench) {
 	side := func(command func() *exec.Cmd) func() timing {
 		return func() timing {
 			b.check(os.RemoveAll(to))
+			b.warm(d.blobs())
 			syscall.Sync()
 			cmd := command()
 			cmd.Env = append(cmd.Env, "HF_ENDPOINT="+d.URL, "HF_HOME="+b.scratch())
@@ -53,16 +54,16 @@ func pullSuite(b *bench) {
 		}
 	}
 	pull := side(func() *exec.Cmd { return d.acervo("pull", "v1", "--to", to) })
-	pull() // puts the blobs in the page cache
 	m := b.medians(pull,
 		side(func() *exec.Cmd {
 			return b.command(b.tool("hf"), "download", "acervo/regional-spanish", "--revision", "v1", "--local-dir", to)
 		}),
 		side(func() *exec.Cmd {
 			return b.command(b.tool("rclone"), "copy", "--config", os.DevNull, "--http-url", d.URL+v1Files, "--files-from", list, "--no-traverse", ":http:", to)
-		}))
+		}), b.bareWrite(b.models()))
 	b.ratio("`pull` of a region's models, verified and on disk", "`hf download`", "2x", m[0], m[1])
 	b.ratio("", "rclone", "1.5x", m[0], m[2])
+	b.ratio("", "a bare durable copy", "", m[0], m[3])
 
 	limited := b.limitedProxy(d.URL, 25e6)
 	b.compare("`pull` of one .vec from a server that limits each connection", "curl", "4x",

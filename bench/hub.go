@@ -31,14 +31,13 @@ func hubSuite(b *bench) {
 		return func() timing {
 			h := hubtest.NewSink()
 			defer h.Close()
+			b.warm(models, daemon.blobs())
 			return send(h)
 		}
 	}
 	m := b.medians(toEmptyHub(func(h *hubtest.Hub) timing {
-		daemon.Stop()
-		daemon.Settings = fmt.Sprintf(`mirrors: [{name: hub, type: huggingface, repo: "acme/{collection}", endpoint: %q}]`, h.URL)
 		b.check(os.WriteFile(token, nil, 0o600))
-		b.check(daemon.Start())
+		daemon.restart(fmt.Sprintf(`mirrors: [{name: hub, type: huggingface, repo: "acme/{collection}", endpoint: %q}]`, h.URL))
 		_, err := (&client.Client{URL: daemon.URL, Token: daemon.Token}).Sync(context.Background(), api.Sync{Wait: true}, nil)
 		b.check(err)
 		b.check(os.WriteFile(token, []byte(hubtest.Token), 0o600))

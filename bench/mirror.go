@@ -37,6 +37,7 @@ func mirrorSuite(b *bench) {
 	peer := func(send func() timing) func() timing {
 		return func() timing {
 			r.empty()
+			b.warm(models)
 			return send()
 		}
 	}
@@ -127,6 +128,7 @@ func (r *mirrorRig) firstSync() timing {
 	r.check(err)
 	r.buckets = append(r.buckets, bucket)
 
+	r.warm(r.daemon.blobs())
 	t := r.run("acervo", "sync", "--wait")
 	status, err := daemon.Status(ctx, "", api.ListBrief)
 	if r.check(err); status.Mirrors[0].Releases[0].State != api.Verified {

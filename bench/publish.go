@@ -31,6 +31,7 @@ func publishSuite(b *bench) {
 	}
 	first := func() timing {
 		d, cache = b.daemon(""), b.scratch()
+		b.warm(models)
 		syscall.Sync()
 		return publish("v1")
 	}
@@ -66,6 +67,7 @@ func (b *bench) bareWrite(dir string) func() timing {
 	return func() timing {
 		to := b.scratch()
 		defer os.RemoveAll(to)
+		b.warm(dir)
 		syscall.Sync()
 		return b.timeCall(func() error {
 			for _, name := range names {
