@@ -149,7 +149,7 @@ func wordPageSuite(b *bench) {
 	for _, name := range vocabularies {
 		tokens = b.writeVectors(name, dir)
 	}
-	daemon := b.daemon("")
+	daemon := b.daemon()
 	b.time(daemon.acervo("publish", dir, "--release", "v1", "--allow-missing"))
 	daemon.peak()
 	b.time(daemon.acervo("word", "iglesia", "v1"))

@@ -16,8 +16,8 @@ type daemon struct {
 	bench *bench
 }
 
-func (b *bench) daemon(settings string, env ...string) daemon {
-	d := daemon{&testbed.Daemon{Data: filepath.Join(b.scratch(), "data"), Settings: settings, Env: env}, b}
+func (b *bench) daemon(env ...string) daemon {
+	d := daemon{&testbed.Daemon{Data: filepath.Join(b.scratch(), "data"), Env: env}, b}
 	b.check(d.Start())
 	b.cleanup(d.Stop)
 	return d

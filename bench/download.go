@@ -35,7 +35,7 @@ const v1Files = "/files/regional-spanish/v1/"
 // checksum, and are followed by `sync`, since pull ends with its files on disk.
 // The limited server is a proxy that gives each connection 25 MB a second.
 func pullSuite(b *bench) {
-	d, to := b.daemon(""), filepath.Join(b.scratch(), "copy")
+	d, to := b.daemon(), filepath.Join(b.scratch(), "copy")
 	b.time(d.acervo("publish", b.models(), "--release", "v1", "--allow-missing"))
 	var paths bytes.Buffer
 	for line := range strings.Lines(string(b.get(d.URL + v1Files + "SHA256SUMS"))) {
@@ -114,7 +114,7 @@ func (c *limitedConn) Write(p []byte) (int, error) {
 // log) send the same bytes from the page cache: a large file to curl, and small
 // ones to wrk, which keeps 32 connections busy for 3 seconds.
 func serveSuite(b *bench) {
-	d, root, grid := b.daemon(""), b.scratch(), b.scratch()
+	d, root, grid := b.daemon(), b.scratch(), b.scratch()
 	b.check(demo.Write(grid, 1))
 	b.time(d.acervo("publish", b.models(), "--release", "v1", "--allow-missing"), d.acervo("publish", grid, "--release", "whole"))
 	nginx := b.nginx(root)

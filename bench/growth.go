@@ -22,22 +22,22 @@ import (
 
 func init() { suites["growth"] = growthSuite }
 
-// everything has each command that reaches the catalog, and each route and page
-// that can be read. The routes that write are reached through their commands.
+// everyday has the commands that can be repeated on a catalog, and the routes and
+// pages that need no token. The other routes are reached through their commands.
 // Comparisons come before their routes, so that those find them computed.
-var everything = []string{
+var everyday = []string{
 	"version", "releases", "ls v2", "diff v1 v2", "cite v2", "table resources v2", "table corpus v2", "table metrics v2", "table verdicts v2",
 	"compare lexical v2", "compare semantic v2 --dim 8", "compare words v2 --region MX", "compare cloud v2 --region MX --dim 8",
 	"word amigo v2 --dim 8", "locate chido v2", "check FILES/voc/MX.tsv.gz --against v2", "pull v2 --region MX --dim 8 --to SCRATCH",
 	"status", "sync --wait", "scrub", "gc", "audit --limit 2", "collection list", "key list", "token list",
 
-	"/healthz", "/readyz", "/metrics", "/openapi.yaml", "/files/C/v2/PATH", "/files/C/latest/PATH", "/files/C/index.json",
-	"HUB", "HUB/revision/v2", "HUB/tree/v2/voc", "HUB/refs", "/acervo/C/resolve/v2/PATH",
+	"/healthz", "/readyz", "/metrics", "/openapi.yaml", "/files/COLLECTION/v2/PATH", "/files/COLLECTION/latest/PATH", "/files/COLLECTION/index.json",
+	"HUB", "HUB/revision/v2", "HUB/tree/v2/voc", "HUB/refs", "/acervo/COLLECTION/resolve/v2/PATH",
 	"/api/v1/collections", "API", "API/releases", "API/releases/v2", "API/releases/v2/inspections/PATH", "API/releases/v2/cards/PATH",
 	"API/releases/v2/verdicts", "API/releases/v2/page", "API/releases/v2/mirrors", "API/releases/v2/compare/lexical",
 	"API/releases/v2/compare/semantic?dim=8", "API/releases/v2/compare/words?region=MX", "API/releases/v2/compare/word?q=amigo&dim=8",
 	"API/releases/v2/compare/cloud?region=MX&dim=8", "/api/v1/keys",
-	"/", "/keys", "/releases/C", "/diff/C", "/feed/C", "PAGE", "PAGE/files/PATH", "PAGE/about/citation.bib", "PAGE/about/CITATION.cff",
+	"/", "/keys", "/releases/COLLECTION", "/diff/COLLECTION", "/feed/COLLECTION", "PAGE", "PAGE/files/PATH", "PAGE/about/citation.bib", "PAGE/about/CITATION.cff",
 	"PAGE/about/croissant.json", "PAGE/about/schema.json", "PAGE/about/registry.txt", "PAGE/compare?dim=8", "PAGE/compare/words?region=MX",
 	"PAGE/compare/word?q=amigo&dim=8", "PAGE/compare/cloud?region=MX&dim=8", "PAGE/compare/locate?q=chido",
 
@@ -46,10 +46,9 @@ var everything = []string{
 
 var spelledOut = strings.NewReplacer(
 	"API", "/api/v1/collections/"+collection.Default, "HUB", "/api/models/acervo/"+collection.Default,
-	"PAGE", "/releases/"+collection.Default+"/v2", "/C/", "/"+collection.Default+"/", "/CITATION", "/CITATION", "/C", "/"+collection.Default,
-	"PATH", "fasttext/MX-32d.vec")
+	"PAGE", "/releases/"+collection.Default+"/v2", "COLLECTION", collection.Default, "PATH", "fasttext/MX-32d.vec")
 
-// growthSuite times everything on three daemons, each with the made-up release
+// growthSuite times each of those on three daemons, each with the made-up release
 // twice on three folder mirrors. The second has 998 more releases between those
 // two, and the third ten times the regions. No page comes from the cache of
 // rendered pages. The rows are sorted by how much more the time grew than the output.
@@ -60,7 +59,7 @@ func growthSuite(b *bench) {
 
 	b.rounds *= 3 // these take milliseconds, and so vary more
 	var rows []growth
-	for _, work := range everything {
+	for _, work := range everyday {
 		sides := []func() timing{small.side(work), long.side(work), wide.side(work)}
 		for _, side := range sides {
 			side()
@@ -118,7 +117,7 @@ func (b *bench) site(moreReleases, moreRegions int) *site {
 	b.check(err)
 
 	mirrors := []any{b.scratch(), b.scratch(), b.scratch()}
-	s := &site{files: b.scratch(), daemon: b.daemon("")}
+	s := &site{files: b.scratch(), daemon: b.daemon()}
 	b.check(demo.WriteGrid(s.files, grid, 1))
 	if moreRegions > 0 {
 		b.time(s.acervo("collection", "add", definition))

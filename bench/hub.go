@@ -24,7 +24,7 @@ func init() { suites["hub"] = hubSuite }
 // the real Hub's disks are not the uploader's.
 func hubSuite(b *bench) {
 	models, token := b.models(), filepath.Join(b.scratch(), "token")
-	daemon := b.daemon("", "HF_TOKEN=", "HUGGING_FACE_HUB_TOKEN=", "HF_TOKEN_PATH="+token)
+	daemon := b.daemon("HF_TOKEN=", "HUGGING_FACE_HUB_TOKEN=", "HF_TOKEN_PATH="+token)
 	b.time(daemon.acervo("publish", models, "--release", "v1", "--allow-missing"))
 
 	toEmptyHub := func(send func(*hubtest.Hub) timing) func() timing {

@@ -95,7 +95,7 @@ func (b *bench) mirrorRig() *mirrorRig {
 	server, err := testbed.StartS3(testbed.MinIO, b.scratch())
 	b.check(err)
 	b.cleanup(server.Stop)
-	return &mirrorRig{b, server, b.daemon("", server.Env...), []string{testbed.Bucket}}
+	return &mirrorRig{b, server, b.daemon(server.Env...), []string{testbed.Bucket}}
 }
 
 // run times acervo, or a peer given by its path.

@@ -30,7 +30,7 @@ func publishSuite(b *bench) {
 		return b.time(cmd)
 	}
 	first := func() timing {
-		d, cache = b.daemon(""), b.scratch()
+		d, cache = b.daemon(), b.scratch()
 		b.warm(models)
 		syscall.Sync()
 		return publish("v1")

@@ -37,7 +37,7 @@ func fullSizeSuite(b *bench) {
 	}
 	syscall.Sync()
 
-	d := b.daemon("")
+	d := b.daemon()
 	step := func(work string, args ...string) {
 		t := b.time(d.acervo(args...))
 		b.row(fmt.Sprintf("%s, %s", work, words.Bytes(total)), fmt.Sprintf("%s; the daemon %s", t, words.Bytes(d.peak())), "",
