@@ -30,6 +30,9 @@ import (
 const (
 	role   = "acervo"
 	socket = ".s.PGSQL.5432"
+	// stopGrace is how long a clean shutdown may take. PostgreSQL can hang for good in one
+	// that is asked for while it recovers from a crash, and loses nothing by being ended.
+	stopGrace = 15 * time.Second
 )
 
 // A Server is a private PostgreSQL, which is started again if it dies.
@@ -81,7 +84,7 @@ func (s *Server) URL(database string) string {
 	return "postgres:///" + database + "?" + query.Encode()
 }
 
-// Stop shuts the server down cleanly.
+// Stop shuts the server down, cleanly if that takes no more than stopGrace.
 func (s *Server) Stop() {
 	s.stop()
 	<-s.done
@@ -92,10 +95,14 @@ func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 
 // takeOver waits for the end of a server that a killed daemon left behind.
 func (s *Server) takeOver(ctx context.Context) error {
+	start, signal := time.Now(), syscall.SIGINT
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		if time.Since(start) > stopGrace {
+			signal = syscall.SIGQUIT
+		}
 		err := syscall.Flock(int(s.handle.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 		if pid, _ := s.postmaster(); err != nil && pid > 0 && s.listening() {
-			_ = syscall.Kill(pid, syscall.SIGINT)
+			_ = syscall.Kill(pid, signal)
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(time.Minute))
@@ -146,6 +153,7 @@ func (s *Server) command(ctx context.Context, program string, args ...string) *e
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.account, Setpgid: true}
 	endWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
+	cmd.WaitDelay = stopGrace
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -72,4 +73,45 @@ func TestServer(t *testing.T) {
 	if answer := query(t, start(), `SELECT answer FROM kept`); answer != "yes" {
 		t.Errorf("after a restart: %q", answer)
 	}
+}
+
+func TestAShutdownThatHangsIsCutShort(t *testing.T) {
+	// hung returns a server whose checkpointer, which a clean shutdown waits for, does nothing.
+	hung := func(t *testing.T) *Server {
+		s, err := Start(t.Context(), t.TempDir()+"/postgres", slog.New(slog.DiscardHandler))
+		if err != nil {
+			t.Fatal(err)
+		}
+		pid, _ := strconv.Atoi(query(t, s, `SELECT pid::text FROM pg_stat_activity WHERE backend_type = 'checkpointer'`))
+		checkpointer, err := os.FindProcess(pid)
+		if err := errors.Join(err, checkpointer.Signal(syscall.SIGSTOP)); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = checkpointer.Kill() })
+		return s
+	}
+	t.Run("by its daemon", func(t *testing.T) {
+		t.Parallel()
+		s, stopped := hung(t), make(chan struct{})
+		go func() { s.Stop(); close(stopped) }()
+		select {
+		case <-stopped:
+		case <-time.After(4 * stopGrace):
+			t.Error("Stop does not return")
+		}
+	})
+	t.Run("by the next daemon", func(t *testing.T) {
+		t.Parallel()
+		left := hung(t)
+		defer left.Stop()
+		handle, err := os.Open(left.dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer handle.Close()
+		_ = left.handle.Close() // as its daemon's death would
+		if err := (&Server{dir: left.dir, handle: handle}).takeOver(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
 }
