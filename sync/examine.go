@@ -18,6 +18,7 @@ import (
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/fanout"
 	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 // An examiner weighs the evidence on a mirror's copies. It writes nothing.
@@ -164,7 +165,7 @@ func (e *examiner) read(ctx context.Context, r catalog.Replica) error {
 	if err != nil {
 		return err
 	}
-	return e.meter.verify(cancellable(ctx, copied), r.Ref)
+	return e.meter.verify(release.Cancellable(ctx, copied), r.Ref)
 }
 
 // listed returns a replica whose copy has the right size, and the right checksum if it has one.
@@ -191,20 +192,6 @@ func replicasOf(verdicts []verdict) []catalog.Replica {
 	}
 	return replicas
 }
-
-// cancellable makes a local file's reads end with ctx, as a request's do.
-func cancellable(ctx context.Context, r io.ReadCloser) io.ReadCloser {
-	return readCloser{readerFunc(func(p []byte) (int, error) {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		return r.Read(p)
-	}), r}
-}
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // where returns the replicas that keep accepts.
 func where(replicas []catalog.Replica, keep func(catalog.Replica) bool) []catalog.Replica {

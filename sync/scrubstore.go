@@ -10,6 +10,7 @@ import (
 	"github.com/ingeotec/acervo/internal/api"
 	"github.com/ingeotec/acervo/internal/blob"
 	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 func (c *scrub) examineStore(ctx context.Context) error {
@@ -44,7 +45,7 @@ func (c *scrub) examineStore(ctx context.Context) error {
 func (c *scrub) readBlob(ctx context.Context, ref digest.Ref) error {
 	stored, err := c.Store.Open(ctx, ref.Digest)
 	if err == nil {
-		err = c.meter.verify(cancellable(ctx, stored), ref)
+		err = c.meter.verify(release.Cancellable(ctx, stored), ref)
 	}
 	if err == nil {
 		return c.Catalog.SetSound(ctx, ref.Digest)

@@ -12,6 +12,7 @@ import (
 	"github.com/ingeotec/acervo/internal/blob"
 	"github.com/ingeotec/acervo/internal/digest"
 	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 // file returns a replica's bytes as the store has them.
@@ -25,7 +26,7 @@ func (s *Syncer) file(r catalog.Replica) File {
 			if err != nil {
 				return nil, err
 			}
-			return cancellable(ctx, blob.Section(stored, offset, length)), nil
+			return release.Cancellable(ctx, blob.Section(stored, offset, length)), nil
 		}}
 }
 
@@ -110,7 +111,7 @@ func (s *Syncer) fetch(ctx context.Context, from source) error {
 		return err
 	}
 	defer r.Close()
-	_, err = s.Store.Put(ctx, ref, 0, cancellable(ctx, r))
+	_, err = s.Store.Put(ctx, ref, 0, release.Cancellable(ctx, r))
 
 	// A withdrawal made meanwhile has already emptied the store, and will not again.
 	ctx = context.WithoutCancel(ctx)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 )
 
 // Where returns the name by which a person finds the artifact: its file on
@@ -18,20 +19,27 @@ func Read(ctx context.Context, source Source, a Artifact, use func(File) error) 
 		return err
 	}
 	defer file.Close()
-	if err := use(interruptible{ctx, file}); err != nil {
+	err = use(struct {
+		io.ReadCloser
+		io.ReaderAt
+	}{Cancellable(ctx, file), file})
+	if err != nil {
 		return fmt.Errorf("%s: %w", a.Where(), err)
 	}
 	return nil
 }
 
-type interruptible struct {
+// Cancellable makes a local file's reads end with ctx, as a request's do.
+func Cancellable(ctx context.Context, r io.ReadCloser) io.ReadCloser { return cancellable{ctx, r} }
+
+type cancellable struct {
 	ctx context.Context
-	File
+	io.ReadCloser
 }
 
-func (f interruptible) Read(p []byte) (int, error) {
-	if err := f.ctx.Err(); err != nil {
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return f.File.Read(p)
+	return c.ReadCloser.Read(p)
 }
