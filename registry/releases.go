@@ -57,20 +57,27 @@ func (d *daemon) getRelease(c *gin.Context) error {
 }
 
 func (d *daemon) replyRelease(c *gin.Context, collection, name string) error {
-	r, x, err := d.catalog.Resolve(c.Request.Context(), collection, name)
+	x, err := d.catalog.Index(c.Request.Context(), collection)
 	if err != nil {
 		return err
 	}
 	entry, err := x.Resolve(name)
+	if err != nil {
+		return err
+	}
 	found := api.Release{
 		ReleaseEntry: api.ReleaseEntry{Entry: entry, Aliases: x.AliasesOf(entry.Name)},
 		URL:          d.publicURL(c) + api.FilePath(collection, entry.Name),
 		Withdrawals:  x.Withdrawals,
 	}
 	if c.Query("manifest") != "false" {
+		r, err := d.catalog.Release(c.Request.Context(), collection, entry.Name)
+		if err != nil {
+			return err
+		}
 		found.Manifest = r.Manifest
 	}
-	return reply(c, found, err)
+	return reply(c, found, nil)
 }
 
 // publicURL returns the base of links: the setting, or else where the request came to.
