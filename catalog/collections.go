@@ -20,11 +20,12 @@ func (c *Catalog) Collection(ctx context.Context, name string) (*collection.Coll
 		return nil, err
 	}
 	definition, ok := c.cache.definitions.Get(key)
-	switch {
-	case ok:
-	case key.text == "":
+	if ok {
+		return definition, nil
+	}
+	if key.text == "" {
 		definition, err = collection.BuiltIn(name)
-	default:
+	} else {
 		err = json.Unmarshal([]byte(key.text), &definition)
 	}
 	if err == nil {
