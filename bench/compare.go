@@ -22,12 +22,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/compare/nearest"
-	"github.com/ingeotec/acervo/internal/compare/umap"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
+	"github.com/ingeotec/acervo/internal/research/compare/nearest"
+	"github.com/ingeotec/acervo/internal/research/compare/umap"
 	"github.com/ingeotec/acervo/internal/testbed"
-	"github.com/ingeotec/acervo/internal/words"
 )
 
 func init() {

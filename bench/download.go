@@ -20,8 +20,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/ingeotec/acervo/internal/demo"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
 
 func init() {

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/durable"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/base/durable"
+	"github.com/ingeotec/acervo/internal/base/words"
 )
 
 func init() { suites["fasttext"] = benchFastText }

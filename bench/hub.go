@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/api"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/hub/hubtest"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 )
 
 func init() { suites["hub"] = hubSuite }

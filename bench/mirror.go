@@ -14,10 +14,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/testbed"
-	"github.com/ingeotec/acervo/internal/words"
 )
 
 func init() {

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/demo"
-	"github.com/ingeotec/acervo/internal/gitrepo"
+	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
 
 func init() {

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/ingeotec/acervo/internal/durable"
-	"github.com/ingeotec/acervo/internal/fanout"
+	"github.com/ingeotec/acervo/internal/base/durable"
+	"github.com/ingeotec/acervo/internal/base/fanout"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/testbed"
-	"github.com/ingeotec/acervo/internal/words"
 )
 
 func init() { suites["publish"] = publishSuite }

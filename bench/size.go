@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/demo"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
 
 func init() { suites["full-size"] = fullSizeSuite }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 type actorKey struct{}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // A Blob is what the store should hold for some file.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/draft"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check/draft"
 )
 
 var errNoDraft = fault.NotFound.Errorf("the draft is gone, published or given up by gc; publish again")

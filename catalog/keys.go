@@ -5,9 +5,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/signing"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // Keys lists the public keys, oldest first.

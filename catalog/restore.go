@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
 )
 
 // AddErasedBlob records withdrawn bytes that this daemon never had, so that a

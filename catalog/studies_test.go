@@ -5,10 +5,10 @@ import (
 	"io"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/compare"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 func TestStudies(t *testing.T) {

@@ -12,13 +12,13 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/gitrepo"
-	"github.com/ingeotec/acervo/internal/page"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 )
 
 // A job says only which page to look at, and reaches its repository only when

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // Sweep gives up the drafts that have lain untouched for idle, and removes the

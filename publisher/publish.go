@@ -6,12 +6,12 @@ import (
 	"fmt"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/draft"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/render"
-	"github.com/ingeotec/acervo/internal/signing"
 )
 
 // Publish checks a draft whose files have all arrived, and makes it a release.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/jobs"
-	"github.com/ingeotec/acervo/internal/signing"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
+	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // A Publisher is safe for concurrent use, also beside those of other daemons.

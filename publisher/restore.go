@@ -10,13 +10,13 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/draft"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/origin"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check/draft"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/signing"
+	"github.com/ingeotec/acervo/internal/release/signing"
+	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
 // sequenceLeap is added to a restored index's number. The mirror may have missed

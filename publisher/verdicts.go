@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/verdict"
+	"github.com/ingeotec/acervo/internal/release/verdict"
 )
 
 // Record attaches a report of `acervo reproduce` to a release. As with any

@@ -13,15 +13,15 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
-	"github.com/ingeotec/acervo/internal/gitrepo"
-	"github.com/ingeotec/acervo/internal/page"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
+	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 	"github.com/ingeotec/acervo/publisher"
 )
 

@@ -13,11 +13,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/hub"
-	"github.com/ingeotec/acervo/internal/s3"
-	"github.com/ingeotec/acervo/internal/transport"
+	"github.com/ingeotec/acervo/internal/base/transport"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/storage/blob"
+	"github.com/ingeotec/acervo/internal/storage/hub"
+	"github.com/ingeotec/acervo/internal/storage/s3"
 	"github.com/ingeotec/acervo/sync"
 	"github.com/ingeotec/acervo/sync/bucket"
 	"github.com/ingeotec/acervo/sync/folder"

@@ -16,10 +16,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/draft"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/check/draft"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 const (

@@ -3,7 +3,7 @@ package registry
 import (
 	"github.com/gin-gonic/gin"
 
-	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 func (d *daemon) addRestoreDraft(c *gin.Context) error {

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/format/yamlfile"
-	"github.com/ingeotec/acervo/internal/local"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/local"
+	"github.com/ingeotec/acervo/internal/base/yamlfile"
 	"github.com/ingeotec/acervo/publisher"
 )
 

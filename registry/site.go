@@ -18,8 +18,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/registry/web"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // These go past the command's own checks, as a client that lies would.

@@ -3,7 +3,7 @@ package registry
 import (
 	"github.com/gin-gonic/gin"
 
-	"github.com/ingeotec/acervo/internal/verdict"
+	"github.com/ingeotec/acervo/internal/release/verdict"
 )
 
 func (d *daemon) listVerdicts(c *gin.Context) error {

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/hub/hubtest"
-	"github.com/ingeotec/acervo/internal/postgres"
+	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 )
 
 const (

@@ -29,7 +29,7 @@ func TestTraceSeesAMissingFlush(t *testing.T) {
 	onlyInLongRuns(t)
 	for _, flush := range []string{"f.file.Sync()", "SyncDir(dir)", "SyncDir(parent)"} {
 		t.Run(flush, func(t *testing.T) {
-			problems := unflushed(t, buildBroken(t, "internal/durable/durable.go", flush, "error(nil)"))
+			problems := unflushed(t, buildBroken(t, "internal/base/durable/durable.go", flush, "error(nil)"))
 			if len(problems) == 0 {
 				t.Fatal("the trace passed")
 			}

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/blob"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 

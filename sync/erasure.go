@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // AwaitErasure waits until each mirror has erased some withdrawn bytes, or has failed

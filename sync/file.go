@@ -8,9 +8,9 @@ import (
 
 	"github.com/minio/crc64nvme"
 
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // A File is on its way to a mirror.

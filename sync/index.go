@@ -6,11 +6,11 @@ import (
 	"errors"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/origin"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/signing"
+	"github.com/ingeotec/acervo/internal/release/signing"
+	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
 // A shownIndex is what a mirror holds in place of the index and its signatures.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/api"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/origin"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/origin"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 

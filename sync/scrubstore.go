@@ -7,10 +7,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 func (c *scrub) examineStore(ctx context.Context) error {

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // A brief status lists the newest releases, and then those that some mirror does not hold whole.

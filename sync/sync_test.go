@@ -15,12 +15,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/hub/hubtest"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 	"github.com/ingeotec/acervo/sync/mirrortest"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ingeotec/acervo/internal/format/keras/kerastest"
+	"github.com/ingeotec/acervo/internal/testbed/kerastest"
 )
 
 func init() {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ingeotec/acervo/internal/demo"
+	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
 
 func init() {

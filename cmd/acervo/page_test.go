@@ -15,9 +15,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ingeotec/acervo/internal/demo"
-	"github.com/ingeotec/acervo/internal/page"
+	"github.com/ingeotec/acervo/internal/render/page"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
 
 func init() {

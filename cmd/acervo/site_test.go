@@ -18,8 +18,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/ingeotec/acervo/internal/demo"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
 
 const hostile = `<img src=x onerror="document.title='run'"><script>document.title='run'</script>`

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ingeotec/acervo/internal/reproduce/hydrate/xtest"
+	"github.com/ingeotec/acervo/internal/testbed/xtest"
 )
 
 func init() {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/keras"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

@@ -15,7 +15,7 @@ package check
 import (
 	"context"
 
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Version invalidates cached inspections. Raise it when a change to a reader,

@@ -10,9 +10,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/corpus/token"
 	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/format/token"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

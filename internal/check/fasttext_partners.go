@@ -12,7 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var ruleModelRegion = errorRule("fasttext/other-region", "A model's words and their counts do not fit its region's vocabulary, so one of the two was made from other text.",

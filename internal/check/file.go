@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/lazy"
+	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

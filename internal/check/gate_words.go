@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/format/hdf5"
 	"github.com/ingeotec/acervo/internal/format/keras"
-	"github.com/ingeotec/acervo/internal/lazy"
 	"github.com/ingeotec/acervo/internal/release"
 )
 

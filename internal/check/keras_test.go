@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/format/keras/kerastest"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/kerastest"
 )
 
 const bilmaPath = "bilma_small_MX_epoch-1.h5"

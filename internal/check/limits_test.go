@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Each limit of docs/limits.md on a format is tried at its value, and just past it.

@@ -8,8 +8,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fanout"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fanout"
 	"github.com/ingeotec/acervo/internal/release"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // A Result is the verdict on a folder. Its JSON is what `acervo check` prints.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // WriteText prints the findings, then a few lines on what was missing, what was

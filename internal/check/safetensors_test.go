@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // tinySafetensors was written by the safetensors library, version 0.7.

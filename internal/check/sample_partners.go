@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/sample"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/lazy"
 	"github.com/ingeotec/acervo/internal/release"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/collection"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var ruleNotTheMerge = errorRule("vocabulary/not-the-merge",

@@ -13,10 +13,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/corpus"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/format/tweet"
-	"github.com/ingeotec/acervo/internal/progress"
+	"github.com/ingeotec/acervo/internal/research/corpus"
 )
 
 func (a *app) corpusCommand() *cobra.Command {

@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/gitrepo"
-	"github.com/ingeotec/acervo/internal/page"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 )
 
 func (a *app) docsCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/propose"
+	"github.com/ingeotec/acervo/internal/client/propose"
 )
 
 func (a *app) collectionInitCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/signing"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 func (a *app) keyCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/local"
-	"github.com/ingeotec/acervo/internal/postgres"
+	"github.com/ingeotec/acervo/internal/base/local"
+	"github.com/ingeotec/acervo/internal/storage/postgres"
 )
 
 func (a *app) postgresCommand() *cobra.Command {

@@ -10,16 +10,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/api"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/stamp"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/draft"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/progress"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/stamp"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // published is what publish reports.

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/origin"
-	"github.com/ingeotec/acervo/internal/progress"
-	"github.com/ingeotec/acervo/internal/pull"
-	"github.com/ingeotec/acervo/internal/signing"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/client/pull"
+	"github.com/ingeotec/acervo/internal/release/signing"
+	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
 // A publicKey is the flag --key.

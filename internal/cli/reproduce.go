@@ -11,14 +11,14 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/fault"
 	"github.com/ingeotec/acervo/internal/format/tweet"
-	"github.com/ingeotec/acervo/internal/progress"
-	"github.com/ingeotec/acervo/internal/reproduce"
-	"github.com/ingeotec/acervo/internal/reproduce/hydrate"
-	"github.com/ingeotec/acervo/internal/verdict"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/release/verdict"
+	"github.com/ingeotec/acervo/internal/research/reproduce"
+	"github.com/ingeotec/acervo/internal/research/reproduce/hydrate"
 )
 
 func (a *app) reproduceCommand() *cobra.Command {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/origin"
-	"github.com/ingeotec/acervo/internal/progress"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
 func (a *app) restoreCommand() *cobra.Command {

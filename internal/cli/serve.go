@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/local"
+	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/registry"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 func (a *app) statusCommand() *cobra.Command {

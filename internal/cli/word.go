@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/compare"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/client/pull"
 	"github.com/ingeotec/acervo/internal/format/tweet"
-	"github.com/ingeotec/acervo/internal/pull"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 func (a *app) wordCommand() *cobra.Command {

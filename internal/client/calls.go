@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
 )
 

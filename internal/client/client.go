@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/draft"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/transport"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/transport"
+	"github.com/ingeotec/acervo/internal/check/draft"
+	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // A Client is safe for concurrent use. Its errors have the class that the daemon gave them.

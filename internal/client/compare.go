@@ -10,7 +10,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/ingeotec/acervo/internal/compare"
+	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 // Comparisons are those that the daemon makes of a release, which

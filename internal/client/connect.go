@@ -11,9 +11,9 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/local"
-	"github.com/ingeotec/acervo/internal/loopback"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/local"
+	"github.com/ingeotec/acervo/internal/base/loopback"
 )
 
 // startWait is how long a daemon on this machine may take to begin listening.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/page"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/render/page"
 )
 
 // Page returns what a page may say of a release. Its figures call waiting if they take long.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/ingeotec/acervo/internal/verdict"
+	"github.com/ingeotec/acervo/internal/release/verdict"
 )
 
 // Verdicts returns the latest verdict recorded on each of the release's regions.

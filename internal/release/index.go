@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
 // IndexFile names a collection's index, which lies beside its releases.

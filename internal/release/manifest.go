@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // FormatVersion is the version of the manifests and indexes that this program writes.

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
 )
 
 // OriginsFile names the file in which a folder records, a line of JSON each,

@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // An Artifact is a file in a release. In a folder, it has no digest or facts

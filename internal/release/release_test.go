@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 func regionalSpanish(t testing.TB) *collection.Collection {

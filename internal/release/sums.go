@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
 // Sums is a SHA256SUMS file: each path's digest.

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/ingeotec/acervo/internal/collection"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // BibTeX returns an entry for the collection's paper, if it names one, and one for the exact release.

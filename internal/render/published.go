@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/loopback"
+	"github.com/ingeotec/acervo/internal/base/loopback"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/words"
 )
 
 // Published is a release as one daemon offers it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/words"
 )
 
 // Readme returns a release's README.md: a Hugging Face card whose links are

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/verdict"
+	"github.com/ingeotec/acervo/internal/release/verdict"
 )
 
 // Verdicts are those recorded on a release's regions.

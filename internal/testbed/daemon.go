@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/local"
-	"github.com/ingeotec/acervo/internal/postgres"
+	"github.com/ingeotec/acervo/internal/base/local"
+	"github.com/ingeotec/acervo/internal/storage/postgres"
 )
 
 // A Daemon is `acervo serve` in a process of its own, on a free loopback port.

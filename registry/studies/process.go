@@ -10,9 +10,9 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client"
-	"github.com/ingeotec/acervo/internal/compare"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 // Command names the hidden command that must call Perform.

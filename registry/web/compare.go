@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/compare"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/pull"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/client/pull"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
+	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 // Comparable reports whether the release has anything for the comparison pages.

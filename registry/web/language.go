@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/message"
 	"golang.org/x/text/number"
 
-	"github.com/ingeotec/acervo/internal/words"
+	"github.com/ingeotec/acervo/internal/base/words"
 )
 
 var languages = sync.OnceValue(func() language.Matcher {

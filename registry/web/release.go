@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/api"
-	"github.com/ingeotec/acervo/internal/pull"
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/client/pull"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/verdict"
 	"github.com/ingeotec/acervo/internal/render"
-	"github.com/ingeotec/acervo/internal/verdict"
 )
 
 // A Release is a release's page.

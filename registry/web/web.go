@@ -10,8 +10,8 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/digest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 //go:embed templates assets spanish

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/s3"
+	"github.com/ingeotec/acervo/internal/storage/blob"
+	"github.com/ingeotec/acervo/internal/storage/s3"
 	"github.com/ingeotec/acervo/sync"
 )
 

@@ -14,9 +14,9 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/s3"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/storage/blob"
+	"github.com/ingeotec/acervo/internal/storage/s3"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/sync"
 	"github.com/ingeotec/acervo/sync/mirrortest"

@@ -8,10 +8,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/hub"
-	"github.com/ingeotec/acervo/internal/origin"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/hub"
+	"github.com/ingeotec/acervo/internal/storage/origin"
 	"github.com/ingeotec/acervo/sync"
 )
 

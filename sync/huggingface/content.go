@@ -9,8 +9,8 @@ import (
 
 	"github.com/minio/crc64nvme"
 
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/sync"
 )
 

@@ -12,9 +12,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/hub"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/sync"
 )
 

@@ -13,13 +13,13 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/ingeotec/acervo/internal/digest"
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/hub"
-	"github.com/ingeotec/acervo/internal/hub/hubtest"
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/internal/testbed"
-	"github.com/ingeotec/acervo/internal/transport"
+	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 	"github.com/ingeotec/acervo/sync"
 	"github.com/ingeotec/acervo/sync/huggingface"
 	"github.com/ingeotec/acervo/sync/mirrortest"

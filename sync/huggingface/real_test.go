@@ -4,9 +4,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/hub"
+	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/transport"
+	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/sync"
 	"github.com/ingeotec/acervo/sync/mirrortest"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/fault"
-	"github.com/ingeotec/acervo/internal/hub"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/storage/hub"
 )
 
 // claimFile names the collection in a repo whose own name does not, so that two

@@ -12,9 +12,9 @@ import (
 
 	"github.com/minio/crc64nvme"
 
-	"github.com/ingeotec/acervo/internal/blob"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/sync"
 )
 

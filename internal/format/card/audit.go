@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/lazy"
+	"github.com/ingeotec/acervo/internal/base/lazy"
 )
 
 // synonyms are the names under which prose gives the common metrics. Knowing

@@ -10,7 +10,7 @@ import (
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/ingeotec/acervo/internal/lazy"
+	"github.com/ingeotec/acervo/internal/base/lazy"
 )
 
 // A passage is the words of a paragraph, heading or table cell, without markup.

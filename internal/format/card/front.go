@@ -9,9 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/language"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/format/yamlfile"
-	"github.com/ingeotec/acervo/internal/lazy"
+	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/base/yamlfile"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // A mapping is a YAML mapping whose values keep their lines.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/ingeotec/acervo/internal/collection"
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Of reads a folder's or release's corpus.json, or returns nil if it has none.

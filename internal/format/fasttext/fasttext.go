@@ -26,7 +26,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/format/hdf5"
-	"github.com/ingeotec/acervo/internal/format/keras/kerastest"
+	"github.com/ingeotec/acervo/internal/testbed/kerastest"
 )
 
 func open(data []byte) (*hdf5.File, error) { return hdf5.Open(bytes.NewReader(data), int64(len(data))) }

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/lazy"
+	"github.com/ingeotec/acervo/internal/base/lazy"
 )
 
 // A Config is a model's description of its layers.

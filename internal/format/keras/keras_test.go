@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/format/hdf5"
-	"github.com/ingeotec/acervo/internal/format/keras/kerastest"
+	"github.com/ingeotec/acervo/internal/testbed/kerastest"
 )
 
 func read(t testing.TB, data []byte) *Model {

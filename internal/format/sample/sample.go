@@ -15,8 +15,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/lazy"
 )
 
 // LastSerial is the last of the IDs from before November 2010, which hold no time.

@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ingeotec/acervo/internal/fault"
+	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
 // HeadLines is the number of lines, not counting empty ones, among which a

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/ingeotec/acervo/internal/progress"
+	"github.com/ingeotec/acervo/internal/base/progress"
 )
 
 const (

@@ -1,0 +1,218 @@
+package importer
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/durable"
+	"github.com/ingeotec/acervo/internal/base/fanout"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/release"
+)
+
+// maxTries bounds the tries in a row that bring no new byte of a file.
+const maxTries = 4
+
+// fetch settles one link. Only a failure on this machine is an error.
+func (im *Import) fetch(ctx context.Context, h *host, f *File) error {
+	name := filepath.Join(im.To, f.Path)
+	if info, err := os.Stat(name); err == nil && !im.DryRun {
+		f.State, f.Size = Kept, info.Size()
+		return nil
+	}
+	d := &download{Import: im, File: f, host: h, name: name, part: filepath.Join(im.To, workDir, path.Base(f.Path)+".part")}
+	try, done := d.resume, Downloaded
+	if im.DryRun {
+		try, done = d.probe, Alive
+	}
+	waits, tries, furthest := backoff.NewExponentialBackOff(), 0, int64(0)
+	waits.InitialInterval, waits.Multiplier = 250*time.Millisecond, 3
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := try(ctx)
+		if tries++; d.reached > furthest {
+			furthest, tries = d.reached, 1
+			waits.Reset()
+		}
+		if failure, _ := errors.AsType[linkError](err); !failure.passing || tries == maxTries {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0))
+
+	if _, ofLink := errors.AsType[linkError](err); !ofLink || ctx.Err() != nil {
+		f.State = done
+		return cmp.Or(ctx.Err(), err)
+	}
+	f.State, f.Size, f.Problem = Failed, 0, err.Error()
+	if from := public(f.from.String()); from != f.URL {
+		f.Problem += " (at " + strings.TrimPrefix(from, "file://") + ")"
+	}
+	return nil
+}
+
+// A download is a file on its way.
+type download struct {
+	*Import
+	*File
+	host       *host
+	name, part string
+	reached    int64 // the bytes that the part holds
+}
+
+// probe reads the file's start, since an error page may come with any status.
+func (d *download) probe(ctx context.Context) error {
+	reply, err := d.host.get(ctx, d.from, http.Header{"Range": {fmt.Sprintf("bytes=0-%d", check.HeadSize-1)}})
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	_, size := extent(reply)
+	d.Size = max(size, 0)
+	return d.vet(bufio.NewReaderSize(reply.Body, check.HeadSize))
+}
+
+// vet refuses a reply whose start shows that it is not the file.
+func (d *download) vet(body *bufio.Reader) error {
+	head, err := body.Peek(check.HeadSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if impostor := check.Impostor(d.subject(), head); impostor != "" {
+		return linkError{error: errors.New(impostor)}
+	}
+	return nil
+}
+
+func (d *download) subject() check.Subject {
+	return check.SubjectOf(d.Collection, release.Artifact{Path: d.Path, Cell: d.Cell, Ref: digest.Ref{Size: d.Size}})
+}
+
+// resume gets the rest of the file, or all of it if the server cannot say that
+// it is still the same one, and puts it in place.
+func (d *download) resume(ctx context.Context) error {
+	reply, start, err := d.request(ctx)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	_, size := extent(reply)
+	body := bufio.NewReaderSize(reply.Body, check.HeadSize)
+	if start == 0 {
+		if err := d.vet(body); err != nil {
+			return err
+		}
+	}
+
+	part, err := durable.Resume(d.part, 0o666)
+	if err != nil {
+		return err
+	}
+	defer part.Close()
+	bar, hasher := d.Display.Bar(d.Path, max(size, 0)), digest.NewHasher()
+	defer bar.Done()
+	have, err := part.Rewind(start)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.MultiWriter(hasher, bar), have); err != nil {
+		return err
+	}
+	if err := os.WriteFile(d.versionFile(), []byte(d.URL+"\n"+versionOf(reply)), 0o666); err != nil {
+		return err
+	}
+	_, err = fanout.Copy(body, part, io.MultiWriter(hasher, bar))
+	if d.Size, d.reached = part.Size(), part.Size(); err != nil {
+		return err
+	}
+	if size >= 0 && d.Size != size {
+		return linkError{error: fmt.Errorf("the reply was cut short, at %d of %d bytes", d.Size, size), passing: true}
+	}
+	if err := os.Remove(d.versionFile()); err != nil {
+		return err
+	}
+	if size < 0 {
+		if err := d.inspect(); err != nil {
+			part.Discard()
+			return err
+		}
+	}
+	if err := (release.Origin{Path: d.Path, Ref: hasher.Ref(), URL: provenance(d.URL)}).Record(d.To); err != nil {
+		return err
+	}
+	return part.Commit(d.name)
+}
+
+// request asks for what the part lacks, and says at which byte the reply starts.
+func (d *download) request(ctx context.Context) (*http.Response, int64, error) {
+	saved, _ := os.ReadFile(d.versionFile())
+	link, version, _ := strings.Cut(string(saved), "\n")
+	if info, err := os.Stat(d.part); err == nil && link == d.URL && version != "" {
+		reply, err := d.host.get(ctx, d.from, http.Header{"Range": {fmt.Sprintf("bytes=%d-", info.Size())}, "If-Range": {version}})
+		if failure, _ := errors.AsType[linkError](err); err != nil && failure.status != http.StatusRequestedRangeNotSatisfiable {
+			return nil, 0, err
+		}
+		if err == nil {
+			// Some servers honour Range and overlook If-Range.
+			if start, _ := extent(reply); start == 0 || start == info.Size() && versionOf(reply) == version {
+				return reply, start, nil
+			}
+			_ = reply.Body.Close()
+		}
+	}
+	reply, err := d.host.get(ctx, d.from, http.Header{})
+	return reply, 0, err
+}
+
+// versionFile says which version of which URL the part is the start of.
+func (d *download) versionFile() string { return d.part + ".version" }
+
+// versionOf returns what If-Range can name a reply's bytes by.
+func versionOf(reply *http.Response) string {
+	if tag := reply.Header.Get("ETag"); strings.HasPrefix(tag, `"`) {
+		return tag
+	}
+	return reply.Header.Get("Last-Modified")
+}
+
+// extent returns the byte at which a reply starts, and its whole file's size, or -1.
+func extent(reply *http.Response) (start, size int64) {
+	if reply.StatusCode == http.StatusPartialContent {
+		start, size = -1, -1
+		_, _ = fmt.Sscanf(reply.Header.Get("Content-Range"), "bytes %d-%d/%d", &start, new(int64), &size)
+		return start, size
+	}
+	size, err := strconv.ParseInt(reply.Header.Get("Content-Length"), 10, 64)
+	if err != nil {
+		return 0, -1
+	}
+	return 0, size
+}
+
+// inspect asks the file's own format whether it is whole, when its server gave no size.
+func (d *download) inspect() error {
+	file, err := os.Open(d.part)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	found, err := check.Inspect(d.subject(), file, func() (io.ReaderAt, error) { return file, nil })
+	if i := slices.IndexFunc(found.Findings, check.CutShort); i >= 0 {
+		return linkError{error: errors.New("the reply was cut short: " + found.Findings[i].Message), passing: true}
+	}
+	return err
+}

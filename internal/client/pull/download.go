@@ -1,0 +1,147 @@
+package pull
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/durable"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/origin"
+)
+
+const parallelFiles = 4
+
+// download puts the wanted artifacts in the folder, then the release's own
+// files, and returns how many bytes it had to fetch.
+func (p *puller) download(ctx context.Context, r *origin.Release, wanted []release.Artifact) (int64, error) {
+	files := slices.Clone(wanted)
+	for _, name := range slices.Sorted(maps.Keys(r.Own)) {
+		files = append(files, release.Artifact{Path: name, Ref: digest.RefOf(r.Own[name])})
+	}
+	lacking, err := p.lacking(ctx, files)
+	if err != nil {
+		return 0, err
+	}
+	var left int64
+	var artifacts []release.Artifact
+	for _, a := range lacking {
+		if r.Own[a.Path] == nil {
+			artifacts, left = append(artifacts, a), left+a.Size-durable.Held(p.folder.partial(a))
+		}
+	}
+	if free, err := durable.Free(p.To); err == nil && free < left {
+		return 0, fault.NoSpace.Errorf("%s has %s free, and the files need %s; make room, or pick fewer with --region, --kind or --dim",
+			p.To, words.Bytes(free), words.Bytes(left))
+	}
+	if err := p.note(r, wanted, files); err != nil {
+		return 0, err
+	}
+
+	if err := p.fetchAll(ctx, r.Release, artifacts); err != nil {
+		return 0, err
+	}
+	for _, a := range lacking {
+		if data := r.Own[a.Path]; data != nil {
+			if err := durable.WriteFile(p.folder.path(a.Path), data, 0o644); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return left, os.RemoveAll(p.folder.partialDir())
+}
+
+// lacking lists the files that the folder does not hold yet. It refuses to go
+// on if one would replace bytes that acervo did not write.
+func (p *puller) lacking(ctx context.Context, files []release.Artifact) (lacking []release.Artifact, err error) {
+	found, err := p.folder.survey(ctx, files, p.Display)
+	if err != nil {
+		return nil, err
+	}
+	var foreign []string
+	for i, a := range files {
+		if found[i] != nil && *found[i] == a.Ref {
+			continue
+		}
+		lacking = append(lacking, a)
+		if found[i] != nil && !p.Force && !slices.Contains(p.record.Written, found[i].Digest) {
+			foreign = append(foreign, a.Path)
+		}
+	}
+	if len(foreign) > 0 {
+		return nil, fault.Conflict.Errorf("%s holds other bytes than the release's in %s; move what you want to keep, or pass --force to replace it",
+			p.To, words.Some(foreign))
+	}
+	return lacking, nil
+}
+
+// note writes the record before any file, so that an interrupted pull goes on with the same release.
+func (p *puller) note(r *origin.Release, wanted, files []release.Artifact) error {
+	next := record{
+		Origin: p.Origins[0].String(), Collection: p.Collection, Asked: p.Release, Release: r.Release,
+		Sums: digest.Of(r.Own[release.SumsFile]), Paths: pathsOf(wanted), Written: p.record.Written,
+		Keys: p.index.Keys, Withdrawals: p.index.Withdrawals,
+	}
+	if next.Sums == p.record.Sums {
+		next.Paths = append(next.Paths, p.record.Paths...)
+	}
+	for _, a := range files {
+		next.Written = append(next.Written, a.Digest)
+	}
+	slices.Sort(next.Paths)
+	slices.SortFunc(next.Written, digest.Digest.Compare)
+	next.Paths, next.Written = slices.Compact(next.Paths), slices.Compact(next.Written)
+	return writeJSON(p.folder.recordPath(), next)
+}
+
+// fetchAll goes on past a file that no origin has sound, and stops when none can be reached.
+func (p *puller) fetchAll(ctx context.Context, name string, artifacts []release.Artifact) error {
+	total := p.Display.Bar("pulling", release.TotalSize(artifacts))
+	defer total.Done()
+	slices.SortFunc(artifacts, func(a, b release.Artifact) int { return cmp.Compare(b.Size, a.Size) })
+	var mu sync.Mutex
+	var failures []error
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelFiles)
+	for _, a := range artifacts {
+		group.Go(func() error {
+			err := p.fetch(ctx, name, a, total)
+			if errors.Is(err, fault.Mismatch) || fault.Of(err) == fault.NotFound {
+				mu.Lock()
+				defer mu.Unlock()
+				failures = append(failures, fault.Mismatch.Errorf("%s: no sound copy: %w", a.Path, err))
+			} else if err != nil {
+				return fmt.Errorf("%s: %w; what was fetched is kept, so run this command again to go on", a.Path, err)
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	return errors.Join(append(failures, err)...)
+}
+
+func (p *puller) fetch(ctx context.Context, name string, a release.Artifact, total *progress.Bar) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	bar := p.Display.Bar(path.Base(a.Path), a.Size)
+	defer bar.Done()
+	partial := p.folder.partial(a)
+	return p.origins.Fetch(ctx, name, a.Path, a.Ref, min(durable.Held(partial), a.Size), func(offset int64, r io.Reader) error {
+		bar.Set(0)
+		return durable.Complete(partial, p.folder.path(a.Path), a.Ref, offset, r, io.MultiWriter(bar, total))
+	})
+}

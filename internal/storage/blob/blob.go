@@ -1,0 +1,52 @@
+// Package blob stores bytes under their digest, so equal bytes are stored once.
+package blob
+
+import (
+	"context"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/release"
+)
+
+// A Store holds blobs and the unfinished uploads of blobs. It is safe for
+// concurrent use, and a process may be killed at any point of any method.
+type Store interface {
+	// Put stores the bytes that r gives from offset on, after those of an
+	// unfinished upload. The offset is 0, or what Received returned.
+	//
+	// When Put succeeds, the blob is verified and durable, and has replaced any
+	// earlier copy. If r fails, what came is kept for the next Put. Wrong bytes
+	// are a fault.Mismatch, and nothing of them is kept. Another Put of the same
+	// blob under way, or an offset that no longer holds, may give fault.Busy.
+	Put(ctx context.Context, want digest.Ref, offset int64, r io.Reader) (Checksums, error)
+
+	// Received returns the offset at which an unfinished upload can continue.
+	Received(ctx context.Context, d digest.Digest) (int64, error)
+
+	// Open reads a blob, without verifying it, or returns a fault.NotFound. The
+	// file is also an io.Seeker.
+	Open(ctx context.Context, d digest.Digest) (release.File, error)
+
+	// Remove deletes a blob and its unfinished upload, whichever exist.
+	Remove(ctx context.Context, d digest.Digest) error
+
+	// Abandon deletes an unfinished upload, if there is one, and keeps the blob.
+	Abandon(ctx context.Context, d digest.Digest) error
+
+	// List yields the blobs and the unfinished uploads, in no order.
+	List(ctx context.Context) iter.Seq2[Entry, error]
+}
+
+// An Entry is a blob or an unfinished upload.
+type Entry struct {
+	Digest     digest.Digest
+	Size       int64
+	Modified   time.Time
+	Unfinished bool
+}
+
+var errDropped = fault.Busy.Errorf("the upload was finished or dropped by someone else")

@@ -1,0 +1,110 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/durable"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/release"
+)
+
+// Disk is a Store in a folder that one process owns. A blob is sha256/AB/DIGEST,
+// where AB starts the digest, and an unfinished upload is uploads/DIGEST.
+type Disk struct {
+	dir     string
+	writing sync.Map // the digests of uploads under way
+}
+
+// NewDisk returns the store in dir, which is made on the first Put.
+func NewDisk(dir string) *Disk { return &Disk{dir: dir} }
+
+func (s *Disk) blobPath(d digest.Digest) string {
+	return filepath.Join(s.dir, "sha256", d.String()[:2], d.String())
+}
+
+func (s *Disk) uploadPath(d digest.Digest) string {
+	return filepath.Join(s.dir, "uploads", d.String())
+}
+
+// Put implements Store.
+func (s *Disk) Put(_ context.Context, want digest.Ref, offset int64, r io.Reader) (Checksums, error) {
+	if _, busy := s.writing.LoadOrStore(want.Digest, true); busy {
+		return Checksums{}, fault.Busy.Errorf("the same bytes are being uploaded by someone else")
+	}
+	defer s.writing.Delete(want.Digest)
+
+	var sums Checksums
+	err := durable.Complete(s.uploadPath(want.Digest), s.blobPath(want.Digest), want, offset, r, &sums)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errDropped
+	}
+	return sums, err
+}
+
+// Received implements Store.
+func (s *Disk) Received(_ context.Context, d digest.Digest) (int64, error) {
+	return durable.Held(s.uploadPath(d)), nil
+}
+
+// Open implements Store. The file is an *os.File, which can be sent with sendfile.
+func (s *Disk) Open(_ context.Context, d digest.Digest) (release.File, error) {
+	file, err := os.Open(s.blobPath(d))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.NotFound.Errorf("the blob %s is not in the store", d.Short())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Remove implements Store.
+func (s *Disk) Remove(_ context.Context, d digest.Digest) error {
+	return errors.Join(unlessAbsent(os.Remove(s.uploadPath(d))), unlessAbsent(os.Remove(s.blobPath(d))))
+}
+
+// Abandon implements Store.
+func (s *Disk) Abandon(_ context.Context, d digest.Digest) error {
+	return unlessAbsent(os.Remove(s.uploadPath(d)))
+}
+
+// List implements Store.
+func (s *Disk) List(ctx context.Context) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		err := filepath.WalkDir(s.dir, func(path string, file fs.DirEntry, err error) error {
+			if err != nil {
+				return unlessAbsent(err)
+			}
+			d, err := digest.Parse(file.Name())
+			if err != nil {
+				return ctx.Err() // a folder, or not ours
+			}
+			info, err := file.Info()
+			if err != nil {
+				return unlessAbsent(err)
+			}
+			if !yield(Entry{d, info.Size(), info.ModTime(), path == s.uploadPath(d)}, nil) {
+				return fs.SkipAll
+			}
+			return nil
+		})
+		if err != nil {
+			yield(Entry{}, err)
+		}
+	}
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,210 @@
+// Package hub speaks the Hugging Face Hub's protocol: a client for one model
+// repo, and the wire types that servers of that protocol share with it.
+//
+// Files reach a repo in steps. Preupload says which go inline and which through
+// LFS, Upload sends the latter to storage, and Commit makes them all appear.
+package hub
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/transport"
+)
+
+// DefaultEndpoint is the public Hub.
+const DefaultEndpoint = "https://huggingface.co"
+
+const (
+	tries = 6
+	// longestPause covers the rate limit's window of five minutes. A request
+	// that is told to stay away longer fails, and is its caller's to repeat.
+	longestPause = 6 * time.Minute
+	largestReply = 64 << 20
+)
+
+// SavedToken returns the token that the Hub's own tools would use, or nothing.
+func SavedToken() string {
+	home, _ := os.UserHomeDir()
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
+	dir := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cache, "huggingface"))
+	saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(dir, "token")))
+	return strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved)))
+}
+
+// A Client reaches one Hub, and is safe for concurrent use.
+type Client struct {
+	endpoint *url.URL
+	hub      *http.Client // adds the token, for the endpoint alone
+	storage  *http.Client // for signed URLs, wherever they point
+}
+
+// NewClient returns a Client that gives up on a connection after so much
+// silence. It asks for the token at each request, so a renewed one is used at once.
+func NewClient(endpoint string, token func() string, silence time.Duration) (*Client, error) {
+	base, err := url.Parse(strings.TrimRight(endpoint, "/"))
+	if err != nil || base.Scheme != "https" && base.Scheme != "http" || base.Host == "" || base.User != nil {
+		return nil, fault.Invalid.Errorf("a Hub's endpoint is a URL with no password, such as %s", DefaultEndpoint)
+	}
+	t := transport.Guarded(silence)
+	return &Client{base, &http.Client{Transport: bearer{base, token, t}}, &http.Client{Transport: t}}, nil
+}
+
+// A Repo is a model repo. Its methods repeat a request that met a passing
+// failure, and wait out a rate limit.
+type Repo struct {
+	ID string // OWNER/NAME
+	*Client
+}
+
+// Repo returns the repo with that id, which need not exist yet.
+func (c *Client) Repo(id string) *Repo { return &Repo{id, c} }
+
+// Placeholder stands for a collection's name in a repo's id.
+const Placeholder = "{collection}"
+
+// RepoFor returns the id of a collection's repo.
+func RepoFor(pattern, collection string) string {
+	return strings.ReplaceAll(pattern, Placeholder, collection)
+}
+
+// CheckID refuses what the Hub does not take as a repo's OWNER/NAME.
+func CheckID(id string) error {
+	const name = `\w([\w.-]{0,94}\w)?`
+	ok, _ := regexp.MatchString(`^`+name+`/`+name+`$`, id)
+	if !ok || strings.Contains(id, "--") || strings.Contains(id, "..") || strings.HasSuffix(id, ".git") {
+		return fault.Invalid.Errorf("%.200q is not a Hub repo: want OWNER/NAME, in letters, digits, _, - and single dots", id)
+	}
+	return nil
+}
+
+// A bearer decides hop by hop who sees the token. net/http would also show it
+// to another port of the same host.
+type bearer struct {
+	endpoint *url.URL
+	token    func() string
+	next     http.RoundTripper
+}
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if token := b.token(); token != "" && request.URL.Scheme == b.endpoint.Scheme && request.URL.Host == b.endpoint.Host {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	return b.next.RoundTrip(request)
+}
+
+// URL returns the address of the repo's page.
+func (r *Repo) URL() string { return r.endpoint.String() + "/" + r.ID }
+
+// api returns the address of a route of the repo. A revision is one segment,
+// even if it holds a slash.
+func (r *Repo) api(segments ...string) string {
+	address := r.endpoint.String() + "/api/models/" + r.ID
+	for _, segment := range segments {
+		address += "/" + url.PathEscape(segment)
+	}
+	return address
+}
+
+func retry(ctx context.Context, attempt func() error) error {
+	return fault.Retry(ctx, attempt, backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(longestPause))
+}
+
+// send makes one request, and returns its reply if that is a success.
+func send(client *http.Client, request *http.Request) (*http.Response, error) {
+	request.Header.Set("User-Agent", "acervo")
+	reply, err := client.Do(request)
+	if err != nil {
+		// The URL is left out, since it may be a signed one.
+		if err = errors.Unwrap(err); request.Context().Err() != nil || fault.Of(err) != fault.Internal {
+			return nil, err
+		}
+		return nil, fault.Unavailable.Errorf("%s: %w", request.URL.Host, err)
+	}
+	if reply.StatusCode < http.StatusMultipleChoices {
+		return reply, nil
+	}
+	defer reply.Body.Close()
+	refusal := readError(reply)
+	if wait := pause(reply.Header); wait > 0 && refusal.passing() {
+		return nil, fault.Unavailable.Errorf("%w; %w", refusal, &backoff.RetryAfterError{Duration: wait})
+	}
+	return nil, refusal
+}
+
+// A call is a request whose body and reply are small.
+type call struct {
+	method, url string
+	mediaType   string // JSON, if left out
+	signed      bool   // the URL is its own authority
+	in, out     any    // either may be nil; bytes are sent as they are
+}
+
+// do makes a call, as often as need be, and returns its reply's header.
+func (r *Repo) do(ctx context.Context, c call) (header http.Header, err error) {
+	body, raw := c.in.([]byte)
+	if c.in != nil && !raw {
+		if body, err = json.Marshal(c.in); err != nil {
+			return nil, err
+		}
+	}
+	client := r.hub
+	if c.signed {
+		client = r.storage
+	}
+	err = retry(ctx, func() error {
+		request, err := http.NewRequestWithContext(ctx, c.method, c.url, bytes.NewReader(body))
+		if err != nil {
+			return errBadURL
+		}
+		if body != nil {
+			request.Header.Set("Content-Type", cmp.Or(c.mediaType, "application/json"))
+		}
+		if c.mediaType == LFSMediaType {
+			request.Header.Set("Accept", LFSMediaType)
+		}
+		reply, err := send(client, request)
+		if err != nil {
+			return err
+		}
+		defer reply.Body.Close()
+		header = reply.Header
+		data, err := io.ReadAll(io.LimitReader(reply.Body, largestReply))
+		if err == nil && c.out != nil {
+			err = json.Unmarshal(data, c.out)
+		}
+		if err != nil {
+			return fault.Unavailable.Errorf("the reply of %s cannot be read: %w", request.URL.Host, err)
+		}
+		return nil
+	})
+	return header, err
+}
+
+var errBadURL = errors.New("the Hub gave a URL that cannot be read")
+
+func (r *Repo) get(ctx context.Context, url string, out any) error {
+	_, err := r.do(ctx, call{method: http.MethodGet, url: url, out: out})
+	return err
+}
+
+func (r *Repo) post(ctx context.Context, c call) error {
+	c.method = http.MethodPost
+	_, err := r.do(ctx, c)
+	return err
+}

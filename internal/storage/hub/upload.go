@@ -1,0 +1,204 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+)
+
+// SampleSize is how much of a file's start the Hub wants to see in a Preupload.
+const SampleSize = 512
+
+const (
+	partsAtOnce    = 4
+	objectsInBatch = 256
+)
+
+// Preupload asks how files are to be sent to a branch, and returns the mode of each path.
+func (r *Repo) Preupload(ctx context.Context, branch string, request Preupload) (map[string]string, error) {
+	var answer Preupload
+	if err := r.post(ctx, call{url: r.api("preupload", branch), in: request, out: &answer}); err != nil {
+		return nil, err
+	}
+	modes := map[string]string{}
+	for _, file := range answer.Files {
+		modes[file.Path] = file.Mode
+	}
+	return modes, nil
+}
+
+// Content is the bytes to upload. It is what keeps damaged ones from being stored.
+type Content interface {
+	// Open reads them all, and fails before the last one if they are damaged.
+	Open(ctx context.Context) (io.ReadCloser, error)
+	// Range reads a part. It is called side by side, and perhaps again for the same part.
+	Range(ctx context.Context, offset, length int64) (io.ReadCloser, error)
+	// Check is called when every part has been sent, before they are joined.
+	Check(ctx context.Context) error
+}
+
+// Upload stores an LFS object, and opens nothing if the Hub has it already. The
+// Hub takes the digest on trust, and never lets a stored object be overwritten.
+func (r *Repo) Upload(ctx context.Context, ref digest.Ref, content Content) error {
+	err := r.upload(ctx, ref, content)
+	if errors.Is(err, errExpired) {
+		err = r.upload(ctx, ref, content)
+	}
+	return err
+}
+
+var errExpired = fault.Unavailable.Errorf("the Hub's storage refused the URL that the Hub had signed")
+
+// Absent returns those of some objects that the Hub's storage does not hold.
+func (r *Repo) Absent(ctx context.Context, refs []digest.Ref) (map[digest.Digest]bool, error) {
+	absent := map[digest.Digest]bool{}
+	for some := range slices.Chunk(refs, objectsInBatch) {
+		objects, err := r.batch(ctx, some...)
+		if err != nil {
+			return nil, err
+		}
+		for d, actions := range objects {
+			_, absent[d] = actions["upload"]
+		}
+	}
+	return absent, nil
+}
+
+// batch returns what the Hub wants done for each object to be stored.
+func (r *Repo) batch(ctx context.Context, refs ...digest.Ref) (map[digest.Digest]map[string]Action, error) {
+	request := Batch{Operation: "upload", Transfers: []string{"basic", "multipart"}, HashAlgo: "sha256"}
+	for _, ref := range refs {
+		request.Objects = append(request.Objects, Object{Digest: ref.Digest, Size: ref.Size})
+	}
+	var answer Batch
+	if err := r.post(ctx, call{url: r.URL() + ".git/info/lfs/objects/batch", mediaType: LFSMediaType, in: request, out: &answer}); err != nil {
+		return nil, err
+	}
+	objects := map[digest.Digest]map[string]Action{}
+	for _, object := range answer.Objects {
+		if object.Error != nil {
+			return nil, &Error{Status: object.Error.Status, Message: object.Error.Message}
+		}
+		objects[object.Digest] = object.Actions
+	}
+	for _, ref := range refs {
+		if _, answered := objects[ref.Digest]; !answered {
+			return nil, fault.Unavailable.Errorf("the Hub did not say whether it holds %s", ref.Digest.Short())
+		}
+	}
+	return objects, nil
+}
+
+func (r *Repo) upload(ctx context.Context, ref digest.Ref, content Content) error {
+	// Signed URLs live for minutes, so each object asks for its own just before it is sent.
+	objects, err := r.batch(ctx, ref)
+	actions := objects[ref.Digest]
+	upload, wanted := actions["upload"]
+	if !wanted {
+		return err
+	}
+	if _, multipart := upload.Header["chunk_size"]; multipart {
+		err = r.putParts(ctx, upload, ref, content)
+	} else {
+		_, err = r.put(ctx, upload.URL, ref.Size, func() (io.ReadCloser, error) { return content.Open(ctx) })
+	}
+	if verify, wanted := actions["verify"]; wanted && err == nil {
+		err = r.post(ctx, call{url: verify.URL, in: Object{Digest: ref.Digest, Size: ref.Size}})
+	}
+	return err
+}
+
+func (r *Repo) putParts(ctx context.Context, upload Action, ref digest.Ref, content Content) error {
+	partSize, urls, err := partURLs(upload.Header, ref.Size)
+	if err != nil {
+		return err
+	}
+	parts := make([]Part, len(urls))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(partsAtOnce)
+	for i, url := range urls {
+		group.Go(func() error {
+			offset := int64(i) * partSize
+			length := min(partSize, ref.Size-offset)
+			etag, err := r.put(groupCtx, url, length, func() (io.ReadCloser, error) { return content.Range(groupCtx, offset, length) })
+			parts[i] = Part{i + 1, etag}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := content.Check(ctx); err != nil {
+		return err
+	}
+	return r.post(ctx, call{url: upload.URL, mediaType: LFSMediaType, signed: true, in: Completion{ref.Digest, parts}})
+}
+
+// partURLs reads the plan of a multipart upload, whose numbers may be padded with zeros.
+func partURLs(header map[string]string, size int64) (partSize int64, urls []string, err error) {
+	byNumber := map[int64]string{}
+	for key, url := range header {
+		if n, err := strconv.ParseInt(key, 10, 64); err == nil {
+			byNumber[n] = url
+		}
+	}
+	for byNumber[int64(len(urls))+1] != "" {
+		urls = append(urls, byNumber[int64(len(urls))+1])
+	}
+	partSize, err = strconv.ParseInt(header["chunk_size"], 10, 64)
+	if err != nil || partSize <= 0 || size <= 0 || int64(len(urls)) != (size-1)/partSize+1 {
+		return 0, nil, fmt.Errorf("the Hub offered %d parts of %.20q bytes for a file of %d", len(urls), header["chunk_size"], size)
+	}
+	return partSize, urls, nil
+}
+
+// put sends bytes to a signed URL, and returns the ETag that storage gave them.
+func (r *Repo) put(ctx context.Context, url string, length int64, open func() (io.ReadCloser, error)) (etag string, err error) {
+	err = retry(ctx, func() error {
+		ctx, fail := context.WithCancelCause(ctx)
+		defer fail(nil)
+		request, err := http.NewRequestWithContext(ctx, http.MethodPut, url, nil)
+		if err != nil {
+			return errBadURL
+		}
+		body, err := open()
+		if err != nil {
+			return err
+		}
+		request.Body, request.ContentLength = source{body, fail}, length
+		reply, err := send(r.storage, request)
+		if err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		etag = reply.Header.Get("ETag")
+		return reply.Body.Close()
+	})
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusForbidden {
+		err = errExpired
+	}
+	return etag, err
+}
+
+// A source reports its own failure, which would otherwise pass for the network's.
+type source struct {
+	io.ReadCloser
+	fail func(error)
+}
+
+func (s source) Read(p []byte) (int, error) {
+	n, err := s.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.fail(err)
+	}
+	return n, err
+}

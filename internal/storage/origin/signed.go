@@ -1,0 +1,109 @@
+package origin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
+)
+
+// maxSignedFile is above the manifest of the largest grid.
+const maxSignedFile = 32 << 20
+
+// ReadAll reads and closes one of the small files that acervo writes, as some
+// Open returned it. One that is larger than they can be is a fault.TooLarge.
+func ReadAll(file io.ReadCloser, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSignedFile+1))
+	if len(data) > maxSignedFile {
+		return nil, fault.TooLarge.Errorf("it is over the limit of %d MiB", maxSignedFile>>20)
+	}
+	return data, err
+}
+
+// ReadFile is ReadAll for a file at an origin.
+func ReadFile(ctx context.Context, o Origin, release, path string) ([]byte, error) {
+	body, err := o.Open(ctx, release, path, Range{})
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	data, err := ReadAll(io.NopCloser(remote{body}), nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
+}
+
+func unsigned(file string, err error) error {
+	if errors.Is(err, fault.NotFound) {
+		return fault.Mismatch.Errorf("the signature of %s is missing, so nothing there can be trusted", file)
+	}
+	return err
+}
+
+// A Release is a manifest that a trusted key has signed.
+type Release struct {
+	*release.Manifest
+	Own map[string][]byte // the files that acervo adds, by path
+}
+
+// ReadRelease reads the own files of a release that a trusted index lists.
+func ReadRelease(ctx context.Context, o Origin, x *release.Index, entry release.Entry) (*Release, error) {
+	return VerifyEntry(x, entry, func(path string) ([]byte, error) { return ReadFile(ctx, o, entry.Name, path) })
+}
+
+// VerifyEntry is VerifyRelease for a release that a trusted index lists.
+func VerifyEntry(x *release.Index, entry release.Entry, read func(path string) ([]byte, error)) (*Release, error) {
+	return VerifyRelease(x.PublicKeys(), x.Collection, entry.Name, func(path string) ([]byte, error) {
+		data, err := read(path)
+		if err == nil && path == release.SumsFile && digest.Of(data) != entry.Sums {
+			return nil, fault.Mismatch.Errorf("%s/%s is not the one that the index lists", entry.Name, path)
+		}
+		return data, err
+	})
+}
+
+// VerifyRelease reads a release's own files, and checks that one of the keys
+// signed them as this release, and that they agree with each other.
+func VerifyRelease(keys []string, collection, name string, read func(path string) ([]byte, error)) (r *Release, err error) {
+	r = &Release{Own: map[string][]byte{}}
+	if r.Own[release.SumsFile], err = read(release.SumsFile); err != nil {
+		return nil, err
+	}
+	if r.Own[release.SignatureFile], err = read(release.SignatureFile); err != nil {
+		return nil, unsigned(release.SumsFile, err)
+	}
+	if err := signing.Verify(keys, signing.ReleaseClaim(collection, name), r.Own[release.SumsFile], r.Own[release.SignatureFile]); err != nil {
+		return nil, fault.Mismatch.Errorf("%s: %w", release.SumsFile, err)
+	}
+	sums, err := release.ParseSums(r.Own[release.SumsFile])
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range []string{release.ManifestFile, release.ReadmeFile} {
+		if r.Own[path], err = read(path); err != nil {
+			return nil, err
+		}
+		if digest.Of(r.Own[path]) != sums[path] {
+			return nil, fault.Mismatch.Errorf("%s is not the one that was signed", path)
+		}
+	}
+	if r.Manifest, err = release.ParseManifest(r.Own[release.ManifestFile]); err != nil {
+		return nil, err
+	}
+	for _, a := range r.Artifacts {
+		if sums[a.Path] != a.Digest {
+			return nil, fault.Mismatch.Errorf("%s and %s disagree on %s", release.ManifestFile, release.SumsFile, a.Path)
+		}
+	}
+	return r, nil
+}
