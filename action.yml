@@ -22,14 +22,23 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-
+    # actions/setup-go would change PATH and GOTOOLCHAIN for the caller's later steps.
     - name: Build acervo
       shell: bash
-      run: go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/acervo" ./cmd/acervo
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        export GOTOOLCHAIN=auto GOWORK=off GOOS= GOARCH=
+        # A Go of 1.21 or later fetches the version that go.mod names by itself.
+        if ! go list -m >/dev/null 2>&1; then
+          version=$(sed -n 's/^go //p' go.mod)
+          system=$(uname -s | tr '[:upper:]' '[:lower:]')
+          machine=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+          tools=$(mktemp -d "$RUNNER_TEMP/go.XXXXXX")
+          curl -fsSL --retry 3 -o "$tools/go.tar.gz" "https://go.dev/dl/go$version.$system-$machine.tar.gz"
+          tar -xzf "$tools/go.tar.gz" -C "$tools"
+          export PATH="$tools/go/bin:$PATH" GOROOT=
+        fi
+        go build -buildvcs=false -o "$RUNNER_TEMP/acervo" ./cmd/acervo
 
     - name: Check
       shell: bash

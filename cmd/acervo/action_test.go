@@ -6,7 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -52,20 +53,54 @@ func (a action) run(t *testing.T, step actionStep, with map[string]string, works
 	return string(text), cmd.ProcessState.ExitCode()
 }
 
-func TestAction(t *testing.T) {
-	t.Parallel()
+func readAction(t *testing.T) action {
+	t.Helper()
 	var a action
 	text, err := os.ReadFile(filepath.Join(testbed.Root(), "action.yml"))
 	if err := errors.Join(err, yaml.Unmarshal(text, &a)); err != nil {
 		t.Fatal(err)
 	}
-	// The step that installs Go is GitHub's own, and has no script.
-	steps := slices.DeleteFunc(a.Runs.Steps, func(step actionStep) bool { return step.Run == "" })
-	build, check := steps[0], steps[1]
+	return a
+}
+
+func TestActionLeavesLaterStepsAlone(t *testing.T) {
+	t.Parallel()
+	for _, step := range readAction(t).Runs.Steps {
+		if step.Run == "" || strings.Contains(step.Run, "GITHUB_ENV") || strings.Contains(step.Run, "GITHUB_PATH") {
+			t.Errorf("the step %q can change the caller's environment", step.Name)
+		}
+	}
+}
+
+func TestActionFetchesGoForARunnerWithNone(t *testing.T) {
+	t.Parallel()
+	// The runner's go fails, and curl delivers an archive whose go says how it was called.
+	const standIns = `
+mkdir -p bin go/bin
+printf '#!/bin/sh\nexit 127\n' >bin/go
+printf '#!/bin/sh\necho "fetched go $1"\n' >go/bin/go
+chmod +x bin/go go/bin/go
+PATH=$PWD/bin:$PATH
+curl() { echo "$6"; tar -czf "$5" -C "$GITHUB_WORKSPACE" go; }
+`
+	a := readAction(t)
+	build := a.Runs.Steps[0]
+	build.Run = standIns + build.Run
+	output, status := a.run(t, build, nil, t.TempDir(), t.TempDir())
+	want := regexp.MustCompile(`/go1\.\d+\.\d+\.` + runtime.GOOS + "-" + runtime.GOARCH + `\.tar\.gz\nfetched go build\n`)
+	if status != 0 || !want.MatchString(output) {
+		t.Errorf("status %d:\n%s", status, output)
+	}
+}
+
+func TestAction(t *testing.T) {
+	t.Parallel()
+	a := readAction(t)
+	build, check := a.Runs.Steps[0], a.Runs.Steps[1]
 
 	const odd = `-new $(touch ran) "; *`
 	workspace, temp, retrained := t.TempDir(), t.TempDir(), demo.Files(2)
-	err = demo.Write(filepath.Join(workspace, "old"), 1)
+	err := demo.Write(filepath.Join(workspace, "old"), 1)
 	for name, data := range map[string][]byte{
 		odd + "/MX-32d.bin":       retrained["fasttext/MX-32d.bin"],
 		odd + "/MX-32d.vec":       retrained["fasttext/MX-32d.vec"],

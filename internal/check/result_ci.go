@@ -12,27 +12,45 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
+// How a workflow command of GitHub Actions escapes its message and its properties.
+var (
+	githubMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
 // WriteGitHub prints each finding as an annotation of GitHub Actions, on its
 // local file, named from the repository's root. One that fails the result is
 // an error there, whatever its severity.
 func (r *Result) WriteGitHub(w io.Writer, root string) error {
-	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var text strings.Builder
 	for _, f := range r.Findings {
-		level, place, said := release.Warning, "", f.Message
-		if r.fails(f) {
-			level = release.Error
-		}
-		if file := r.fileOf(f.Path); file == "" {
-			said = f.Path + ": " + said
-		} else if place = "file=" + property.Replace(relativeTo(root, file)) + ","; f.Line > 0 {
-			place += fmt.Sprintf("line=%d,", f.Line)
-		}
-		fmt.Fprintf(&text, "::%s %stitle=%s::%s\n", level, place, property.Replace(f.Rule), message.Replace(said))
+		text.WriteString(r.annotation(f, root))
 	}
 	_, err := fmt.Fprintln(w, text.String()+r.summary())
 	return err
+}
+
+// annotation repeats the file and the rule in the message. GitHub keeps ten
+// annotations of each level, and its log shows nothing but the messages.
+func (r *Result) annotation(f release.Finding, root string) string {
+	level := release.Warning
+	if r.fails(f) {
+		level = release.Error
+	}
+	place, properties := f.Path, ""
+	if file := r.fileOf(f.Path); file != "" {
+		place = relativeTo(root, file)
+		properties = "file=" + githubProperty.Replace(place) + ","
+		if f.Line > 0 {
+			properties += fmt.Sprintf("line=%d,", f.Line)
+		}
+	}
+	properties += "title=" + githubProperty.Replace(f.Rule)
+	if f.Line > 0 {
+		place += fmt.Sprintf(":%d", f.Line)
+	}
+	message := fmt.Sprintf("%s: %s [%s]", place, f.Message, f.Rule)
+	return fmt.Sprintf("::%s %s::%s\n", level, properties, githubMessage.Replace(message))
 }
 
 // fileOf returns the local file behind a finding's path, or "" if it has none.
@@ -92,7 +110,8 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 	caseOf := func(path string) *junitCase {
 		if byPath[path] == nil {
 			byPath[path] = &junitCase{Class: cmp.Or(artifactAt(r.Artifacts, path).Kind, "folder"), Name: path, File: r.fileOf(path)}
-			suite.Cases, suite.Tests = append(suite.Cases, byPath[path]), suite.Tests+1
+			suite.Cases = append(suite.Cases, byPath[path])
+			suite.Tests++
 		}
 		return byPath[path]
 	}
@@ -104,7 +123,7 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 		case !r.fails(f):
 			c.Output += f.String() + "\n"
 		case c.Failure == nil:
-			c.Failure = &junitFailure{f.Rule, f.Message, f.String() + "\n"}
+			c.Failure = &junitFailure{Type: f.Rule, Message: f.Message, Text: f.String() + "\n"}
 			suite.Failures++
 		default:
 			c.Failure.Text += f.String() + "\n"
@@ -114,8 +133,9 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 		XMLName xml.Name   `xml:"testsuites"`
 		Suite   junitSuite `xml:"testsuite"`
 	}{Suite: suite}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
 	return err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 
@@ -49,7 +50,8 @@ func (a *app) checkCommand() *cobra.Command {
 		case "json":
 			err = a.printJSON(result)
 		case "junit":
-			err = result.WriteJUnit(a.stdout)
+			// GitLab shows nothing of a test that passes, so the job's log gets the findings too.
+			err = errors.Join(result.WriteJUnit(a.stdout), result.WriteText(a.stderr))
 		case "github":
 			err = result.WriteGitHub(a.stdout, os.Getenv("GITHUB_WORKSPACE"))
 		default:
