@@ -17,7 +17,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 )
 
@@ -31,24 +31,24 @@ const (
 	docsTimeout = 30 * time.Minute
 )
 
-// A Page is an entry under docs in the daemon's settings.
-type Page struct {
+// A GitDoc is an entry under docs in the daemon's settings.
+type GitDoc struct {
 	Collection string `yaml:"collection"`
 	Repo       string `yaml:"repo"`
 	Branch     string `yaml:"branch"`
 	File       string `yaml:"file"`
 }
 
-func (p Page) key() string {
+func (p GitDoc) key() string {
 	return strings.Join([]string{p.Collection, p.Repo, p.Branch, p.File}, " ")
 }
 
 // Docs is the service that keeps pages in git at their collections' latest releases.
 type Docs struct {
-	Pages   []Page
+	GitDocs []GitDoc
 	Catalog *catalog.Catalog
 	// Gather collects what a page may say of a release.
-	Gather func(context.Context, *catalog.Release, *catalog.Index) (*page.Release, error)
+	Gather func(context.Context, *catalog.Release, *catalog.Index) (*gitdoc.Release, error)
 	Cache  string // a folder for what is fetched
 	Log    *slog.Logger
 
@@ -56,7 +56,7 @@ type Docs struct {
 }
 
 type docsArgs struct {
-	Page string `json:"page"`
+	GitDoc string `json:"page"`
 }
 
 func (docsArgs) Kind() string { return "docs" }
@@ -72,11 +72,11 @@ type docsWorker struct {
 func (docsWorker) Timeout(*river.Job[docsArgs]) time.Duration { return docsTimeout }
 
 func (w docsWorker) Work(ctx context.Context, job *river.Job[docsArgs]) error {
-	i := slices.IndexFunc(w.docs.Pages, func(p Page) bool { return p.key() == job.Args.Page })
+	i := slices.IndexFunc(w.docs.GitDocs, func(p GitDoc) bool { return p.key() == job.Args.GitDoc })
 	if i < 0 {
 		return nil // it has left the settings
 	}
-	err := w.docs.Catalog.WithPage(ctx, job.Args.Page, func(ctx context.Context) error { return w.docs.refresh(ctx, w.docs.Pages[i]) })
+	err := w.docs.Catalog.WithGitDoc(ctx, job.Args.GitDoc, func(ctx context.Context) error { return w.docs.refresh(ctx, w.docs.GitDocs[i]) })
 	if errors.Is(err, catalog.ErrLeased) {
 		return nil // if that job looked too early, the patrol will tell
 	}
@@ -85,12 +85,12 @@ func (w docsWorker) Work(ctx context.Context, job *river.Job[docsArgs]) error {
 
 // Register implements jobs.Service.
 func (d *Docs) Register(config *river.Config) {
-	if d.started = time.Now(); len(d.Pages) == 0 {
+	if d.started = time.Now(); len(d.GitDocs) == 0 {
 		return
 	}
 	river.AddWorker(config.Workers, docsWorker{docs: d})
-	config.Queues[docsQueue] = river.QueueConfig{MaxWorkers: len(d.Pages)}
-	for _, p := range d.Pages {
+	config.Queues[docsQueue] = river.QueueConfig{MaxWorkers: len(d.GitDocs)}
+	for _, p := range d.GitDocs {
 		config.PeriodicJobs = append(config.PeriodicJobs, river.NewPeriodicJob(river.PeriodicInterval(docsPatrol),
 			func() (river.JobArgs, *river.InsertOpts) { return docsArgs{p.key()}, nil }, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
@@ -98,7 +98,7 @@ func (d *Docs) Register(config *river.Config) {
 
 // AfterChange implements jobs.Service.
 func (d *Docs) AfterChange(collection string) (jobs []river.InsertManyParams) {
-	for _, p := range d.Pages {
+	for _, p := range d.GitDocs {
 		if p.Collection == collection {
 			jobs = append(jobs, river.InsertManyParams{Args: docsArgs{p.key()}})
 		}
@@ -107,7 +107,7 @@ func (d *Docs) AfterChange(collection string) (jobs []river.InsertManyParams) {
 }
 
 // shown returns the name of the release that a page shows, or "" if there is none.
-func (d *Docs) shown(ctx context.Context, p Page) (string, *catalog.Index, error) {
+func (d *Docs) shown(ctx context.Context, p GitDoc) (string, *catalog.Index, error) {
 	x, err := d.Catalog.Index(ctx, p.Collection)
 	if errors.Is(err, fault.NotFound) {
 		return "", nil, nil
@@ -119,11 +119,11 @@ func (d *Docs) shown(ctx context.Context, p Page) (string, *catalog.Index, error
 		return latest, x, nil
 	}
 	// A yank with nothing to go back to leaves no latest, and the page must say so.
-	last, err := d.Catalog.PageAttempt(ctx, p.key())
+	last, err := d.Catalog.GitDocAttempt(ctx, p.key())
 	return last.Release, x, err
 }
 
-func (d *Docs) refresh(ctx context.Context, p Page) error {
+func (d *Docs) refresh(ctx context.Context, p GitDoc) error {
 	name, x, err := d.shown(ctx, p)
 	if err != nil || name == "" {
 		return err
@@ -140,8 +140,8 @@ func (d *Docs) refresh(ctx context.Context, p Page) error {
 	if err != nil {
 		return err
 	}
-	attempt := catalog.PageAttempt{Release: name, Sequence: x.Sequence, Fingerprint: digest.Of(said)}
-	last, err := d.Catalog.PageAttempt(ctx, p.key())
+	attempt := catalog.GitDocAttempt{Release: name, Sequence: x.Sequence, Fingerprint: digest.Of(said)}
+	last, err := d.Catalog.GitDocAttempt(ctx, p.key())
 	if err != nil || last.Fingerprint == attempt.Fingerprint && last.Time.After(d.started) && (!last.Failed || time.Since(last.Time) < docsRetry) {
 		return err
 	}
@@ -160,15 +160,15 @@ func (d *Docs) refresh(ctx context.Context, p Page) error {
 	if gathered.Pending {
 		attempt.Outcome, attempt.Fingerprint = attempt.Outcome+"; its figures are still being computed", digest.Digest{}
 	}
-	return d.Catalog.PutPageAttempt(context.WithoutCancel(ctx), p.key(), attempt)
+	return d.Catalog.PutGitDocAttempt(context.WithoutCancel(ctx), p.key(), attempt)
 }
 
-func (d *Docs) write(ctx context.Context, p Page, r *page.Release) (page.Outcome, error) {
+func (d *Docs) write(ctx context.Context, p GitDoc, r *gitdoc.Release) (gitdoc.Outcome, error) {
 	repo, err := gitrepo.Open(gitrepo.Options{Location: p.Repo, Branch: p.Branch, Cache: d.Cache})
 	if err != nil {
-		return page.Outcome{}, err
+		return gitdoc.Outcome{}, err
 	}
-	update := &page.Update{Release: r, Repo: repo, File: p.File}
+	update := &gitdoc.Update{Release: r, Repo: repo, File: p.File}
 	if repo.IsCheckout() {
 		return update.Commit(ctx)
 	}
@@ -176,30 +176,30 @@ func (d *Docs) write(ctx context.Context, p Page, r *page.Release) (page.Outcome
 }
 
 // Status says how each page stands.
-func (d *Docs) Status(ctx context.Context) ([]api.Page, error) {
-	pages := make([]api.Page, len(d.Pages))
-	for i, p := range d.Pages {
+func (d *Docs) Status(ctx context.Context) ([]api.GitDoc, error) {
+	states := make([]api.GitDoc, len(d.GitDocs))
+	for i, p := range d.GitDocs {
 		name, x, err := d.shown(ctx, p)
 		if err != nil {
 			return nil, err
 		}
-		last, err := d.Catalog.PageAttempt(ctx, p.key())
+		last, err := d.Catalog.GitDocAttempt(ctx, p.key())
 		if err != nil {
 			return nil, err
 		}
-		state := api.PageWritten
+		state := api.GitDocWritten
 		switch {
 		case name == "":
-			state = api.PageWaiting
+			state = api.GitDocWaiting
 		case last.Sequence != x.Sequence:
-			state = api.PagePending
+			state = api.GitDocPending
 		case last.Failed:
-			state = api.PageFailed
+			state = api.GitDocFailed
 		}
-		pages[i] = api.Page{
+		states[i] = api.GitDoc{
 			Collection: p.Collection, Repo: p.Repo, Branch: p.Branch, File: p.File,
 			State: state, Release: last.Release, Outcome: last.Outcome, Time: last.Time,
 		}
 	}
-	return pages, nil
+	return states, nil
 }

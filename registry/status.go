@@ -20,14 +20,14 @@ func (d *daemon) status(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	if status.Pages, err = d.docs.Status(ctx); err != nil {
+	if status.GitDocs, err = d.docs.Status(ctx); err != nil {
 		return err
 	}
 	if status.Reproductions, err = d.catalog.Reproductions(ctx); err != nil {
 		return err
 	}
 	if only != "" {
-		status.Pages = slices.DeleteFunc(status.Pages, func(p api.Page) bool { return p.Collection != only })
+		status.GitDocs = slices.DeleteFunc(status.GitDocs, func(p api.GitDoc) bool { return p.Collection != only })
 		status.Reproductions = slices.DeleteFunc(status.Reproductions, func(r verdict.Reproduction) bool { return r.Collection != only })
 	}
 	return reply(c, status, nil)

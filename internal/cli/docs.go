@@ -12,7 +12,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 )
 
@@ -22,7 +22,7 @@ func (a *app) docsCommand() *cobra.Command {
 		Short: "Rewrite the generated blocks of a page in a git repository",
 		Long: "Rewrite the generated blocks of a page in a git repository, in one commit.\n\n" +
 			"A block stands between <!-- acervo:NAME --> and <!-- /acervo:NAME -->. The names are\n" +
-			strings.Join(page.Blocks(), ", ") + ".\n" +
+			strings.Join(gitdoc.Blocks(), ", ") + ".\n" +
 			"Resources and corpus tables with no markers are adopted. Nothing else in the page changes.\n\n" +
 			"A push takes its token from " + gitrepo.TokenVariable + ", and its SSH key from " + gitrepo.KeyVariable + ", ssh-agent or ~/.ssh.",
 		Example: "  acervo docs latest --repo .\n  acervo docs latest --repo . --check\n" +
@@ -31,7 +31,7 @@ func (a *app) docsCommand() *cobra.Command {
 	}
 	var (
 		options gitrepo.Options
-		update  page.Update
+		update  gitdoc.Update
 	)
 	format := formatFlag(cmd, "text", "json")
 	cmd.Flags().StringVar(&options.Location, "repo", "", "the repository: the `PATH` of a checkout, or a URL")
@@ -58,7 +58,7 @@ func (a *app) docsCommand() *cobra.Command {
 		case *push:
 			do = update.Push
 		}
-		if update.Release, err = a.page(cmd.Context(), args[0]); err != nil {
+		if update.Release, err = a.gitDocRelease(cmd.Context(), args[0]); err != nil {
 			return err
 		}
 		outcome, err := do(cmd.Context())
@@ -76,15 +76,15 @@ func (a *app) docsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) page(ctx context.Context, name string) (*page.Release, error) {
+func (a *app) gitDocRelease(ctx context.Context, name string) (*gitdoc.Release, error) {
 	daemon, collection, err := a.remote(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return daemon.Page(ctx, collection, name, a.sayComparing)
+	return daemon.GitDocRelease(ctx, collection, name, a.sayComparing)
 }
 
-func (a *app) printOutcome(o page.Outcome) {
+func (a *app) printOutcome(o gitdoc.Outcome) {
 	if o.Diff != "" {
 		_, _ = io.WriteString(a.stdout, o.Diff)
 		return
@@ -95,10 +95,10 @@ func (a *app) printOutcome(o page.Outcome) {
 	}
 }
 
-func (a *app) printPages(pages []api.Page) {
+func (a *app) printGitDocs(pages []api.GitDoc) {
 	for _, p := range pages {
 		line := fmt.Sprintf("page of %s in %s: %s", p.Collection, strings.Join(strings.Fields(p.Repo+" "+p.Branch+" "+p.File), " "), p.State)
-		if p.State == api.PageWritten || p.State == api.PageFailed {
+		if p.State == api.GitDocWritten || p.State == api.GitDocFailed {
 			line += fmt.Sprintf(" for %s, %s: %s", p.Release, humanize.Time(p.Time), p.Outcome)
 		}
 		a.printf("%s", line)

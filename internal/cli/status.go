@@ -41,7 +41,7 @@ func (a *app) statusCommand() *cobra.Command {
 		return a.report(*format, status, func() {
 			a.printMirrors(status.Mirrors)
 			a.printDamaged(status.Damaged)
-			a.printPages(status.Pages)
+			a.printGitDocs(status.GitDocs)
 			a.printReproductions(status.Reproductions)
 		})
 	}

@@ -10,7 +10,7 @@ import (
 type Status struct {
 	Mirrors []Mirror `json:"mirrors"`
 	Damaged []Holder `json:"damaged"` // files whose bytes the daemon's own store has lost
-	Pages   []Page   `json:"pages"`
+	GitDocs []GitDoc `json:"pages"`
 
 	Reproductions []verdict.Reproduction `json:"reproductions"`
 }

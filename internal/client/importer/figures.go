@@ -11,16 +11,16 @@ import (
 
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/release/collection"
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
 )
 
-var figureColumns = [...]string{page.UsersColumn, page.TweetsColumn, page.TokensColumn}
+var figureColumns = [...]string{gitdoc.UsersColumn, gitdoc.TweetsColumn, gitdoc.TokensColumn}
 
 // declared reads the first corpus table, and notes what it cannot take or does not add up.
 func declared(c *collection.Collection, tables [][][]string, report *Report) *corpusstats.Stats {
 	stats := &corpusstats.Stats{Regions: map[string]corpusstats.Figures{}}
 	i := slices.IndexFunc(tables, func(rows [][]string) bool {
-		ok, _ := page.IsCorpusHeader(c, rows[0])
+		ok, _ := gitdoc.IsCorpusHeader(c, rows[0])
 		return ok
 	})
 	if i < 0 {
@@ -29,7 +29,7 @@ func declared(c *collection.Collection, tables [][][]string, report *Report) *co
 	}
 	header, rows := tables[i][0], tables[i][1:]
 	cell := func(row []string, column string) string {
-		at := slices.IndexFunc(header, func(heading string) bool { return page.ColumnOf(c, heading) == column })
+		at := slices.IndexFunc(header, func(heading string) bool { return gitdoc.ColumnOf(c, heading) == column })
 		if at < 0 || at >= len(row) {
 			return ""
 		}
@@ -40,7 +40,7 @@ func declared(c *collection.Collection, tables [][][]string, report *Report) *co
 	var total []string
 	var sums [len(figureColumns)]int64
 	for _, row := range rows {
-		name, code := cell(row, page.RegionColumn), cell(row, page.CodeColumn)
+		name, code := cell(row, gitdoc.RegionColumn), cell(row, gitdoc.CodeColumn)
 		label := strings.TrimSpace(name + " " + code)
 		region, known := regionOf(c, code, name)
 		_, repeated := stats.Regions[region.Code]

@@ -26,7 +26,7 @@ import (
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
 )
 
 const (
@@ -85,7 +85,7 @@ func (im *Import) Run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", public(im.Page), err)
 	}
-	contents, err := page.Read(text)
+	contents, err := gitdoc.Read(text)
 	if err != nil {
 		return nil, fault.Invalid.Errorf("%s: %w", public(im.Page), err)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
@@ -287,7 +287,7 @@ func TestRewrites(t *testing.T) {
 }
 
 func figuresIn(t testing.TB, text string) (string, *Report) {
-	contents, _ := page.Read([]byte(text))
+	contents, _ := gitdoc.Read([]byte(text))
 	var report Report
 	var written strings.Builder
 	_ = declared(spanish(t), contents.Tables, &report).Write(&written)

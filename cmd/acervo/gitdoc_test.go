@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/internal/testbed/demo"
 )
@@ -84,7 +84,7 @@ func init() {
 
 	// links PAGE N fetches a page's links to the daemon's files, which must be so many.
 	commands["links"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		contents, err := page.Read([]byte(ts.ReadFile(args[0])))
+		contents, err := gitdoc.Read([]byte(ts.ReadFile(args[0])))
 		ts.Check(err)
 		working := 0
 		for _, link := range contents.Links {

@@ -11,8 +11,8 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 )
 
-// A PageAttempt is the last try at updating a page in git.
-type PageAttempt struct {
+// A GitDocAttempt is the last try at updating a page in git.
+type GitDocAttempt struct {
 	Release     string
 	Sequence    int64         // of the collection's index
 	Fingerprint digest.Digest // of all that the page was to say
@@ -21,26 +21,26 @@ type PageAttempt struct {
 	Time        time.Time
 }
 
-// PageAttempt returns a page's last attempt, which is zero before the first.
-func (c *Catalog) PageAttempt(ctx context.Context, key string) (PageAttempt, error) {
-	attempts, err := list(ctx, c, pgx.RowToStructByPos[PageAttempt], `
+// GitDocAttempt returns a page's last attempt, which is zero before the first.
+func (c *Catalog) GitDocAttempt(ctx context.Context, key string) (GitDocAttempt, error) {
+	attempts, err := list(ctx, c, pgx.RowToStructByPos[GitDocAttempt], `
 		SELECT release, sequence, fingerprint, outcome, failed, tried_at FROM pages WHERE key = $1`, key)
 	if len(attempts) == 0 {
-		return PageAttempt{}, err
+		return GitDocAttempt{}, err
 	}
 	return attempts[0], nil
 }
 
-// PutPageAttempt replaces a page's last attempt.
-func (c *Catalog) PutPageAttempt(ctx context.Context, key string, a PageAttempt) error {
+// PutGitDocAttempt replaces a page's last attempt.
+func (c *Catalog) PutGitDocAttempt(ctx context.Context, key string, a GitDocAttempt) error {
 	return c.exec(ctx, `
 		INSERT INTO pages VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (key) DO UPDATE SET release = $2, sequence = $3, fingerprint = $4, outcome = $5, failed = $6, tried_at = $7`,
 		key, a.Release, a.Sequence, a.Fingerprint, a.Outcome, a.Failed, a.Time)
 }
 
-// WithPage runs do as the only job on any daemon that writes to a page, or returns ErrLeased.
-func (c *Catalog) WithPage(ctx context.Context, key string, do func(context.Context) error) error {
+// WithGitDoc runs do as the only job on any daemon that writes to a page, or returns ErrLeased.
+func (c *Catalog) WithGitDoc(ctx context.Context, key string, do func(context.Context) error) error {
 	// Negative, and so apart from the mirrors' leases.
 	return c.withLease(ctx, int32(crc32.ChecksumIEEE([]byte(key)))|math.MinInt32, do)
 }

@@ -1,4 +1,4 @@
-package page
+package gitdoc
 
 import (
 	"context"

@@ -20,12 +20,13 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
-	"github.com/ingeotec/acervo/internal/render/page"
+	"github.com/ingeotec/acervo/internal/render/gitdoc"
+	"github.com/ingeotec/acervo/internal/research/compare"
 	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 	"github.com/ingeotec/acervo/publisher"
 )
 
-func (d *daemon) getPage(c *gin.Context) error {
+func (d *daemon) getGitDoc(c *gin.Context) error {
 	r, x, err := d.release(c)
 	if err != nil {
 		return err
@@ -35,9 +36,12 @@ func (d *daemon) getPage(c *gin.Context) error {
 }
 
 // gather collects what a page may say of a release.
-func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *catalog.Index, base string) (*page.Release, error) {
-	p := &page.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base}}
-	p.Source, p.Matrices = d.publisher.Source(r.Definition, p.Offered()), d.studies.Of(r, x)
+func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *catalog.Index, base string) (*gitdoc.Release, error) {
+	p := &gitdoc.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base}}
+	p.Source = d.publisher.Source(r.Definition, p.Offered())
+	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
+		return compare.DrawFigures(ctx, r.Definition, d.studies.Of(r, x))
+	}
 	if r.Parent != "" {
 		parent, err := d.catalog.Release(ctx, r.Collection, r.Parent)
 		if err != nil {
@@ -60,15 +64,15 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *catalog.Inde
 // newDocs makes the service that writes the settings' pages.
 func (d *daemon) newDocs() *publisher.Docs {
 	return &publisher.Docs{
-		Pages: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
-		Gather: func(ctx context.Context, r *catalog.Release, x *catalog.Index) (*page.Release, error) {
+		GitDocs: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
+		Gather: func(ctx context.Context, r *catalog.Release, x *catalog.Index) (*gitdoc.Release, error) {
 			return d.gather(ctx, r, x, cmp.Or(d.settings.PublicURL, d.url))
 		},
 	}
 }
 
-// completePages checks the entries under docs, and fills in their defaults. Relative paths start at dir.
-func completePages(pages []publisher.Page, dir string) (err error) {
+// completeGitDocs checks the entries under docs, and fills in their defaults. Relative paths start at dir.
+func completeGitDocs(pages []publisher.GitDoc, dir string) (err error) {
 	for i := range pages {
 		p := &pages[i]
 		p.Collection = cmp.Or(p.Collection, collection.Default)

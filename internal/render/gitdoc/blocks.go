@@ -1,4 +1,4 @@
-package page
+package gitdoc
 
 import (
 	"cmp"
@@ -27,9 +27,9 @@ type Release struct {
 	Mirrors  render.Table      `json:"mirrors"`
 	Verdicts render.Table      `json:"verdicts"`
 
-	Source   release.Source `json:"-"` // of the artifacts that have not been withdrawn
-	Matrices Matrices       `json:"-"`
-	Pending  bool           `json:"-"` // an update left the figures for later, as they are still being computed
+	Source      release.Source                                `json:"-"` // of the artifacts that have not been withdrawn
+	DrawFigures func(context.Context) (render.Figures, error) `json:"-"`
+	Pending     bool                                          `json:"-"` // an update left the figures for later, as they are still being computed
 }
 
 // Content is what a block puts into a repository. With no text, the block is left as it is.

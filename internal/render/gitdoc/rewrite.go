@@ -1,4 +1,5 @@
-// Package page reads and rewrites a page that people keep in Markdown.
+// Package gitdoc reads and rewrites a Markdown document that people keep in git,
+// which the manual calls a page in git.
 //
 // A block is the text between two markers:
 //
@@ -7,7 +8,7 @@
 //
 // Blocks are acervo's to write. Every other byte is the page's authors', and
 // stays as it is. Markers that stand in code are examples, and mark nothing.
-package page
+package gitdoc
 
 import (
 	"bytes"
