@@ -8,6 +8,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // A cache keeps downloads and pages off the database, and spares each upload
@@ -31,7 +32,7 @@ type releaseKey struct{ collection, name string }
 type definitionKey struct{ name, text string }
 
 type checkedIndex struct {
-	*Index
+	*signing.Index
 	checked time.Time
 }
 
@@ -47,7 +48,7 @@ func (c *cache) changed() { c.lastChange.Store(time.Now().UnixNano()) }
 
 // index returns what is known of a collection's index, and whether that was
 // checked within maxAge and since this daemon's last change.
-func (c *cache) index(collection string, maxAge time.Duration) (_ *Index, fresh bool) {
+func (c *cache) index(collection string, maxAge time.Duration) (_ *signing.Index, fresh bool) {
 	value, ok := c.indexes.Load(collection)
 	if !ok {
 		return nil, false

@@ -8,26 +8,24 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// An Index is a collection's signed index. It is shared, and must not be changed.
-type Index struct {
-	*release.Index
-	Body, Signature []byte
-}
+// An Index is a collection's signed index.
+type Index = signing.Index
 
 // Index returns a collection's index, or a fault.NotFound before its first release.
-func (c *Catalog) Index(ctx context.Context, collection string) (*Index, error) {
+func (c *Catalog) Index(ctx context.Context, collection string) (*signing.Index, error) {
 	return c.index(ctx, collection, 0)
 }
 
 // RecentIndex is Index for busy routes. It may lag a quarter of a second behind
 // a change made through another daemon.
-func (c *Catalog) RecentIndex(ctx context.Context, collection string) (*Index, error) {
+func (c *Catalog) RecentIndex(ctx context.Context, collection string) (*signing.Index, error) {
 	return c.index(ctx, collection, recently)
 }
 
-func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Duration) (*Index, error) {
+func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Duration) (*signing.Index, error) {
 	x, fresh := c.cache.index(collection, maxAge)
 	if fresh {
 		return x, nil
@@ -36,7 +34,7 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 	if x != nil {
 		known = x.Sequence
 	}
-	checked, read := time.Now(), new(Index)
+	checked, read := time.Now(), new(signing.Index)
 	err := c.db.QueryRow(ctx, `
 		SELECT CASE WHEN sequence <> $2 THEN body END, signature FROM indexes WHERE collection = $1`,
 		collection, known).Scan(&read.Body, &read.Signature)
@@ -98,7 +96,7 @@ func scanEntry(row pgx.CollectableRow) (e release.Entry, err error) {
 }
 
 // PutIndex replaces a collection's index.
-func (c *Catalog) PutIndex(ctx context.Context, x *Index) error {
+func (c *Catalog) PutIndex(ctx context.Context, x *signing.Index) error {
 	return c.exec(ctx, `
 		INSERT INTO indexes VALUES ($1, $2, $3, $4)
 		ON CONFLICT (collection) DO UPDATE SET sequence = $2, body = $3, signature = $4`,

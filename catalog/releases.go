@@ -10,6 +10,7 @@ import (
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // A Release is a published release. It is shared, and must not be changed.
@@ -53,7 +54,7 @@ func (c *Catalog) Release(ctx context.Context, collection, name string) (*Releas
 }
 
 // Resolve finds a release by its name or an alias, with the index that lists it.
-func (c *Catalog) Resolve(ctx context.Context, collection, name string) (*Release, *Index, error) {
+func (c *Catalog) Resolve(ctx context.Context, collection, name string) (*Release, *signing.Index, error) {
 	x, err := c.Index(ctx, collection)
 	if err != nil {
 		return nil, nil, err
@@ -63,7 +64,7 @@ func (c *Catalog) Resolve(ctx context.Context, collection, name string) (*Releas
 }
 
 // ReleaseIn finds the release that a name or an alias has in an index.
-func (c *Catalog) ReleaseIn(ctx context.Context, x *Index, name string) (*Release, error) {
+func (c *Catalog) ReleaseIn(ctx context.Context, x *signing.Index, name string) (*Release, error) {
 	entry, err := x.Resolve(name)
 	if err != nil {
 		return nil, err

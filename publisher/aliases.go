@@ -6,10 +6,11 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // amend makes a change to a collection that has releases, and signs its next index.
-func (p *Publisher) amend(ctx context.Context, collection string, do func(*catalog.Catalog, *catalog.Index) error) error {
+func (p *Publisher) amend(ctx context.Context, collection string, do func(*catalog.Catalog, *signing.Index) error) error {
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
 		x, err := tx.Index(ctx, collection)
 		if err != nil {
@@ -24,7 +25,7 @@ func (p *Publisher) amend(ctx context.Context, collection string, do func(*catal
 
 // Alias points an alias at a release.
 func (p *Publisher) Alias(ctx context.Context, collection, alias, target string) error {
-	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *catalog.Index) error {
+	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *signing.Index) error {
 		entry, err := x.Resolve(target)
 		if err != nil {
 			return err
@@ -49,7 +50,7 @@ func (p *Publisher) Alias(ctx context.Context, collection, alias, target string)
 
 // Unalias removes an alias.
 func (p *Publisher) Unalias(ctx context.Context, collection, alias string) error {
-	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *catalog.Index) error {
+	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *signing.Index) error {
 		if _, ok := x.Aliases[alias]; !ok {
 			return fault.NotFound.Errorf("%s has no alias %.80q; `acervo releases` lists them", collection, alias)
 		}
@@ -67,7 +68,7 @@ func (p *Publisher) Yank(ctx context.Context, collection, name, reason string) e
 			return err
 		}
 	}
-	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *catalog.Index) error {
+	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *signing.Index) error {
 		r, err := tx.ReleaseIn(ctx, x, name)
 		if err != nil {
 			return err
@@ -97,7 +98,7 @@ func moveLatestBack(ctx context.Context, tx *catalog.Catalog, collection string)
 
 // Unyank takes a yank back. It does not move latest.
 func (p *Publisher) Unyank(ctx context.Context, collection, name string) error {
-	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *catalog.Index) error {
+	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *signing.Index) error {
 		r, err := tx.ReleaseIn(ctx, x, name)
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/storage/gitrepo"
 )
@@ -48,7 +49,7 @@ type Docs struct {
 	GitDocs []GitDoc
 	Catalog *catalog.Catalog
 	// Gather collects what a page may say of a release.
-	Gather func(context.Context, *catalog.Release, *catalog.Index) (*gitdoc.Release, error)
+	Gather func(context.Context, *catalog.Release, *signing.Index) (*gitdoc.Release, error)
 	Cache  string // a folder for what is fetched
 	Log    *slog.Logger
 
@@ -107,7 +108,7 @@ func (d *Docs) AfterChange(collection string) (jobs []river.InsertManyParams) {
 }
 
 // shown returns the name of the release that a page shows, or "" if there is none.
-func (d *Docs) shown(ctx context.Context, p GitDoc) (string, *catalog.Index, error) {
+func (d *Docs) shown(ctx context.Context, p GitDoc) (string, *signing.Index, error) {
 	x, err := d.Catalog.Index(ctx, p.Collection)
 	if errors.Is(err, fault.NotFound) {
 		return "", nil, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // Draft starts a release, and says which of its files must be sent. A dry run
@@ -108,7 +109,7 @@ func plan(ctx context.Context, c *catalog.Catalog, collection string, r draft.Re
 	}
 	x, err := c.Index(ctx, collection)
 	if errors.Is(err, fault.NotFound) {
-		x, err = &catalog.Index{Index: &release.Index{Collection: collection}}, nil
+		x, err = &signing.Index{Index: &release.Index{Collection: collection}}, nil
 	}
 	if err != nil {
 		return nil, false, err
@@ -136,7 +137,7 @@ func plan(ctx context.Context, c *catalog.Catalog, collection string, r draft.Re
 }
 
 // nameIsFree ignores letter case, as the file systems of some mirrors do.
-func nameIsFree(x *catalog.Index, name string) error {
+func nameIsFree(x *signing.Index, name string) error {
 	for _, entry := range x.Releases {
 		if strings.EqualFold(entry.Name, name) {
 			return fault.Conflict.Errorf("there is a release named %s; choose another name", entry.Name)

@@ -52,7 +52,8 @@ func (p *Publisher) reindex(ctx context.Context, tx *catalog.Catalog, collection
 		if err != nil {
 			return err
 		}
-		if err := tx.PutIndex(ctx, &catalog.Index{Index: x, Body: body, Signature: secret.Sign(signing.IndexClaim(name), body)}); err != nil {
+		files := signing.IndexFiles{Body: body, Signature: secret.Sign(signing.IndexClaim(name), body)}
+		if err := tx.PutIndex(ctx, &signing.Index{Index: x, IndexFiles: files}); err != nil {
 			return err
 		}
 		for _, service := range p.Services {

@@ -27,7 +27,7 @@ const sequenceLeap = 1000
 // which of its artifacts must be sent. They are received as any draft's are.
 func (p *Publisher) RestoreDraft(ctx context.Context, collection string, r api.RestoreDraft) (api.Draft, error) {
 	reply := api.Draft{Needed: []api.Upload{}}
-	x, exists, err := admit(ctx, p.Catalog, collection, r.SignedIndex)
+	x, exists, err := admit(ctx, p.Catalog, collection, r.IndexFiles)
 	if reply.Exists = exists; err != nil || exists {
 		return reply, err
 	}
@@ -58,7 +58,7 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 	var x *release.Index
 	err := p.Catalog.Change(ctx, func(tx *catalog.Catalog) (err error) {
 		var exists bool
-		if x, exists, err = admit(ctx, tx, collection, r.SignedIndex); err != nil || exists {
+		if x, exists, err = admit(ctx, tx, collection, r.IndexFiles); err != nil || exists {
 			return err
 		}
 		if len(r.Drafts) != len(x.Releases) {
@@ -79,10 +79,12 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 
 // admit reads a mirror's index, and refuses it unless this daemon may go on from
 // it. If the daemon has all its releases already, it says so.
-func admit(ctx context.Context, c *catalog.Catalog, collection string, signed api.SignedIndex) (x *release.Index, exists bool, err error) {
-	if x, err = signing.VerifyIndex(collection, "", signed.Body, signed.Signature); err != nil {
+func admit(ctx context.Context, c *catalog.Catalog, collection string, signed signing.IndexFiles) (x *release.Index, exists bool, err error) {
+	verified, err := signing.VerifyIndex(collection, "", signed.Body, signed.Signature)
+	if err != nil {
 		return nil, false, err
 	}
+	x = verified.Index
 	if x.Collection != collection || len(x.Releases) == 0 {
 		return nil, false, fault.Rejected.Errorf("%s lists no release of %.80s", release.IndexFile, collection)
 	}
@@ -190,7 +192,7 @@ func (p *Publisher) restore(ctx context.Context, tx *catalog.Catalog, x *release
 	}
 	leapt := *x
 	leapt.Sequence += sequenceLeap
-	if err := tx.PutIndex(ctx, &catalog.Index{Index: &leapt, Body: r.Body, Signature: r.Signature}); err != nil {
+	if err := tx.PutIndex(ctx, &signing.Index{Index: &leapt, IndexFiles: r.IndexFiles}); err != nil {
 		return err
 	}
 	// Keys and withdrawals are shared, so other collections' indexes may change too.

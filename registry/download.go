@@ -18,6 +18,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
@@ -46,7 +47,7 @@ func (d *daemon) download(c *gin.Context) error {
 
 // recentRelease is Catalog.Resolve without a query for a release's own name.
 // An alias or an unknown name may have changed on another daemon, so it asks.
-func (d *daemon) recentRelease(ctx context.Context, collection, name string) (*catalog.Release, *catalog.Index, error) {
+func (d *daemon) recentRelease(ctx context.Context, collection, name string) (*catalog.Release, *signing.Index, error) {
 	if x, err := d.catalog.RecentIndex(ctx, collection); err == nil && x.Aliases[name] == "" {
 		if r, err := d.catalog.ReleaseIn(ctx, x, name); err == nil {
 			return r, x, nil
@@ -70,7 +71,7 @@ func (d *daemon) sendIndex(c *gin.Context, name string) error {
 }
 
 // sendFile answers with one of a release's files.
-func (d *daemon) sendFile(c *gin.Context, r *catalog.Release, x *catalog.Index, path string) error {
+func (d *daemon) sendFile(c *gin.Context, r *catalog.Release, x *signing.Index, path string) error {
 	ref, ok := r.Files[path]
 	if !ok {
 		return r.NoFile(path)

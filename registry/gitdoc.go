@@ -19,6 +19,7 @@ import (
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/research/compare"
@@ -36,7 +37,7 @@ func (d *daemon) getGitDoc(c *gin.Context) error {
 }
 
 // gather collects what a page may say of a release.
-func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *catalog.Index, base string) (*gitdoc.Release, error) {
+func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Index, base string) (*gitdoc.Release, error) {
 	p := &gitdoc.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base}}
 	p.Source = d.publisher.Source(r.Definition, p.Offered())
 	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
@@ -65,7 +66,7 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *catalog.Inde
 func (d *daemon) newDocs() *publisher.Docs {
 	return &publisher.Docs{
 		GitDocs: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
-		Gather: func(ctx context.Context, r *catalog.Release, x *catalog.Index) (*gitdoc.Release, error) {
+		Gather: func(ctx context.Context, r *catalog.Release, x *signing.Index) (*gitdoc.Release, error) {
 			return d.gather(ctx, r, x, cmp.Or(d.settings.PublicURL, d.url))
 		},
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 )
 
@@ -65,7 +66,7 @@ func noRepo(c *gin.Context) error {
 // A snapshot is a release as a commit of a repo.
 type snapshot struct {
 	*catalog.Release
-	index  *catalog.Index
+	index  *signing.Index
 	commit string
 }
 
@@ -74,7 +75,7 @@ type snapshot struct {
 // clients keep a commit's list of files for ever. Older ids go on working.
 const commitDigits = 36
 
-func snapshotOf(r *catalog.Release, x *catalog.Index) snapshot {
+func snapshotOf(r *catalog.Release, x *signing.Index) snapshot {
 	s := snapshot{Release: r, index: x}
 	withdrawn := 0
 	for _, w := range x.Withdrawals {
@@ -91,7 +92,7 @@ func commitID(sums digest.Digest, withdrawn int) string {
 }
 
 // hubIndex returns the index of the repo that a request names.
-func (d *daemon) hubIndex(c *gin.Context) (*catalog.Index, error) {
+func (d *daemon) hubIndex(c *gin.Context) (*signing.Index, error) {
 	x, err := d.catalog.Index(c.Request.Context(), c.Param("collection"))
 	return x, coded(hub.RepoNotFound, err)
 }

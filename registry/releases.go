@@ -11,6 +11,7 @@ import (
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 func (d *daemon) listCollections(c *gin.Context) error {
@@ -48,7 +49,7 @@ func (d *daemon) listReleases(c *gin.Context) error {
 }
 
 // release finds the release that a route names, with its collection's index.
-func (d *daemon) release(c *gin.Context) (*catalog.Release, *catalog.Index, error) {
+func (d *daemon) release(c *gin.Context) (*catalog.Release, *signing.Index, error) {
 	return d.catalog.Resolve(c.Request.Context(), c.Param("collection"), c.Param("release"))
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
@@ -138,10 +139,10 @@ func (w *walk) restoreItself() {
 		_, _, data := w.send(get, "/files/c/"+path, "", "") //nolint:bodyclose // send has
 		return data
 	}
-	index := api.SignedIndex{Body: file("index.json"), Signature: file("index.json.minisig")}
-	start, _ := json.Marshal(api.RestoreDraft{SignedIndex: index, Release: "v1", Files: map[string][]byte{}})
+	index := signing.IndexFiles{Body: file("index.json"), Signature: file("index.json.minisig")}
+	start, _ := json.Marshal(api.RestoreDraft{IndexFiles: index, Release: "v1", Files: map[string][]byte{}})
 	w.call(api.Admin, 200, post, "/api/v1/collections/{collection}/restore/drafts", string(start))
-	finish, _ := json.Marshal(api.Restore{SignedIndex: index, Drafts: []string{}})
+	finish, _ := json.Marshal(api.Restore{IndexFiles: index, Drafts: []string{}})
 	w.call(api.Admin, 200, post, "/api/v1/collections/{collection}/restore", string(finish))
 }
 

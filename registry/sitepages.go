@@ -40,12 +40,12 @@ func (d *daemon) siteRoutes() []route {
 	}
 }
 
-func (d *daemon) published(c *gin.Context, r *catalog.Release, x *catalog.Index) render.Published {
+func (d *daemon) published(c *gin.Context, r *catalog.Release, x *signing.Index) render.Published {
 	return render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c)}
 }
 
 // frontIndex returns the index of the collection that the front page shows, or nil.
-func (d *daemon) frontIndex(c *gin.Context) (*catalog.Index, error) {
+func (d *daemon) frontIndex(c *gin.Context) (*signing.Index, error) {
 	indexed, err := d.catalog.Indexed(c.Request.Context())
 	if err != nil || len(indexed) == 0 {
 		return nil, err
@@ -76,7 +76,7 @@ func (d *daemon) namedReleasePage(c *gin.Context) (web.Page, error) {
 	return d.releasePage(c, r, x)
 }
 
-func (d *daemon) releasePage(c *gin.Context, r *catalog.Release, x *catalog.Index) (_ web.Page, err error) {
+func (d *daemon) releasePage(c *gin.Context, r *catalog.Release, x *signing.Index) (_ web.Page, err error) {
 	ctx := c.Request.Context()
 	page := web.Release{
 		Published: d.published(c, r, x),
@@ -164,7 +164,7 @@ func (d *daemon) keysPage(c *gin.Context) (web.Page, error) {
 }
 
 // signerOf returns the key that signed a release.
-func (d *daemon) signerOf(c *gin.Context, x *catalog.Index, r *catalog.Release) (string, error) {
+func (d *daemon) signerOf(c *gin.Context, x *signing.Index, r *catalog.Release) (string, error) {
 	file, err := d.store.Open(c.Request.Context(), r.Files[release.SignatureFile].Digest)
 	if err != nil {
 		return "", err

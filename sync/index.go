@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
@@ -31,27 +30,27 @@ func (t target) readIndex(ctx context.Context) (shownIndex, error) {
 	return x, nil
 }
 
-func (x shownIndex) is(index *catalog.Index) bool {
+func (x shownIndex) is(index *signing.Index) bool {
 	return bytes.Equal(x.body, index.Body) && bytes.Equal(x.signature, index.Signature)
 }
 
 // verified returns the index with the signature that fits it, or nil if it is absent or damaged.
-func (x shownIndex) verified() (*release.Index, []byte) {
+func (x shownIndex) verified() *signing.Index {
 	for _, signature := range [][]byte{x.signature, x.previous} {
 		if index, err := signing.VerifyIndex(x.collection, "", x.body, signature); err == nil {
-			return index, signature
+			return index
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // within refuses a mirror that holds releases which the catalog lacks, or lacks
 // the withdrawals of. After the loss of a daemon, it may be the only record of them.
-func (x shownIndex) within(ours *catalog.Index) error {
+func (x shownIndex) within(ours *signing.Index) error {
 	if x.is(ours) {
 		return nil
 	}
-	theirs, _ := x.verified()
+	theirs := x.verified()
 	if theirs == nil {
 		return nil
 	}
@@ -77,12 +76,12 @@ func (x shownIndex) within(ours *catalog.Index) error {
 }
 
 // replace makes the mirror show another index. At each step, one of its signatures fits the index that is there.
-func (x shownIndex) replace(ctx context.Context, index *catalog.Index) error {
+func (x shownIndex) replace(ctx context.Context, index *signing.Index) error {
 	files := []File{FileOf(origin.IndexSignature, index.Signature), FileOf(release.IndexFile, index.Body)}
 	if !x.is(index) {
 		steps := files
-		if _, signature := x.verified(); signature != nil {
-			steps = append([]File{FileOf(origin.PreviousSignature, signature)}, files...)
+		if shown := x.verified(); shown != nil {
+			steps = append([]File{FileOf(origin.PreviousSignature, shown.Signature)}, files...)
 		}
 		for _, f := range steps {
 			if err := x.Put(ctx, x.at(""), f); err != nil {

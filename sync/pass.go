@@ -10,6 +10,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // A pass brings one collection on one mirror to what the catalog says. It runs
@@ -101,7 +102,7 @@ func (p *pass) begin(ctx context.Context) error {
 
 // recheck is for a mirror with no index. It may have been emptied, and must not
 // be given an index of releases that it has lost.
-func (p *pass) recheck(ctx context.Context, index *catalog.Index) error {
+func (p *pass) recheck(ctx context.Context, index *signing.Index) error {
 	for _, entry := range slices.Backward(index.Releases) {
 		replicas, err := p.Catalog.Replicas(ctx, p.id, entry.Name)
 		if err != nil {

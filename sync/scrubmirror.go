@@ -10,6 +10,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 func (c *scrub) examineMirror(ctx context.Context, t target) error {
@@ -64,7 +65,7 @@ func (c *scrub) examineMirror(ctx context.Context, t target) error {
 	return nil
 }
 
-func (c *scrub) examineIndex(ctx context.Context, t target, index *catalog.Index) error {
+func (c *scrub) examineIndex(ctx context.Context, t target, index *signing.Index) error {
 	sequence, err := c.Catalog.Shown(ctx, t.id)
 	if err != nil || sequence != index.Sequence {
 		return err

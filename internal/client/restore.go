@@ -17,6 +17,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
@@ -43,7 +44,7 @@ type restorer struct {
 	Restoration
 	client  *Client
 	origins *origin.Set
-	index   *origin.Index
+	index   *signing.Index
 
 	mu      sync.Mutex
 	sent    int64
@@ -59,9 +60,9 @@ func (c *Client) Restore(ctx context.Context, request Restoration) (*Restored, e
 		return nil, err
 	}
 	result := &Restored{Collection: r.Collection, Releases: len(r.index.Releases)}
-	final := api.Restore{SignedIndex: api.SignedIndex{Body: r.index.Body, Signature: r.index.Signature}, Drafts: []string{}}
+	final := api.Restore{IndexFiles: r.index.IndexFiles, Drafts: []string{}}
 	for _, entry := range r.index.Releases {
-		id, err := r.sendRelease(ctx, final.SignedIndex, entry)
+		id, err := r.sendRelease(ctx, final.IndexFiles, entry)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Name, err)
 		}
@@ -105,7 +106,7 @@ func (r *restorer) readNewestIndex(ctx context.Context) error {
 }
 
 // sendRelease fills a draft and returns its id, or "" if the daemon has the collection already.
-func (r *restorer) sendRelease(ctx context.Context, index api.SignedIndex, entry release.Entry) (id string, err error) {
+func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, entry release.Entry) (id string, err error) {
 	var signed *origin.Release
 	err = r.origins.Try(ctx, func(o origin.Origin) (err error) {
 		signed, err = origin.ReadRelease(ctx, o, r.index.Index, entry)
@@ -114,7 +115,7 @@ func (r *restorer) sendRelease(ctx context.Context, index api.SignedIndex, entry
 	if err != nil {
 		return "", err
 	}
-	request := api.RestoreDraft{SignedIndex: index, Release: entry.Name, Files: signed.Own}
+	request := api.RestoreDraft{IndexFiles: index, Release: entry.Name, Files: signed.Own}
 	err = persist(ctx, func() (api.Draft, error) {
 		return call[api.Draft](ctx, r.client, http.MethodPost, route("collections", r.Collection, "restore", "drafts"), request)
 	}, func(d api.Draft) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/origin"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/internal/testbed/demo"
@@ -48,12 +49,12 @@ func TestDaemonChecksARestoreItself(t *testing.T) {
 	signed, err := origin.ReadRelease(ctx, mirror, x.Index, x.Releases[0])
 	check(err)
 
-	index := api.SignedIndex{Body: x.Body, Signature: x.Signature}
-	open := func(index api.SignedIndex, own map[string][]byte) (api.Draft, error) {
-		return call[api.Draft](ctx, empty, http.MethodPost, route("collections", name, "restore", "drafts"), api.RestoreDraft{SignedIndex: index, Release: "v1", Files: own})
+	index := x.IndexFiles
+	open := func(index signing.IndexFiles, own map[string][]byte) (api.Draft, error) {
+		return call[api.Draft](ctx, empty, http.MethodPost, route("collections", name, "restore", "drafts"), api.RestoreDraft{IndexFiles: index, Release: "v1", Files: own})
 	}
 	finish := func(drafts ...string) error {
-		return empty.send(ctx, http.MethodPost, route("collections", name, "restore"), api.Restore{SignedIndex: index, Drafts: drafts})
+		return empty.send(ctx, http.MethodPost, route("collections", name, "restore"), api.Restore{IndexFiles: index, Drafts: drafts})
 	}
 	refused := func(what string, class *fault.Class, err error) {
 		t.Helper()
@@ -62,7 +63,7 @@ func TestDaemonChecksARestoreItself(t *testing.T) {
 		}
 	}
 
-	_, err = open(api.SignedIndex{Body: append(slices.Clone(x.Body), ' '), Signature: x.Signature}, signed.Own)
+	_, err = open(signing.IndexFiles{Body: append(slices.Clone(x.Body), ' '), Signature: x.Signature}, signed.Own)
 	refused("a changed index", fault.Mismatch, err)
 	for _, file := range release.OwnFiles {
 		own := maps.Clone(signed.Own)

@@ -21,6 +21,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/research/compare"
 )
@@ -42,7 +43,7 @@ type Service struct {
 
 // Of returns the comparisons of a release's artifacts that are not withdrawn.
 // Asking for one that is not there starts it, and gives compare.ErrPending.
-func (s *Service) Of(r *catalog.Release, x *catalog.Index) compare.Stored {
+func (s *Service) Of(r *catalog.Release, x *signing.Index) compare.Stored {
 	return compare.Stored{Source: listingOf(r, x), Shelf: func(ctx context.Context, plan compare.Plan, from string) (compare.Part, error) {
 		part, err := s.Catalog.StudyPart(ctx, plan.Key(), from)
 		if errors.Is(err, compare.ErrPending) {
@@ -175,7 +176,7 @@ type listing struct {
 	artifacts  []release.Artifact
 }
 
-func listingOf(r *catalog.Release, x *catalog.Index) listing {
+func listingOf(r *catalog.Release, x *signing.Index) listing {
 	return listing{r.Definition, render.Published{Manifest: r.Manifest, Index: x.Index}.Offered()}
 }
 

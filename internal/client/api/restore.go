@@ -1,21 +1,17 @@
 package api
 
-// A SignedIndex is a collection's index as a mirror holds it, byte for byte.
-type SignedIndex struct {
-	Body      []byte `json:"index"`
-	Signature []byte `json:"signature"`
-}
+import "github.com/ingeotec/acervo/internal/release/signing"
 
 // A RestoreDraft starts to bring back one of the releases that an index lists.
 type RestoreDraft struct {
-	SignedIndex
+	signing.IndexFiles
 	Release string            `json:"release"`
 	Files   map[string][]byte `json:"files"` // the four that acervo adds, by path
 }
 
 // A Restore makes releases of the drafts, one for each of the index's, in its order.
 type Restore struct {
-	SignedIndex
+	signing.IndexFiles
 	Drafts []string `json:"drafts"`
 }
 

@@ -13,7 +13,6 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"aead.dev/minisign"
@@ -121,27 +120,6 @@ func Verify(keys []string, claim Claim, data, signature []byte) error {
 		return fault.Mismatch.Errorf("it is signed as %q, not as %q", parsed.TrustedComment, claim)
 	}
 	return nil
-}
-
-// VerifyIndex reads an index whose newest key signed it. Unless trusted is
-// empty, that key must be trusted, or follow from it by endorsements.
-func VerifyIndex(collection, trusted string, data, signature []byte) (*release.Index, error) {
-	x, err := release.ParseIndex(data)
-	if err != nil {
-		return nil, err
-	}
-	keys := x.PublicKeys()
-	if len(keys) == 0 {
-		return nil, fault.Mismatch.Errorf("%s lists no key", release.IndexFile)
-	}
-	if err := Verify(keys[len(keys)-1:], IndexClaim(collection), data, signature); err != nil {
-		return nil, fault.Mismatch.Errorf("%s: %w", release.IndexFile, err)
-	}
-	if trusted != "" && !slices.Contains(Successors(x.Keys, trusted), keys[len(keys)-1]) {
-		return nil, fault.Mismatch.Errorf("the signing key has changed from %s to %s, and the old key did not endorse the new one; "+
-			"if the maintainers confirm the new key, pass it with --key", trusted, keys[len(keys)-1])
-	}
-	return x, nil
 }
 
 // Successors returns a trusted key and those of the chain that follow from it,

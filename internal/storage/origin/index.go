@@ -18,14 +18,8 @@ const (
 	PreviousSignature = IndexSignature + ".previous"
 )
 
-// An Index is a verified index, with the bytes that were read.
-type Index struct {
-	*release.Index
-	Body, Signature []byte
-}
-
 // ReadIndex reads a collection's index, as signing.VerifyIndex accepts it.
-func ReadIndex(ctx context.Context, o Origin, collection, trusted string) (x *Index, err error) {
+func ReadIndex(ctx context.Context, o Origin, collection, trusted string) (x *signing.Index, err error) {
 	// A change may fall between the reads.
 	for range 3 {
 		if x, err = readIndex(ctx, o, collection, trusted); !errors.Is(err, fault.Mismatch) {
@@ -35,7 +29,7 @@ func ReadIndex(ctx context.Context, o Origin, collection, trusted string) (x *In
 	return x, err
 }
 
-func readIndex(ctx context.Context, o Origin, collection, trusted string) (*Index, error) {
+func readIndex(ctx context.Context, o Origin, collection, trusted string) (*signing.Index, error) {
 	body, err := ReadFile(ctx, o, "", release.IndexFile)
 	if errors.Is(err, fault.NotFound) {
 		return nil, noIndex(ctx, o, collection, err)
@@ -51,10 +45,10 @@ func readIndex(ctx context.Context, o Origin, collection, trusted string) (*Inde
 	if errors.Is(err, fault.Mismatch) {
 		previous, _ := ReadFile(ctx, o, "", PreviousSignature)
 		if x, err := signing.VerifyIndex(collection, trusted, body, previous); err == nil {
-			return &Index{x, body, previous}, nil
+			return x, nil
 		}
 	}
-	return &Index{x, body, signature}, err
+	return x, err
 }
 
 // noIndex says what to give in place of an origin that has no index.
