@@ -2,7 +2,6 @@ package registry
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"net/http"
 	"strconv"
@@ -10,18 +9,14 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
-// clouds lets one cloud at a time be decoded and written, as each takes tens of megabytes.
-var clouds = make(chan struct{}, 1)
-
 func (d *daemon) getComparison(c *gin.Context) error {
-	ctx, format := c.Request.Context(), c.DefaultQuery("format", "json")
+	format := c.DefaultQuery("format", "json")
 	contentType, ok := map[string]string{"json": "application/json", "csv": "text/csv; charset=utf-8", "svg": "image/svg+xml"}[format]
 	if !ok {
 		return fault.Invalid.Errorf("format is %.20q; want json, csv or svg", format)
@@ -30,15 +25,21 @@ func (d *daemon) getComparison(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	var body bytes.Buffer
 	zipped := c.Param("what") == "cloud" && strings.Contains(c.GetHeader("Accept-Encoding"), "gzip")
 	view := compare.View{Collection: r.Definition, Language: c.Query("lang"), Picture: c.Query("picture")}
-	err = withComparison(c, d.studies.Of(r, x), func(result compare.Result) error {
-		if !zipped {
-			return view.Write(ctx, &body, result, format)
+	body, err := inTurn(c, d.anonymous.costly, func() ([]byte, error) {
+		result, err := comparisonOf(c, d.studies.Of(r, x))
+		if err != nil {
+			return nil, err
 		}
-		w := gzip.NewWriter(&body)
-		return cmp.Or(view.Write(ctx, w, result, format), w.Close())
+		var body bytes.Buffer
+		if err := view.Write(c.Request.Context(), &body, result, format); err != nil {
+			return nil, err
+		}
+		if zipped {
+			return gzipped(body.Bytes()), nil
+		}
+		return body.Bytes(), nil
 	})
 	if errors.Is(err, compare.ErrPending) {
 		c.Header("Retry-After", "5")
@@ -49,51 +50,41 @@ func (d *daemon) getComparison(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Header("Vary", "Accept-Encoding"); zipped {
+	if zipped {
 		c.Header("Content-Encoding", "gzip")
 	}
+	c.Header("Vary", "Accept-Encoding")
 	c.Header("Content-Type", contentType)
 	c.Header("Content-Security-Policy", "sandbox; default-src 'none'")
 	c.Header("Access-Control-Allow-Origin", "*")
 	c.Header("Cache-Control", cacheNever)
-	c.Header("Etag", `"`+digest.Of(body.Bytes()).String()+`"`)
+	c.Header("Etag", `"`+digest.Of(body).String()+`"`)
 	allowWrite(c, strideLimit)
-	http.ServeContent(c.Writer, c.Request, "", time.Time{}, bytes.NewReader(body.Bytes()))
+	http.ServeContent(c.Writer, c.Request, "", time.Time{}, bytes.NewReader(body))
 	return nil
 }
 
-// withComparison passes use the result that a request names.
-func withComparison(c *gin.Context, stored compare.Stored, use func(compare.Result) error) error {
+// comparisonOf returns the result that a request names.
+func comparisonOf(c *gin.Context, stored compare.Stored) (compare.Result, error) {
 	ctx := c.Request.Context()
 	dim, err := dimOf(c)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var result compare.Result
 	switch c.Param("what") {
 	case "lexical":
-		result, err = stored.LexicalMatrix(ctx)
+		return stored.LexicalMatrix(ctx)
 	case "semantic":
-		result, err = stored.SemanticMatrix(ctx, dim)
+		return stored.SemanticMatrix(ctx, dim)
 	case "words":
-		result, err = stored.ParticularWords(ctx, c.Query("region"))
+		return stored.ParticularWords(ctx, c.Query("region"))
 	case "word":
-		result, err = stored.WordOf(ctx, c.Query("q"), dim)
+		return stored.WordOf(ctx, c.Query("q"), dim)
 	case "cloud":
-		select {
-		case clouds <- struct{}{}:
-			defer func() { <-clouds }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		result, err = stored.CloudOf(ctx, c.Query("region"), dim)
+		return stored.CloudOf(ctx, c.Query("region"), dim)
 	default:
-		err = fault.NotFound.Errorf("there is no such comparison; choose lexical, semantic, words, word or cloud")
+		return nil, fault.NotFound.Errorf("there is no such comparison; choose lexical, semantic, words, word or cloud")
 	}
-	if err != nil {
-		return err
-	}
-	return use(result)
 }
 
 func dimOf(c *gin.Context) (int, error) {

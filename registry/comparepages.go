@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -13,7 +14,32 @@ import (
 )
 
 // maxLocated bounds a text on the site, where each distinct token costs a query.
-const maxLocated = 500
+const maxLocated = 3000
+
+var errTextTooLong = fault.TooLarge.Errorf("the text is too long for this page; paste a few pages of it")
+
+const (
+	// maxPosted bounds a form's body, in which a letter may take nine bytes.
+	maxPosted = 1 << 20
+	// maxLinked is the longest query that is put in an address. Proxies refuse those over 8 kB.
+	maxLinked = 2000
+)
+
+// postedText reads a form's text before its page waits for a turn. A short text
+// is sent on to an address of its own, which can be shared and come Back to.
+func (d *daemon) postedText(page handler) handler {
+	return func(c *gin.Context) error {
+		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxPosted)
+		if c.Request.ParseForm() != nil {
+			return d.page(func(*gin.Context) (web.Page, error) { return nil, errTextTooLong })(c)
+		}
+		if query := c.Request.Form.Encode(); len(query) <= maxLinked {
+			c.Redirect(http.StatusSeeOther, c.Request.URL.EscapedPath()+"?"+query)
+			return nil
+		}
+		return page(c)
+	}
+}
 
 // comparePage gathers any of the pages that compare a release's regions. A
 // result that is pending or cannot be had is explained on its page.
@@ -27,7 +53,7 @@ func (d *daemon) comparePage(c *gin.Context) (web.Page, error) {
 		return nil, err
 	}
 	ctx, stored := c.Request.Context(), d.studies.Of(r, x)
-	asked := web.Comparing{Published: d.published(c, r, x), Choices: compare.ChoicesIn(stored.Source, dim), Query: c.Query("q")}
+	asked := web.Comparing{Published: d.published(c, r, x), Choices: compare.ChoicesIn(stored.Source, dim), Query: c.Request.FormValue("q")}
 	if region, ok := r.Definition.Region(c.Query("region")); ok {
 		asked.Region = region.Code
 	} else if c.Param("what") == "words" || c.Param("what") == "cloud" {
@@ -78,7 +104,7 @@ func locate(ctx context.Context, stored compare.Stored, query string) (*compare.
 		return nil, err
 	}
 	if len(text) > maxLocated {
-		return nil, fault.TooLarge.Errorf("the text has over %d different tokens; `acervo locate` takes a file of any size", maxLocated)
+		return nil, errTextTooLong
 	}
 	return stored.Locate(ctx, text)
 }

@@ -38,6 +38,7 @@ type daemon struct {
 	syncer    *sync.Syncer
 	metrics   *metrics
 	pages     *pageCache
+	anonymous anonymousWork
 }
 
 // Serve runs a daemon until ctx ends, and then shuts it down in good order.
@@ -54,7 +55,7 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 		return fault.Invalid.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
-	d := &daemon{settings: settings, data: data, log: log, metrics: newMetrics(), pages: newPageCache()}
+	d := &daemon{settings: settings, data: data, log: log, metrics: newMetrics(), pages: newPageCache(), anonymous: newAnonymousWork()}
 	if d.url, err = data.Announce(listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package registry
 import (
 	"bytes"
 	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"mime"
 	"net/http"
@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/turns"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/registry/web"
 )
@@ -38,32 +39,65 @@ func newPageCache() *pageCache {
 	return &pageCache{pages: expirable.NewLRU[string, renderedPage](64, nil, pageLife)}
 }
 
-// page makes the handler of a web page. An error becomes a page too.
-func (d *daemon) page(gather func(*gin.Context) (web.Page, error)) handler {
-	return func(c *gin.Context) error {
-		language := languageOf(c)
-		key := fmt.Sprint(d.catalog.LastChange(), " ", language, " ", d.publicURL(c), c.Request.RequestURI)
-		rendered, ok := d.pages.pages.Get(key)
-		if ok {
-			sendPage(c, http.StatusOK, rendered)
-			return nil
+// get returns a page from the cache, or renders it once for all who are asking.
+// Rendering stops when its visitor leaves, and one of the others starts again.
+func (p *pageCache) get(request *http.Request, key string, render func() (renderedPage, error)) (renderedPage, error) {
+	if request.Method == http.MethodPost {
+		return render()
+	}
+	ctx := request.Context()
+	for ctx.Err() == nil {
+		if rendered, ok := p.pages.Get(key); ok {
+			return rendered, nil
 		}
-		result, err, _ := d.pages.rendering.Do(key, func() (any, error) {
-			// Others may be waiting for this page, so it is finished even if this visitor leaves.
-			c.Request = c.Request.WithContext(context.WithoutCancel(c.Request.Context()))
-			page, err := gather(c)
-			if err != nil {
-				return nil, err
+		result, err, _ := p.rendering.Do(key, func() (any, error) {
+			rendered, err := render()
+			if ctx.Err() != nil {
+				return rendered, errVisitorLeft
 			}
-			rendered, err := d.render(c, language, page)
 			if err == nil {
-				d.pages.pages.Add(key, rendered)
+				p.pages.Add(key, rendered)
 			}
 			return rendered, err
 		})
+		if !errors.Is(err, errVisitorLeft) {
+			return result.(renderedPage), err
+		}
+	}
+	return renderedPage{}, ctx.Err()
+}
+
+var errVisitorLeft = errors.New("the visitor left")
+
+// page makes the handler of a web page. An error becomes a page too.
+func (d *daemon) page(gather func(*gin.Context) (web.Page, error)) handler {
+	return d.pageIn(d.anonymous.pages, gather)
+}
+
+// costlyPage is page, for one that takes long to gather.
+func (d *daemon) costlyPage(gather func(*gin.Context) (web.Page, error)) handler {
+	return d.pageIn(d.anonymous.costly, gather)
+}
+
+func (d *daemon) pageIn(queue *turns.Queue, gather func(*gin.Context) (web.Page, error)) handler {
+	return func(c *gin.Context) error {
+		language := languageOf(c)
+		key := fmt.Sprint(d.catalog.LastChange(), " ", language, " ", d.publicURL(c), c.Request.RequestURI)
+		rendered, err := d.pages.get(c.Request, key, func() (renderedPage, error) {
+			return inTurn(c, queue, func() (renderedPage, error) {
+				page, err := gather(c)
+				if err != nil {
+					return renderedPage{}, err
+				}
+				return d.render(c, language, page)
+			})
+		})
 		if err == nil {
-			sendPage(c, http.StatusOK, result.(renderedPage))
+			sendPage(c, http.StatusOK, rendered)
 			return nil
+		}
+		if c.Request.Context().Err() != nil {
+			return err
 		}
 		class, detail := explain(c, err)
 		if rendered, failed := d.render(c, language, web.Error{Status: class.Status, Detail: detail}); failed == nil {
@@ -94,11 +128,15 @@ func (d *daemon) render(c *gin.Context, language string, page web.Page) (rendere
 	if err != nil {
 		return renderedPage{}, err
 	}
-	var gzipped bytes.Buffer
-	w := gzip.NewWriter(&gzipped)
-	_, _ = w.Write(html)
-	err = w.Close()
-	return renderedPage{html, gzipped.Bytes()}, err
+	return renderedPage{html, gzipped(html)}, nil
+}
+
+func gzipped(data []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(data) // a Buffer takes every write
+	_ = w.Close()
+	return packed.Bytes()
 }
 
 // preferred returns the wanted collection if it has a release, or else the

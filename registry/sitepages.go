@@ -33,8 +33,9 @@ func (d *daemon) siteRoutes() []route {
 		{get, aRelease, api.Anyone, d.page(d.namedReleasePage)},
 		{get, aRelease + "/files/*path", api.Anyone, d.page(d.artifactPage)},
 		{get, aRelease + "/about/:name", api.Anyone, d.about},
-		{get, aRelease + "/compare", api.Anyone, d.page(d.comparePage)},
-		{get, aRelease + "/compare/:what", api.Anyone, d.page(d.comparePage)},
+		{get, aRelease + "/compare", api.Anyone, d.costlyPage(d.comparePage)},
+		{get, aRelease + "/compare/:what", api.Anyone, d.costlyPage(d.comparePage)},
+		{post, aRelease + "/compare/:what", api.Anyone, d.postedText(d.costlyPage(d.comparePage))},
 		{get, "/feed/:collection", api.Anyone, d.feed},
 		{get, "/assets/:name", api.Anyone, asset},
 	}
