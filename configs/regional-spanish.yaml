@@ -3,6 +3,12 @@ title: Regionalized resources for the Spanish language
 description: >-
   Vocabularies, fastText word embeddings and BILMA language models for 26 countries, learned from
   tweets in Spanish collected from 2016 to 2019, with samples of the tweets' IDs.
+translations:
+  es:
+    title: Recursos regionalizados para el español
+    description: >-
+      Vocabularios, vectores de palabras de fastText y modelos de lenguaje BILMA para 26 países, aprendidos de
+      tuits en español recogidos entre 2016 y 2019, con muestras de los identificadores de los tuits.
 license: mit
 language: [es]
 citation:
@@ -51,6 +57,13 @@ regions:
 
 kinds:
   - name: sample
+    title: Sample of tweet IDs
+    description: The IDs of some of the region's tweets, without their text.
+    translations:
+      es:
+        title: Muestra de tuits
+        description: Los identificadores de algunos tuits de la región, sin su texto.
+        column: muestra
     format: tweet-ids
     path: sample/sample-id-{region}.tsv.gz
     except: [ALL]
@@ -58,12 +71,25 @@ kinds:
     link: id
 
   - name: vocabulary
+    title: Vocabulary
+    description: The region's words, with how often each is used.
+    translations:
+      es:
+        title: Vocabulario
+        description: Las palabras de la región, con la frecuencia de cada una.
     format: vocabulary
     path: voc/{region}.tsv.gz
     column: voc
     link: voc
 
   - name: bilma
+    title: BILMA language model
+    description: A small BERT for tweets, saved by Keras.
+    translations:
+      es:
+        title: Modelo de lenguaje BILMA
+        description: Un BERT pequeño para tuits, guardado con Keras.
+        link: modelo
     format: keras
     path: bilma/bilma_small_{region}_epoch-{n}.h5
     regions: [AR, CL, CO, ES, MX, US, UY, VE, ALL]
@@ -71,10 +97,22 @@ kinds:
     link: model
 
   - name: bilma-vocabulary
+    title: BILMA vocabulary
+    description: The word pieces that every BILMA model needs.
+    translations:
+      es:
+        title: Vocabulario de BILMA
+        description: Los fragmentos de palabra que necesita todo modelo BILMA.
     format: wordpiece
     path: bilma/vocab_file_All.txt
 
   - name: fasttext-bin
+    title: fastText model
+    description: FT is fastText, and 300d is 300 dimensions. The whole model also gives vectors to unseen words.
+    translations:
+      es:
+        title: Modelo de fastText
+        description: FT es fastText, y 300d son 300 dimensiones. El modelo completo también da vectores a palabras nuevas.
     format: fasttext-bin
     link: bin
     variants:
@@ -84,6 +122,12 @@ kinds:
       - {name: "8", path: "fasttext/{region}-8d.bin", column: FT 8d}
 
   - name: fasttext-vec
+    title: fastText vectors
+    description: The vectors of the model's own words, as text.
+    translations:
+      es:
+        title: Vectores de fastText
+        description: Los vectores de las palabras del modelo, como texto.
     format: fasttext-vec
     link: vec
     variants:
@@ -93,27 +137,57 @@ kinds:
       - {name: "8", path: "fasttext/{region}-8d.vec", column: FT 8d}
 
   - name: bilma-classifier
+    title: BILMA classifier
+    description: A BILMA model that was tuned to classify tweets.
+    translations:
+      es:
+        title: Clasificador BILMA
+        description: Un modelo BILMA ajustado para clasificar tuits.
     format: keras
     path: bilma/bilma_small_{region}_epoch-{n}_classification_epochs-{n}.h5
     optional: true
 
   - name: source-ids
+    title: Source tweet IDs
+    description: The IDs of the tweets behind the region's files.
+    translations:
+      es:
+        title: Tuits de origen
+        description: Los identificadores de los tuits de los que salen los archivos de la región.
     format: source-ids
     path: ids/ids-{region}.tsv.gz
     except: [ALL]
     optional: true
 
   - name: emojis
+    title: Emoji counts
+    description: How much each region uses each emoji.
+    translations:
+      es:
+        title: Recuento de emojis
+        description: Cuánto usa cada región cada emoji.
     format: emojis
     path: emojis.tsv.gz
     optional: true
 
   - name: corpus-stats
+    title: Corpus figures
+    description: The users, tweets and tokens of each region.
+    translations:
+      es:
+        title: Cifras del corpus
+        description: Los usuarios, tuits y tokens de cada región.
     format: corpus-stats
     path: corpus.json
     optional: true
 
   - name: card
+    title: Model card
+    description: What its authors say of a model.
+    translations:
+      es:
+        title: Ficha del modelo
+        description: Lo que sus autores dicen de un modelo.
     format: card
     optional: true
     variants:

@@ -28,6 +28,8 @@ type Collection struct {
 	Regions       []Region `yaml:"regions" json:"regions"`
 	Kinds         []Kind   `yaml:"kinds" json:"kinds"`
 
+	Translations map[string]Text `yaml:"translations,omitempty" json:"translations,omitempty"` // by language
+
 	indexOnce sync.Once
 	index     *index
 }
@@ -88,6 +90,10 @@ type Kind struct {
 	Optional bool      `yaml:"optional,omitempty" json:"optional,omitempty"`
 	Column   string    `yaml:"column,omitempty" json:"column,omitempty"` // heading in the resources table
 	Link     string    `yaml:"link,omitempty" json:"link,omitempty"`     // text of its links there
+
+	Title        string              `yaml:"title,omitempty" json:"title,omitempty"`
+	Description  string              `yaml:"description,omitempty" json:"description,omitempty"`
+	Translations map[string]KindText `yaml:"translations,omitempty" json:"translations,omitempty"` // by language
 }
 
 // A Variant is one of a kind's files for each region. For the fastText

@@ -49,7 +49,7 @@ func (c *Collection) validateTerms() error {
 			return at(fmt.Errorf("%w; list codes such as es or arq", err), "language", i)
 		}
 	}
-	return nil
+	return c.validateTranslations()
 }
 
 // licenses are the ids that the Hub accepts.
