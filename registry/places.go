@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -105,7 +106,7 @@ func (m MirrorSettings) build(dir string) (sync.Mirror, error) {
 	case "s3":
 		b, err := openBucket(m.Config)
 		if err == nil && m.Public && publicURL == nil {
-			publicURL, err = b.URL()
+			publicURL, err = b.URL(context.Background())
 		}
 		return bucket.New(b, publicURL), cmp.Or(m.only("bucket", "prefix", "region", "endpoint", "profile", "public_url"), err)
 	case "huggingface":

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/url"
 	"path"
+
+	"github.com/ingeotec/acervo/internal/base/transport"
 )
 
 // A Mirror is an outside place that holds copies of releases. It only moves
@@ -64,9 +66,7 @@ func (p Place) URL(base *url.URL, file string) string {
 	if base == nil {
 		return ""
 	}
-	link := *base
-	link.Path, link.RawPath = path.Join("/", base.Path, p.Key(file)), ""
-	return link.String()
+	return transport.Below(base, p.Key(file))
 }
 
 // A Copy is what a mirror says of a file without reading it.

@@ -157,7 +157,7 @@ func CutRequest(w http.ResponseWriter, r *http.Request, server http.Handler) {
 
 // LoseReply lets the server act, and drops the connection in place of its reply.
 func LoseReply(_ http.ResponseWriter, r *http.Request, server http.Handler) {
-	server.ServeHTTP(httptest.NewRecorder(), r)
+	record(r, server)
 	panic(http.ErrAbortHandler)
 }
 
@@ -186,12 +186,18 @@ func FlipReply(w http.ResponseWriter, r *http.Request, server http.Handler) {
 }
 
 func alterReply(w http.ResponseWriter, r *http.Request, server http.Handler, alter func([]byte) []byte) {
-	reply := httptest.NewRecorder()
-	server.ServeHTTP(reply, r)
+	reply := record(r, server)
 	maps.Copy(w.Header(), reply.Header())
 	w.WriteHeader(reply.Code)
 	_, _ = w.Write(alter(reply.Body.Bytes()))
 	_ = http.NewResponseController(w).Flush()
+}
+
+// record lets the server act, and keeps its reply.
+func record(r *http.Request, server http.Handler) *httptest.ResponseRecorder {
+	reply := httptest.NewRecorder()
+	server.ServeHTTP(reply, r)
+	return reply
 }
 
 func firstHalf(body []byte) []byte { return body[:len(body)/2] }

@@ -119,6 +119,9 @@ func (m *Mirror) copy(ctx context.Context, key string, f sync.File) error {
 	if errors.Is(err, fault.Invalid) {
 		err = m.copyParts(ctx, m.bucket.BeginPlain, from, key, f)
 	}
+	if errors.Is(err, fault.Invalid) {
+		err = m.bucket.Copy(ctx, from, key) // Google Cloud Storage copies no parts, but whole objects of any size
+	}
 	return err
 }
 

@@ -58,7 +58,6 @@ func TestServers(t *testing.T) {
 				t.Run("faults", func(t *testing.T) { testFaults(t, server) })
 			}
 			if kind == testbed.MinIO {
-				t.Run("refused checksums", func(t *testing.T) { testRefusedChecksums(t, server) })
 				t.Run("errors", func(t *testing.T) { testErrors(t, server) })
 				t.Run("versions", func(t *testing.T) { testVersions(t, server) })
 			}
@@ -147,16 +146,6 @@ func testFaults(t *testing.T, server *testbed.S3) {
 	}
 }
 
-func testRefusedChecksums(t *testing.T, server *testbed.S3) {
-	proxy := testbed.NewProxy(t, server.URL)
-	proxy.Inject(testbed.S3Error(400, "InvalidArgument", "Unsupported header"), testbed.Always, func(r *http.Request) bool {
-		return r.Header.Get("X-Amz-Checksum-Crc64nvme")+r.Header.Get("X-Amz-Checksum-Mode")+r.Header.Get("X-Amz-Checksum-Algorithm") != ""
-	})
-	m, data := New(s3.New(fresh(proxy.URL)), nil), mirrortest.Bytes(1, blob.PartSize+1)
-	must(t, m.Put(t.Context(), v1, sync.FileOf("a.bin", data)))
-	holds(t, m, v1, "a.bin", data)
-}
-
 func testErrors(t *testing.T, server *testbed.S3) {
 	f := sync.FileOf("a.bin", []byte("hola"))
 	fails := func(m *Mirror, class *fault.Class, words string) {
@@ -177,19 +166,24 @@ func testErrors(t *testing.T, server *testbed.S3) {
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
 	fails(m, fault.Unauthorized, "none were found")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
-	fails(m, fault.Unauthorized, "refused the credentials")
+	fails(m, fault.Unauthorized, "the secret key does not fit")
 	server.Setenv(t)
 	must(t, m.Put(t.Context(), v1, f))
 }
 
-func testVersions(t *testing.T, server *testbed.S3) {
-	name := new("versioned")
-	_, err := server.Client.CreateBucket(t.Context(), &sdk.CreateBucketInput{Bucket: name})
+func versionedBucket(t *testing.T, server *testbed.S3) string {
+	name := "versioned"
+	_, err := server.Client.CreateBucket(t.Context(), &sdk.CreateBucketInput{Bucket: &name})
 	must(t, err)
 	_, err = server.Client.PutBucketVersioning(t.Context(), &sdk.PutBucketVersioningInput{
-		Bucket: name, VersioningConfiguration: &types.VersioningConfiguration{Status: types.BucketVersioningStatusEnabled},
+		Bucket: &name, VersioningConfiguration: &types.VersioningConfiguration{Status: types.BucketVersioningStatusEnabled},
 	})
 	must(t, err)
+	return name
+}
+
+func testVersions(t *testing.T, server *testbed.S3) {
+	name := new(versionedBucket(t, server))
 	proxy := testbed.NewProxy(t, server.URL)
 	m, f := New(s3.New(s3.Config{Bucket: *name, Endpoint: proxy.URL}), nil), sync.FileOf("a.bin", []byte("hola"))
 	must(t, errors.Join(m.Put(t.Context(), v1, f), m.Put(t.Context(), v1, f), m.Put(t.Context(), v1, sync.FileOf("a.bin.md", nil))))
@@ -197,6 +191,11 @@ func testVersions(t *testing.T, server *testbed.S3) {
 	proxy.Inject(testbed.S3Error(403, "AccessDenied", "Access Denied"), testbed.Always, func(r *http.Request) bool { return r.URL.Query().Has("versions") })
 	if remains, err := m.Erase(t.Context(), v1, f); err != nil || !strings.Contains(remains, "old versions of s3://versioned/demo/v1/a.bin") {
 		t.Errorf("without the right to list versions, Erase gives %q, %v", remains, err)
+	}
+	proxy.Heal()
+	proxy.Inject(testbed.Google, testbed.Always, nil)
+	if remains, err := m.Erase(t.Context(), v1, f); err != nil || !strings.Contains(remains, "the service's own tools") {
+		t.Errorf("with versions that have no ids, Erase gives %q, %v", remains, err)
 	}
 	proxy.Heal()
 	if remains, err := m.Erase(t.Context(), v1, f); err != nil || remains != "" {

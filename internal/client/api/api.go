@@ -3,11 +3,11 @@
 package api
 
 import (
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -162,4 +162,4 @@ type Inspection struct {
 func FilePath(parts ...string) string { return "/files/" + EscapePath(strings.Join(parts, "/")) }
 
 // EscapePath escapes a path for a URL, and keeps its slashes.
-func EscapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
+func EscapePath(path string) string { return transport.EscapePath(path) }

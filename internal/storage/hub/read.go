@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/transport"
 )
 
 // Info describes the repo at a branch, tag or commit.
@@ -55,7 +56,7 @@ func (r *Repo) Tree(ctx context.Context, revision string) (Tree, error) {
 
 // FileURL returns the address from which a file is downloaded.
 func (r *Repo) FileURL(revision, path string) string {
-	return r.URL() + "/resolve/" + url.PathEscape(revision) + "/" + (&url.URL{Path: path}).EscapedPath()
+	return r.URL() + "/resolve/" + url.PathEscape(revision) + "/" + transport.EscapePath(path)
 }
 
 // Open reads length bytes of a file from offset on, or the rest of it if length is negative.

@@ -78,7 +78,7 @@ func (w *web) base(ctx context.Context) (*url.URL, error) {
 }
 
 func get(ctx context.Context, base *url.URL, file string, part Range) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base.JoinPath(file).String(), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, transport.Below(base, file), nil)
 	if err != nil {
 		return nil, err
 	}

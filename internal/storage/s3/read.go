@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
 // Info describes an object.
@@ -28,7 +31,7 @@ type Info struct {
 // write under the prefix, to learn whether the service's checksums mean anything.
 func (b *Bucket) Stat(ctx context.Context, key string) (Info, error) {
 	checks, err := b.checks(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, fault.NoSpace) { // a full bucket can still be looked at
 		return Info{}, err
 	}
 	return b.head(ctx, key, checks)
@@ -40,6 +43,9 @@ func (b *Bucket) head(ctx context.Context, key string, withCRC bool) (Info, erro
 		in.ChecksumMode = types.ChecksumModeEnabled
 	}
 	out, err := call(ctx, b, key, func(c *client) (*sdk.HeadObjectOutput, error) { return c.HeadObject(ctx, in) })
+	if errors.Is(err, fault.Unauthorized) {
+		return Info{}, cmp.Or(b.whyRefused(ctx, key), err)
+	}
 	if err != nil {
 		return Info{}, err
 	}
@@ -48,6 +54,24 @@ func (b *Bucket) head(ctx context.Context, key string, withCRC bool) (Info, erro
 		info.CRC = parseCRC(out.ChecksumCRC64NVME)
 	}
 	return info, nil
+}
+
+// whyRefused asks for an object with GET, since the refusal of a HEAD has no body to give its code.
+func (b *Bucket) whyRefused(ctx context.Context, key string) error {
+	out, err := b.get(ctx, key)
+	if err == nil {
+		return out.Body.Close()
+	}
+	if errors.Is(err, fault.NotFound) {
+		return nil
+	}
+	return err
+}
+
+func (b *Bucket) get(ctx context.Context, key string) (*sdk.GetObjectOutput, error) {
+	return call(ctx, b, key, func(c *client) (*sdk.GetObjectOutput, error) {
+		return c.GetObject(ctx, &sdk.GetObjectInput{Bucket: b.name(), Key: b.key(key)})
+	})
 }
 
 // List yields the objects whose keys start with prefix.
@@ -66,9 +90,10 @@ func (b *Bucket) List(ctx context.Context, prefix string) iter.Seq2[Info, error]
 					return
 				}
 			}
-			if in.ContinuationToken = page.NextContinuationToken; !aws.ToBool(page.IsTruncated) {
+			if !aws.ToBool(page.IsTruncated) {
 				return
 			}
+			in.ContinuationToken = page.NextContinuationToken
 		}
 	}
 }
@@ -109,9 +134,7 @@ func (b *Bucket) Open(ctx context.Context, key string) (*Object, error) {
 
 // Get is Open for an object that is to be read from its start, in one request less.
 func (b *Bucket) Get(ctx context.Context, key string) (io.ReadCloser, error) {
-	out, err := call(ctx, b, key, func(c *client) (*sdk.GetObjectOutput, error) {
-		return c.GetObject(ctx, &sdk.GetObjectInput{Bucket: b.name(), Key: b.key(key)})
-	})
+	out, err := b.get(ctx, key)
 	if err != nil {
 		return nil, err
 	}

@@ -6,24 +6,16 @@
 package s3
 
 import (
-	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"path"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/base/transport"
 )
 
 // Config locates a bucket. What it leaves out, and the credentials, come from
@@ -49,11 +41,6 @@ type Bucket struct {
 	checksCRC *bool
 }
 
-type client struct {
-	*sdk.Client
-	anonymous bool
-}
-
 // New returns a bucket without making a request.
 func New(c Config) *Bucket {
 	c.Prefix = strings.Trim(path.Clean("/"+c.Prefix), "/")
@@ -71,18 +58,27 @@ func (b *Bucket) Location() string {
 	return b.String() + " at " + strings.TrimRight(b.config.Endpoint, "/")
 }
 
-// URL returns the address at which a public bucket shows its prefix.
-func (b *Bucket) URL() (*url.URL, error) {
-	endpoint := "https://s3.amazonaws.com"
-	if b.config.Region != "" {
-		endpoint = "https://s3." + b.config.Region + ".amazonaws.com"
-	}
-	base, err := url.Parse(cmp.Or(b.config.Endpoint, endpoint))
+// URL returns the address at which a public bucket shows its prefix. The region
+// and the endpoint are those that requests go to, wherever they were set.
+func (b *Bucket) URL(ctx context.Context) (*url.URL, error) {
+	settings, err := b.settings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	base.Path = path.Join("/", base.Path, b.config.Bucket, b.config.Prefix)
-	return base, nil
+	options := sdk.NewFromConfig(settings, b.adjust).Options()
+	endpoint, err := options.EndpointResolverV2.ResolveEndpoint(ctx, sdk.EndpointParameters{
+		Bucket: b.name(), Region: &options.Region, Endpoint: options.BaseEndpoint,
+		ForcePathStyle: new(true), // a name with dots fits no certificate as part of a host name
+	})
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%s: AWS settings: %w", b, err)
+	}
+	base := endpoint.URI
+	if strings.HasSuffix(base.Hostname(), ".r2.cloudflarestorage.com") {
+		return nil, fault.Invalid.Errorf("R2 serves no public files at its S3 endpoint; give the bucket's own domain as `public_url`")
+	}
+	base.Path, base.RawPath = path.Join("/", base.Path, b.config.Prefix), ""
+	return &base, nil
 }
 
 func (b *Bucket) name() *string { return &b.config.Bucket }
@@ -90,51 +86,3 @@ func (b *Bucket) name() *string { return &b.config.Bucket }
 func (b *Bucket) key(key string) *string {
 	return new(strings.TrimPrefix(b.config.Prefix+"/"+key, "/"))
 }
-
-// connect returns the client, which is made on first use and again after a
-// refusal, so that renewed credentials need no restart.
-func (b *Bucket) connect(ctx context.Context) (*client, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.current != nil {
-		return b.current, nil
-	}
-	httpClient := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		transport.Guard(t, cmp.Or(b.config.Stall, transport.StallLimit))
-		t.MaxIdleConnsPerHost = 32
-	})
-	loaded, err := config.LoadDefaultConfig(ctx, config.WithRegion(b.config.Region), config.WithDefaultRegion("us-east-1"),
-		config.WithSharedConfigProfile(b.config.Profile), config.WithHTTPClient(httpClient), config.WithLogger(logging.Nop{}))
-	if err != nil {
-		return nil, fault.Invalid.Errorf("%s: AWS settings: %w", b, err)
-	}
-	_, err = loaded.Credentials.Retrieve(ctx)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	anonymous := err != nil // which is enough to read a public bucket
-	b.current = &client{anonymous: anonymous, Client: sdk.NewFromConfig(loaded, func(o *sdk.Options) {
-		if anonymous {
-			o.Credentials = aws.AnonymousCredentials{}
-		}
-		if b.config.Endpoint != "" {
-			o.BaseEndpoint = &b.config.Endpoint
-		}
-		o.UsePathStyle = o.BaseEndpoint != nil
-		o.Retryer = aws.NopRetryer{} // call retries, and can open a body again
-		// The SDK's own checksums read each body twice, or frame it in a way
-		// that some stores keep as content.
-		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
-		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
-	})}
-	return b.current, nil
-}
-
-func (b *Bucket) disconnect() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.current = nil
-}
-
-// unsigned spares hashing a body for the signature, which covers its checksum.
-var unsigned = sdk.WithAPIOptions(v4.SwapComputePayloadSHA256ForUnsignedPayloadMiddleware)

@@ -79,9 +79,10 @@ func (b *Bucket) Resume(ctx context.Context, key, contentType string) (Upload, e
 		for _, part := range page.Parts {
 			u.held[aws.ToInt32(part.PartNumber)] = part
 		}
-		if in.PartNumberMarker = page.NextPartNumberMarker; !aws.ToBool(page.IsTruncated) {
+		if !aws.ToBool(page.IsTruncated) {
 			return u, nil
 		}
+		in.PartNumberMarker = page.NextPartNumberMarker
 	}
 }
 

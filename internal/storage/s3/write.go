@@ -33,7 +33,7 @@ func (b *Bucket) Put(ctx context.Context, key, contentType string, body Body) er
 	return err
 }
 
-// Copy has the service copy an object of up to 5 GB, with its content type.
+// Copy has the service copy an object, with its content type. AWS takes up to 5 GB in this way.
 func (b *Bucket) Copy(ctx context.Context, from, key string) error {
 	checks, err := b.checks(ctx)
 	if err != nil {
@@ -67,7 +67,8 @@ func (b *Bucket) Erase(ctx context.Context, key string) (remains string, err err
 	if err := errors.Join(b.Delete(ctx, key), b.Abort(ctx, key)); err != nil {
 		return "", err
 	}
-	if err = b.deleteVersions(ctx, key); err != nil && !errors.Is(err, fault.Unavailable) && ctx.Err() == nil {
+	err = b.deleteVersions(ctx, key)
+	if err != nil && !errors.Is(err, fault.Unavailable) && ctx.Err() == nil {
 		return fmt.Sprintf("old versions of %s/%s, if the bucket keeps versions: %v", b, key, err), nil
 	}
 	return "", err
@@ -77,19 +78,27 @@ func (b *Bucket) deleteVersions(ctx context.Context, key string) error {
 	in := &sdk.ListObjectVersionsInput{Bucket: b.name(), Prefix: b.key(key)}
 	for {
 		page, err := call(ctx, b, key, func(c *client) (*sdk.ListObjectVersionsOutput, error) { return c.ListObjectVersions(ctx, in) })
+		if codeOf(err) == notImplemented {
+			return nil // the service has no versions, as R2 has none
+		}
 		if err != nil {
 			return err
 		}
 		for _, version := range page.Versions {
-			if aws.ToString(version.Key) == *in.Prefix {
-				if err := b.deleteVersion(ctx, key, version.VersionId); err != nil {
-					return err
-				}
+			if aws.ToString(version.Key) != *in.Prefix {
+				continue
+			}
+			if version.VersionId == nil { // Google Cloud Storage numbers them in a way of its own
+				return errors.New("the service lists one with no S3 version id; delete it with the service's own tools")
+			}
+			if err := b.deleteVersion(ctx, key, version.VersionId); err != nil {
+				return err
 			}
 		}
-		if in.KeyMarker, in.VersionIdMarker = page.NextKeyMarker, page.NextVersionIdMarker; !aws.ToBool(page.IsTruncated) {
+		if !aws.ToBool(page.IsTruncated) {
 			return nil
 		}
+		in.KeyMarker, in.VersionIdMarker = page.NextKeyMarker, page.NextVersionIdMarker
 	}
 }
 
