@@ -34,12 +34,18 @@ func ReferencePath(name string) string {
 	return filepath.Join(dir, filepath.FromSlash(name))
 }
 
-// Reference is ReferencePath for a test, which cannot go on without the file.
+// Reference is ReferencePath for a test, which is skipped without the file, or
+// fails if ACERVO_REFERENCE says that the data should be there.
 func Reference(t testing.TB, name string) string {
 	t.Helper()
 	path := ReferencePath(name)
 	_, err := os.Stat(path)
-	need(t, err)
+	if err != nil && os.Getenv("ACERVO_REFERENCE") != "" {
+		t.Fatal(err)
+	}
+	if err != nil {
+		t.Skip(err)
+	}
 	return path
 }
 
