@@ -27,6 +27,13 @@ type Mirror interface {
 
 	// Begin makes room for a collection that the mirror has never been sent.
 	Begin(ctx context.Context, collection string) error
+	// Claim writes a collection's MarkFile, unless it has one. Of two that race, one wins.
+	Claim(ctx context.Context, collection string, mark []byte) error
+
+	// Collections names what may be collections, or gives errors.ErrUnsupported.
+	Collections(ctx context.Context) ([]string, error)
+	// Releases names what may be releases of a collection.
+	Releases(ctx context.Context, collection string) ([]string, error)
 
 	// Stat says what the mirror holds at some paths, and leaves out those at
 	// which it holds nothing. It reads no file.
@@ -46,6 +53,9 @@ type Mirror interface {
 	// can. It says in plain words what it had to leave, or returns "".
 	Erase(ctx context.Context, at Place, f File) (remains string, err error)
 }
+
+// MarkFile lies beside a collection's index, and holds the identity of the catalog that writes there.
+const MarkFile = ".acervo-catalog"
 
 // About is what a mirror says of itself.
 type About struct {

@@ -11,8 +11,8 @@ import (
 )
 
 // reservedName matches what already means something in a release's place: on a
-// mirror, the index; on the Hub, a branch or a commit.
-var reservedName = regexp.MustCompile(`(?i)^(latest|main|head|releases|index\.json(\.minisig)?|[0-9a-f]{40})$`)
+// mirror, the index and its signatures; on the Hub, a branch or a commit.
+var reservedName = regexp.MustCompile(`(?i)^(latest|main|head|releases|index\.json(\..*)?|[0-9a-f]{40})$`)
 
 // ValidateName returns a fault.Invalid unless name can be given to a release or
 // an alias; what says which.

@@ -38,9 +38,61 @@ func (m Mirror) name(at sync.Place, path string) string {
 	return filepath.Join(m.Root, filepath.FromSlash(at.Key(path)))
 }
 
-// Begin implements sync.Mirror. Nothing else makes a collection's folder.
+// Begin implements sync.Mirror. Nothing else makes a collection's folder, and
+// nothing makes the root: that it is there is the sign that its disk is.
 func (m Mirror) Begin(_ context.Context, collection string) error {
+	if err := m.rootMounted(); err != nil {
+		return err
+	}
 	return durable.MkdirAll(filepath.Join(m.Root, collection))
+}
+
+// Claim implements sync.Mirror.
+func (m Mirror) Claim(_ context.Context, collection string, mark []byte) error {
+	at := sync.Place{Collection: collection}
+	if err := m.mounted(at); err != nil {
+		return err
+	}
+	return durable.CreateFile(m.name(at, sync.MarkFile), mark, 0o644)
+}
+
+// Collections implements sync.Mirror.
+func (m Mirror) Collections(context.Context) ([]string, error) {
+	if err := m.rootMounted(); err != nil {
+		return nil, err
+	}
+	return folders(m.Root)
+}
+
+// Releases implements sync.Mirror.
+func (m Mirror) Releases(_ context.Context, collection string) ([]string, error) {
+	if err := m.mounted(sync.Place{Collection: collection}); err != nil {
+		return nil, err
+	}
+	return folders(filepath.Join(m.Root, collection))
+}
+
+// folders names the folders in dir, and the links that may lead to one.
+func folders(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func (m Mirror) rootMounted() error {
+	if point := unmountedAbove(m.Root); point != "" {
+		return fault.Unavailable.Errorf("no disk is mounted on %s, where /etc/fstab expects one; mount it", point)
+	}
+	_, err := os.Stat(m.Root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.Unavailable.Errorf("the folder %s is not there; mount its disk or, if the mirror is new, make the folder", m.Root)
+	}
+	return err
 }
 
 // mounted refuses a collection whose folder has vanished. Its disk is most likely not

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/iotest"
 
@@ -40,6 +41,8 @@ func Run(t *testing.T, open func(*testing.T) sync.Mirror) {
 		"vanished twin":   suite.vanishedTwin,
 		"erase":           suite.erase,
 		"index":           suite.index,
+		"first claim":     suite.firstClaim,
+		"listing":         suite.listing,
 		"private is mute": suite.private,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -252,6 +255,32 @@ func (s suite) erase() {
 		s.lacks(at, "a.bin")
 	}
 	s.holds(v1, "b.bin", Bytes(2, 3000))
+}
+
+func (s suite) firstClaim() {
+	for _, mark := range []string{"first\n", "second\n"} {
+		if err := s.mirror.Claim(s.Context(), v1.Collection, []byte(mark)); err != nil {
+			s.Fatal(err)
+		}
+	}
+	s.holds(sync.Place{Collection: v1.Collection}, sync.MarkFile, []byte("first\n"))
+}
+
+func (s suite) listing() {
+	if names, err := s.mirror.Releases(s.Context(), v1.Collection); err != nil || len(names) > 0 {
+		s.Errorf("an empty mirror has the releases %q (%v)", names, err)
+	}
+	s.send(v1, sync.FileOf("a.bin", Bytes(1, 10)), sync.FileOf("data/b.bin", Bytes(2, 10)))
+	s.send(v2, sync.FileOf("a.bin", Bytes(3, 10)))
+	names, err := s.mirror.Releases(s.Context(), v1.Collection)
+	slices.Sort(names)
+	if err != nil || !slices.Equal(names, []string{v1.Release, v2.Release}) {
+		s.Errorf("the releases are %q (%v)", names, err)
+	}
+	names, err = s.mirror.Collections(s.Context())
+	if !errors.Is(err, errors.ErrUnsupported) && !slices.Contains(names, v1.Collection) {
+		s.Errorf("the collections are %q (%v)", names, err)
+	}
 }
 
 func (s suite) index() {

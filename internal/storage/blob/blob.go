@@ -15,6 +15,11 @@ import (
 // A Store holds blobs and the unfinished uploads of blobs. It is safe for
 // concurrent use, and a process may be killed at any point of any method.
 type Store interface {
+	Notes
+
+	// String says where the store is, for people.
+	String() string
+
 	// Put stores the bytes that r gives from offset on, after those of an
 	// unfinished upload. The offset is 0, or what Received returned.
 	//

@@ -1,8 +1,10 @@
 package blob
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -25,6 +27,8 @@ type Disk struct {
 
 // NewDisk returns the store in dir, which is made on the first Put.
 func NewDisk(dir string) *Disk { return &Disk{dir: dir} }
+
+func (s *Disk) String() string { return s.dir }
 
 func (s *Disk) blobPath(d digest.Digest) string {
 	return filepath.Join(s.dir, "sha256", d.String()[:2], d.String())
@@ -76,30 +80,50 @@ func (s *Disk) Abandon(_ context.Context, d digest.Digest) error {
 	return unlessAbsent(os.Remove(s.uploadPath(d)))
 }
 
-// List implements Store.
+// List implements Store. Any folder or blob may be a symbolic link.
 func (s *Disk) List(ctx context.Context) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		err := filepath.WalkDir(s.dir, func(path string, file fs.DirEntry, err error) error {
-			if err != nil {
-				return unlessAbsent(err)
+		dirs := []string{filepath.Join(s.dir, "uploads")}
+		for prefix := range 256 {
+			dirs = append(dirs, filepath.Join(s.dir, "sha256", fmt.Sprintf("%02x", prefix)))
+		}
+		for _, dir := range dirs {
+			entries, err := s.entriesIn(dir)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				yield(Entry{}, err)
+				return
 			}
-			d, err := digest.Parse(file.Name())
-			if err != nil {
-				return ctx.Err() // a folder, or not ours
+			for _, entry := range entries {
+				if !yield(entry, nil) {
+					return
+				}
 			}
-			info, err := file.Info()
-			if err != nil {
-				return unlessAbsent(err)
-			}
-			if !yield(Entry{d, info.Size(), info.ModTime(), path == s.uploadPath(d)}, nil) {
-				return fs.SkipAll
-			}
-			return nil
-		})
-		if err != nil {
-			yield(Entry{}, err)
 		}
 	}
+}
+
+func (s *Disk) entriesIn(dir string) ([]Entry, error) {
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, unlessAbsent(err)
+	}
+	var entries []Entry
+	for _, file := range files {
+		d, err := digest.Parse(file.Name())
+		if err != nil {
+			continue // not ours
+		}
+		path := filepath.Join(dir, file.Name())
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, Entry{Digest: d, Size: info.Size(), Modified: info.ModTime(), Unfinished: path == s.uploadPath(d)})
+	}
+	return entries, nil
 }
 
 func unlessAbsent(err error) error {

@@ -23,6 +23,8 @@ type S3 struct{ bucket *s3.Bucket }
 // NewS3 returns the store in a bucket.
 func NewS3(bucket *s3.Bucket) *S3 { return &S3{bucket} }
 
+func (s *S3) String() string { return s.bucket.String() }
+
 const blobsPrefix, uploadsPrefix = "sha256/", "uploads/"
 
 func blobKey(d digest.Digest) string   { return blobsPrefix + d.String() }
