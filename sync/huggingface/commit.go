@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
@@ -43,7 +44,7 @@ func commitRelease(ctx context.Context, repo *hub.Repo, name string, files []syn
 	return nil
 }
 
-// commitIndex moves main to the latest release, in the commit that writes the index.
+// commitIndex moves main to the latest release. The last commit of the move writes the index.
 func commitIndex(ctx context.Context, repo *hub.Repo, files []sync.File) error {
 	e := edit{summary: "Update the index"}
 	var err error
@@ -66,13 +67,41 @@ func commitIndex(ctx context.Context, repo *hub.Repo, files []sync.File) error {
 		}
 	}
 	if latest != before {
-		old, err := treeOrNothing(ctx, repo, before)
+		e.summary = "Show " + cmp.Or(latest, "no release")
+	}
+	// Main may hold files of the release that it showed, and of any that it was on its way to.
+	partial, err := partlyShown(ctx, repo)
+	if err != nil {
+		return err
+	}
+	for _, name := range append(partial, before) {
+		if name == latest {
+			continue
+		}
+		old, err := treeOrNothing(ctx, repo, name)
 		if err != nil {
 			return err
 		}
-		e.summary, e.drop = "Show "+cmp.Or(latest, "no release"), slices.Collect(maps.Values(old.Files))
+		e.drop = slices.AppendSeq(e.drop, maps.Values(old.Files))
 	}
+	if !slices.Contains(partial, latest) {
+		partial = append(partial, latest)
+	}
+	e.marker = new(hub.PutInline(movingFile, []byte(strings.Join(partial, "\n")+"\n")))
 	return amend(ctx, repo, hub.Main, e)
+}
+
+// movingFile lies on main during a move that takes several commits. It names the
+// releases of which main may hold a part, so that a later move can tell their
+// files from those that people added.
+const movingFile = ".acervo-moving"
+
+func partlyShown(ctx context.Context, repo *hub.Repo) ([]string, error) {
+	names, err := origin.ReadAll(repo.Open(ctx, hub.Main, movingFile, 0, -1))
+	if errors.Is(err, fault.NotFound) {
+		return nil, nil
+	}
+	return strings.Fields(string(names)), err
 }
 
 // latestIn returns the latest release in an index. One that is absent or damaged names none.
@@ -96,15 +125,7 @@ func treeOrNothing(ctx context.Context, repo *hub.Repo, name string) (hub.Tree, 
 	return tree, err
 }
 
-// An edit says what a branch is to hold. Files that it does not name stay.
-type edit struct {
-	summary string
-	put     []hub.Change
-	keep    hub.Tree    // files to have as they are there, unless they are put
-	drop    []hub.Entry // files to be without, unless they are put, kept or have been changed by hand
-}
-
-// retag edits a release's branch, and makes its tag follow.
+// retag edits a release's branch, and then makes its tag follow, so that readers see the whole edit or none of it.
 func retag(ctx context.Context, repo *hub.Repo, name string, e edit) error {
 	if err := repo.CreateBranch(ctx, branchOf(name)); err != nil {
 		return err
@@ -117,62 +138,4 @@ func retag(ctx context.Context, repo *hub.Repo, name string, e edit) error {
 		return err
 	}
 	return repo.SetTag(ctx, name, head.Commit)
-}
-
-// amend makes an edit in one commit, or in none if the branch is right already.
-func amend(ctx context.Context, repo *hub.Repo, branch string, e edit) error {
-	for range 5 {
-		tree, err := repo.Tree(ctx, branch)
-		if err != nil {
-			return err
-		}
-		changes, err := e.changes(ctx, repo, tree)
-		if err != nil || len(changes) == 0 {
-			return err
-		}
-		// A conflict is someone else's commit, or this one with its answer lost.
-		_, err = repo.Commit(ctx, branch, hub.CommitHead{Summary: e.summary, Parent: tree.Commit}, changes)
-		if !errors.Is(err, fault.Conflict) {
-			return err
-		}
-	}
-	return fault.Unavailable.Errorf("something else keeps committing to %s in %s", branch, repo.ID)
-}
-
-func (e edit) changes(ctx context.Context, repo *hub.Repo, tree hub.Tree) (changes []hub.Change, err error) {
-	settled := map[string]bool{hub.AttributesFile: true}
-	for _, change := range e.put {
-		if settled[change.Path] = true; tree.Files[change.Path].OID != change.Entry().OID {
-			changes = append(changes, change)
-		}
-	}
-	for path, entry := range e.keep.Files {
-		if !settled[path] && tree.Files[path].OID != entry.OID {
-			change, err := copyOf(ctx, repo, e.keep.Commit, entry)
-			if err != nil {
-				return nil, err
-			}
-			changes = append(changes, change)
-		}
-		settled[path] = true
-	}
-	for _, entry := range e.drop {
-		if !settled[entry.Path] && tree.Files[entry.Path].OID == entry.OID {
-			changes = append(changes, hub.Delete(entry.Path))
-		}
-	}
-	return changes, nil
-}
-
-// copyOf returns the change that gives a branch one of a commit's files.
-func copyOf(ctx context.Context, repo *hub.Repo, commit string, entry hub.Entry) (hub.Change, error) {
-	if entry.LFS != nil {
-		return hub.PutLFS(entry.Path, entry.LFS.Ref()), nil
-	}
-	content, err := origin.ReadAll(repo.Open(ctx, commit, entry.Path, 0, -1))
-	change := hub.PutInline(entry.Path, content)
-	if err == nil && change.Entry().OID != entry.OID {
-		err = fault.Unavailable.Errorf("%s was damaged on its way from the Hub", entry.Path)
-	}
-	return change, err
 }

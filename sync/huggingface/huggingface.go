@@ -9,11 +9,8 @@ package huggingface
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 
-	"github.com/ingeotec/acervo/internal/base/digest"
-	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/sync"
 )
@@ -64,19 +61,13 @@ func (m *Mirror) Stat(ctx context.Context, at sync.Place, paths []string) (map[s
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	var objects []digest.Ref
-	for _, path := range paths {
-		if lfs := tree.Files[path].LFS; lfs != nil {
-			objects = append(objects, lfs.Ref())
-		}
-	}
-	absent, err := repo.Absent(ctx, objects)
+	stored, err := repo.Objects(ctx)
 	if err != nil {
 		return nil, err
 	}
 	copies := map[string]sync.Copy{}
 	for _, path := range paths {
-		if entry, ok := tree.Files[path]; ok && (entry.LFS == nil || !absent[entry.LFS.Digest]) {
+		if entry, ok := tree.Files[path]; ok && (entry.LFS == nil || stored[entry.LFS.Digest]) {
 			copies[path] = sync.Copy{Size: entry.Size, Version: entry.OID}
 		}
 	}
@@ -109,51 +100,4 @@ func (m *Mirror) Commit(ctx context.Context, at sync.Place, files []sync.File) e
 		return commitIndex(ctx, repo, files)
 	}
 	return commitRelease(ctx, repo, at.Release, files)
-}
-
-// Erase implements sync.Mirror.
-func (m *Mirror) Erase(ctx context.Context, at sync.Place, f sync.File) (remains string, err error) {
-	repo := m.repo(at.Collection)
-	if _, err := m.claimed(ctx, repo, at.Collection); errors.Is(err, fault.Conflict) {
-		return "", nil // another collection's repo was sent nothing
-	} else if err != nil {
-		return "", unlessMissing(err)
-	}
-	tagged, err := treeOrNothing(ctx, repo, at.Release)
-	if err != nil {
-		return "", err
-	}
-	// The bytes go first, since they are what matters if a later step fails.
-	if err := eraseObject(ctx, repo, f.Ref); err != nil {
-		return "", err
-	}
-	held, ok := tagged.Files[f.Path]
-	if !ok {
-		return keptPointer, nil
-	}
-	summary := "Withdraw " + f.Path
-	if err := amend(ctx, repo, hub.Main, edit{summary: summary, drop: []hub.Entry{held}}); err != nil {
-		return "", err
-	}
-	delete(tagged.Files, f.Path)
-	if err := retag(ctx, repo, at.Release, edit{summary: summary, keep: tagged, drop: []hub.Entry{held}}); err != nil {
-		return "", err
-	}
-	if held.LFS == nil && held.Size > 0 {
-		return keptBytes, nil
-	}
-	return keptPointer, nil
-}
-
-const (
-	keptPointer = "the file's name, size and SHA-256 in the repo's history, or its bytes in any copy that others made of the repo"
-	keptBytes   = "the file's bytes in the repo's history; to be rid of them, delete the repo and run `acervo scrub`"
-)
-
-func eraseObject(ctx context.Context, repo *hub.Repo, ref digest.Ref) error {
-	absent, err := repo.Absent(ctx, []digest.Ref{ref})
-	if err != nil || absent[ref.Digest] {
-		return err
-	}
-	return repo.Erase(ctx, ref.Digest)
 }

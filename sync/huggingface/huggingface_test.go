@@ -71,10 +71,14 @@ func (f fixture) try(name string, files ...sync.File) error {
 	return f.mirror.Commit(f.Context(), place(name), files)
 }
 
+func indexOf(latest string) sync.File {
+	index, _ := json.Marshal(release.Index{Aliases: map[string]string{release.Latest: latest}})
+	return sync.FileOf(release.IndexFile, index)
+}
+
 func (f fixture) setLatest(name string) {
 	f.Helper()
-	index, _ := json.Marshal(release.Index{Aliases: map[string]string{release.Latest: name}})
-	f.check(f.try("", sync.FileOf(release.IndexFile, index)))
+	f.check(f.try("", indexOf(name)))
 }
 
 func (f fixture) byHand(branch string, changes ...hub.Change) {
@@ -317,6 +321,12 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 	f.Front.Inject(testbed.Status(401), 1, nil)
 	if err := f.try("v1", small); !errors.Is(err, fault.Unauthorized) || !strings.Contains(err.Error(), "HF_TOKEN") {
 		t.Errorf("an expired token gives %v", err)
+	}
+	client, err := hub.NewClient(f.URL, func() string { return "hf_oauth_secret" }, transport.StallLimit)
+	f.check(err)
+	_, err = client.Repo(repoID).Info(t.Context(), hub.Main)
+	if err == nil || !strings.Contains(err.Error(), "only `hf` renews it") || strings.Contains(err.Error(), "secret") {
+		t.Errorf("an expired token from a browser gives %v", err)
 	}
 	f.Storage.Inject(testbed.S3Error(400, "InvalidRequest", "signature=secret"), 1, nil)
 	if err := f.try("v1", small); err == nil || strings.Contains(err.Error(), "signature") {

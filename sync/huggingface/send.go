@@ -34,7 +34,8 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 		}
 		for _, f := range some {
 			if modes[f.Path] == hub.ModeLFS && f.Size > 0 {
-				changes, objects[f.Digest] = append(changes, hub.PutLFS(f.Path, f.Ref)), f
+				changes = append(changes, hub.PutLFS(f.Path, f.Ref))
+				objects[f.Digest] = f
 				continue
 			}
 			content, err := origin.ReadAll(f.Open(ctx))
@@ -47,10 +48,25 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 			changes = append(changes, hub.PutInline(f.Path, content))
 		}
 	}
+	return changes, upload(ctx, repo, objects)
+}
 
+// upload sends the objects that the repo lacks. It does not offer the others,
+// since an account over its quota may offer none.
+func upload(ctx context.Context, repo *hub.Repo, objects map[digest.Digest]sync.File) error {
+	if len(objects) == 0 {
+		return nil
+	}
+	stored, err := repo.Objects(ctx)
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(filesAtOnce)
 	for _, f := range objects {
+		if stored[f.Digest] {
+			continue
+		}
 		group.Go(func() error {
 			if err := repo.Upload(ctx, f.Ref, &content{File: f}); err != nil {
 				return fmt.Errorf("%s: %w", f.Path, err)
@@ -58,7 +74,7 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 			return nil
 		})
 	}
-	return changes, group.Wait()
+	return group.Wait()
 }
 
 // askModes asks the Hub how it wants each file. It is told that artifacts belong
@@ -93,7 +109,7 @@ func mend(ctx context.Context, repo *hub.Repo, name string, f sync.File) error {
 	if err := f.Verify(ctx); err != nil {
 		return err
 	}
-	if err := eraseObject(ctx, repo, f.Ref); err != nil {
+	if err := repo.Erase(ctx, f.Digest); err != nil {
 		return err
 	}
 	return repo.Upload(ctx, f.Ref, &content{File: f})

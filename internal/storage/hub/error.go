@@ -27,14 +27,27 @@ type Error struct {
 	Status  int
 	Code    string
 	Message string
+
+	expiringToken bool // the request carried one
 }
 
 func (e *Error) Error() string {
 	message := fmt.Sprintf("the Hub answered %d: %s", e.Status, e.Message)
-	if e.Status == http.StatusUnauthorized {
-		message += "; set HF_TOKEN to a valid token, or run `hf auth login`"
+	switch {
+	case e.Status == http.StatusUnauthorized && e.expiringToken:
+		return message + "; the token from `hf auth login` expires, and only `hf` renews it: run `hf auth whoami`, or " + UseLastingToken
+	case e.Status == http.StatusUnauthorized:
+		return message + "; " + UseLastingToken
+	case e.overQuota():
+		return message + "; free some of the account's storage on the Hub, or raise its quota"
 	}
 	return message
+}
+
+// overQuota goes by the words, since the Hub gives this refusal no code, and more than one status.
+func (e *Error) overQuota() bool {
+	message := strings.ToLower(e.Message)
+	return strings.Contains(message, "storage limit") || strings.Contains(message, "storage space")
 }
 
 // Unwrap gives the error its class.
@@ -42,6 +55,8 @@ func (e *Error) Unwrap() error {
 	switch {
 	case e.passing():
 		return fault.Unavailable
+	case e.overQuota():
+		return fault.NoSpace
 	case e.Status == http.StatusUnauthorized:
 		return fault.Unauthorized
 	case e.Status == http.StatusForbidden, e.Status == http.StatusPaymentRequired:
@@ -101,7 +116,8 @@ func readError(reply *http.Response) *Error {
 	_, code, _ := strings.Cut(string(data), "<Code>")
 	code, _, _ = strings.Cut(code, "<")
 	message := cmp.Or(body.Error, reply.Header.Get("X-Error-Message"), code, http.StatusText(reply.StatusCode))
-	return &Error{reply.StatusCode, reply.Header.Get("X-Error-Code"), fmt.Sprintf("%.500s", strings.Join(strings.Fields(message), " "))}
+	oneLine := strings.Join(strings.Fields(message), " ")
+	return &Error{Status: reply.StatusCode, Code: reply.Header.Get("X-Error-Code"), Message: fmt.Sprintf("%.500s", oneLine)}
 }
 
 // pause returns how long a refusal asks its client to stay away. The reset time

@@ -14,8 +14,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -29,6 +27,18 @@ import (
 // DefaultEndpoint is the public Hub.
 const DefaultEndpoint = "https://huggingface.co"
 
+// What the Hub takes.
+const (
+	// LargestFile is the limit of plain LFS, and of one GET. The Hub's 500 GB are for its Xet protocol.
+	LargestFile = 50_000_000_000
+	// LargestFolder counts a folder's files and folders.
+	LargestFolder = 10_000
+	// LargestCommit is the most changes that the Hub advises, since it gives a commit a minute.
+	LargestCommit = 100
+	// FreePrivateStorage is the quota of an account that does not pay.
+	FreePrivateStorage = 100_000_000_000
+)
+
 const (
 	tries = 6
 	// longestPause covers the rate limit's window of five minutes. A request
@@ -36,15 +46,6 @@ const (
 	longestPause = 6 * time.Minute
 	largestReply = 64 << 20
 )
-
-// SavedToken returns the token that the Hub's own tools would use, or nothing.
-func SavedToken() string {
-	home, _ := os.UserHomeDir()
-	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
-	dir := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cache, "huggingface"))
-	saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(dir, "token")))
-	return strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved)))
-}
 
 // A Client reaches one Hub, and is safe for concurrent use.
 type Client struct {
@@ -92,22 +93,6 @@ func CheckID(id string) error {
 	return nil
 }
 
-// A bearer decides hop by hop who sees the token. net/http would also show it
-// to another port of the same host.
-type bearer struct {
-	endpoint *url.URL
-	token    func() string
-	next     http.RoundTripper
-}
-
-func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if token := b.token(); token != "" && request.URL.Scheme == b.endpoint.Scheme && request.URL.Host == b.endpoint.Host {
-		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	return b.next.RoundTrip(request)
-}
-
 // URL returns the address of the repo's page.
 func (r *Repo) URL() string { return r.endpoint.String() + "/" + r.ID }
 
@@ -131,7 +116,8 @@ func send(client *http.Client, request *http.Request) (*http.Response, error) {
 	reply, err := client.Do(request)
 	if err != nil {
 		// The URL is left out, since it may be a signed one.
-		if err = errors.Unwrap(err); request.Context().Err() != nil || fault.Of(err) != fault.Internal {
+		err = errors.Unwrap(err)
+		if request.Context().Err() != nil || fault.Of(err) != fault.Internal {
 			return nil, err
 		}
 		return nil, fault.Unavailable.Errorf("%s: %w", request.URL.Host, err)
@@ -141,6 +127,7 @@ func send(client *http.Client, request *http.Request) (*http.Response, error) {
 	}
 	defer reply.Body.Close()
 	refusal := readError(reply)
+	refusal.expiringToken = Expires(tokenOf(reply.Request))
 	if wait := pause(reply.Header); wait > 0 && refusal.passing() {
 		return nil, fault.Unavailable.Errorf("%w; %w", refusal, &backoff.RetryAfterError{Duration: wait})
 	}

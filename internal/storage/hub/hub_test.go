@@ -88,7 +88,7 @@ func FuzzReadError(f *testing.F) {
 	f.Add("<Error><Code>Slow\nDown</Code></Error>", "r=0;t=99999999999999999999")
 	f.Fuzz(func(t *testing.T, body, limit string) {
 		reply := &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Ratelimit": {limit}}, Body: io.NopCloser(strings.NewReader(body))}
-		if message := readError(reply).Error(); strings.Contains(message, "\n") || len(message) > 2100 || pause(reply.Header) < 0 {
+		if message := readError(reply).Error(); strings.Contains(message, "\n") || len(message) > 2200 || pause(reply.Header) < 0 {
 			t.Errorf("got %q and a pause of %v", message, pause(reply.Header))
 		}
 	})

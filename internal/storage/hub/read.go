@@ -7,10 +7,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/base/transport"
 )
 
@@ -34,21 +35,41 @@ func (r *Repo) Tree(ctx context.Context, revision string) (Tree, error) {
 	}
 	// Pages are asked for by commit, so that they cannot straddle one.
 	tree := Tree{info.Commit, map[string]Entry{}}
-	nextLink := regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
-	for address := r.api("tree", info.Commit) + "?recursive=true&expand=false"; ; {
-		var page []Entry
+	err = list(ctx, r, r.api("tree", info.Commit)+"?recursive=true&expand=false", func(entry Entry) {
+		if entry.Type == File {
+			tree.Files[entry.Path] = entry
+		}
+	})
+	if err != nil {
+		return Tree{}, err
+	}
+	return tree, nil
+}
+
+// Objects lists the LFS objects in the repo's storage. An upload batch would
+// tell as much, but the Hub refuses those once the account is over its quota.
+func (r *Repo) Objects(ctx context.Context) (map[digest.Digest]bool, error) {
+	objects := map[digest.Digest]bool{}
+	err := list(ctx, r, r.api("lfs-files"), func(object StoredObject) { objects[object.Digest] = true })
+	return objects, err
+}
+
+var nextLink = lazy.Regexp(`<([^>]+)>;\s*rel="next"`)
+
+// list visits the items on every page of a listing.
+func list[T any](ctx context.Context, r *Repo, address string, visit func(T)) error {
+	for {
+		var page []T
 		header, err := r.do(ctx, call{method: http.MethodGet, url: address, out: &page})
 		if err != nil {
-			return Tree{}, err
+			return err
 		}
-		for _, entry := range page {
-			if entry.Type == File {
-				tree.Files[entry.Path] = entry
-			}
+		for _, item := range page {
+			visit(item)
 		}
-		next := nextLink.FindStringSubmatch(header.Get("Link"))
+		next := nextLink().FindStringSubmatch(header.Get("Link"))
 		if next == nil {
-			return tree, nil
+			return nil
 		}
 		address = next[1]
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
@@ -19,10 +18,7 @@ import (
 // SampleSize is how much of a file's start the Hub wants to see in a Preupload.
 const SampleSize = 512
 
-const (
-	partsAtOnce    = 4
-	objectsInBatch = 256
-)
+const partsAtOnce = 4
 
 // Preupload asks how files are to be sent to a branch, and returns the mode of each path.
 func (r *Repo) Preupload(ctx context.Context, branch string, request Preupload) (map[string]string, error) {
@@ -59,53 +55,35 @@ func (r *Repo) Upload(ctx context.Context, ref digest.Ref, content Content) erro
 
 var errExpired = fault.Unavailable.Errorf("the Hub's storage refused the URL that the Hub had signed")
 
-// Absent returns those of some objects that the Hub's storage does not hold.
-func (r *Repo) Absent(ctx context.Context, refs []digest.Ref) (map[digest.Digest]bool, error) {
-	absent := map[digest.Digest]bool{}
-	for some := range slices.Chunk(refs, objectsInBatch) {
-		objects, err := r.batch(ctx, some...)
-		if err != nil {
-			return nil, err
-		}
-		for d, actions := range objects {
-			_, absent[d] = actions["upload"]
-		}
-	}
-	return absent, nil
-}
-
-// batch returns what the Hub wants done for each object to be stored.
-func (r *Repo) batch(ctx context.Context, refs ...digest.Ref) (map[digest.Digest]map[string]Action, error) {
-	request := Batch{Operation: "upload", Transfers: []string{"basic", "multipart"}, HashAlgo: "sha256"}
-	for _, ref := range refs {
-		request.Objects = append(request.Objects, Object{Digest: ref.Digest, Size: ref.Size})
+// actionsFor returns what the Hub wants done for an object to be stored.
+func (r *Repo) actionsFor(ctx context.Context, ref digest.Ref) (map[string]Action, error) {
+	request := Batch{
+		Operation: "upload", Transfers: []string{"basic", "multipart"}, HashAlgo: "sha256",
+		Objects: []Object{{Digest: ref.Digest, Size: ref.Size}},
 	}
 	var answer Batch
 	if err := r.post(ctx, call{url: r.URL() + ".git/info/lfs/objects/batch", mediaType: LFSMediaType, in: request, out: &answer}); err != nil {
 		return nil, err
 	}
-	objects := map[digest.Digest]map[string]Action{}
-	for _, object := range answer.Objects {
-		if object.Error != nil {
-			return nil, &Error{Status: object.Error.Status, Message: object.Error.Message}
-		}
-		objects[object.Digest] = object.Actions
+	if len(answer.Objects) != 1 || answer.Objects[0].Digest != ref.Digest {
+		return nil, fault.Unavailable.Errorf("the Hub did not say whether it holds %s", ref.Digest.Short())
 	}
-	for _, ref := range refs {
-		if _, answered := objects[ref.Digest]; !answered {
-			return nil, fault.Unavailable.Errorf("the Hub did not say whether it holds %s", ref.Digest.Short())
-		}
+	object := answer.Objects[0]
+	if object.Error != nil {
+		return nil, &Error{Status: object.Error.Status, Message: object.Error.Message}
 	}
-	return objects, nil
+	return object.Actions, nil
 }
 
 func (r *Repo) upload(ctx context.Context, ref digest.Ref, content Content) error {
 	// Signed URLs live for minutes, so each object asks for its own just before it is sent.
-	objects, err := r.batch(ctx, ref)
-	actions := objects[ref.Digest]
+	actions, err := r.actionsFor(ctx, ref)
+	if err != nil {
+		return err
+	}
 	upload, wanted := actions["upload"]
 	if !wanted {
-		return err
+		return nil
 	}
 	if _, multipart := upload.Header["chunk_size"]; multipart {
 		err = r.putParts(ctx, upload, ref, content)

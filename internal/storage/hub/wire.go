@@ -74,6 +74,22 @@ type Entry struct {
 	Size int64  `json:"size"`
 	OID  string `json:"oid"` // git's SHA-1 of the content, or of the pointer if LFS is set
 	LFS  *LFS   `json:"lfs,omitempty"`
+
+	LastCommit *Commit `json:"lastCommit,omitempty"` // in an expanded listing
+}
+
+// A Commit is one step of a repo's history.
+type Commit struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Message string    `json:"message"`
+	Date    time.Time `json:"date"`    // clients read only UTC
+	Authors []Author  `json:"authors"` // clients cannot read a nil list
+}
+
+// An Author is the account that made a commit.
+type Author struct {
+	User string `json:"user"`
 }
 
 // LFS describes a file whose bytes lie outside git. On the Hub, the digest is
@@ -87,6 +103,12 @@ type LFS struct {
 // Ref identifies the bytes.
 func (l *LFS) Ref() digest.Ref { return digest.Ref{Size: l.Size, Digest: l.Digest} }
 
+// A StoredObject is an LFS object in the listing of a repo's storage.
+type StoredObject struct {
+	Digest digest.Digest `json:"fileOid"`
+	Size   int64         `json:"size"`
+}
+
 // InlineEntry returns the entry of a file that git holds itself.
 func InlineEntry(path string, content []byte) Entry {
 	return Entry{Type: File, Path: path, Size: int64(len(content)), OID: blobID(content)}
@@ -95,7 +117,7 @@ func InlineEntry(path string, content []byte) Entry {
 // LFSEntry returns the entry of a file for which git holds a pointer.
 func LFSEntry(path string, ref digest.Ref) Entry {
 	pointer := fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", ref.Digest, ref.Size)
-	return Entry{File, path, ref.Size, blobID(pointer), &LFS{ref.Digest, ref.Size, len(pointer)}}
+	return Entry{Type: File, Path: path, Size: ref.Size, OID: blobID(pointer), LFS: &LFS{ref.Digest, ref.Size, len(pointer)}}
 }
 
 func blobID(content []byte) string {
@@ -133,10 +155,11 @@ type Refs struct {
 	Branches []Ref `json:"branches"`
 	Tags     []Ref `json:"tags"`
 	Converts []Ref `json:"converts"`
+	Pulls    []Ref `json:"pullRequests"`
 }
 
 // NoRefs returns Refs to add to.
-func NoRefs() Refs { return Refs{[]Ref{}, []Ref{}, []Ref{}} }
+func NoRefs() Refs { return Refs{[]Ref{}, []Ref{}, []Ref{}, []Ref{}} }
 
 // AddBranch lists a branch.
 func (r *Refs) AddBranch(name, commit string) {

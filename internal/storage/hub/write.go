@@ -72,10 +72,18 @@ func (r *Repo) Commit(ctx context.Context, branch string, head CommitHead, chang
 	return reply.Commit, err
 }
 
-// Erase destroys an LFS object for good. The commits that point to it stay as
+// Erase destroys an LFS object for good, if it is there. The commits that point to it stay as
 // they are, and work again if it is uploaded anew.
 func (r *Repo) Erase(ctx context.Context, d digest.Digest) error {
 	var request EraseRequest
 	request.Deletions.Digests = []digest.Digest{d}
-	return r.post(ctx, call{url: r.api("lfs-files", "batch"), in: request})
+	err := r.post(ctx, call{url: r.api("lfs-files", "batch"), in: request})
+	if err == nil || errors.Is(err, fault.Unavailable) {
+		return err
+	}
+	// The Hub does not say how it answers for an object that it lacks.
+	if objects, listErr := r.Objects(ctx); listErr == nil && !objects[d] {
+		return nil
+	}
+	return err
 }

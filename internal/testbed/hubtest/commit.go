@@ -13,7 +13,11 @@ import (
 	"github.com/ingeotec/acervo/internal/storage/hub"
 )
 
-const largestInline = 10 << 20
+const (
+	largestInline = 10 << 20
+	largestCommit = 100 // changes; the Hub may run out of time for more
+	largestFolder = 10_000
+)
 
 // head returns the commit at the tip of the branch that the request names.
 func (r request) head() (string, error) {
@@ -77,7 +81,10 @@ func commit(r request) (any, error) {
 		return nil, refuse(http.StatusPreconditionFailed, "The branch was updated since you opened this page. Please refresh and try again.")
 	}
 	files := maps.Clone(r.repo.commits[parent])
-	for lines.More() {
+	for count := 1; lines.More(); count++ {
+		if count > largestCommit {
+			return nil, refuse(http.StatusGatewayTimeout, "The commit took more than 60 seconds")
+		}
 		var line hub.CommitLine
 		var change hub.Change
 		if err := cmp.Or(lines.Decode(&line), json.Unmarshal(line.Value, &change)); err != nil {
@@ -86,6 +93,13 @@ func commit(r request) (any, error) {
 		change.Key = line.Key
 		if err := r.repo.apply(files, change); err != nil {
 			return nil, err
+		}
+	}
+	inFolder := map[string]int{}
+	for name := range files {
+		inFolder[path.Dir(name)]++
+		if inFolder[path.Dir(name)] > largestFolder {
+			return nil, refuse(http.StatusBadRequest, "Your push was rejected because it contains too many files per directory")
 		}
 	}
 	id := r.repo.advance(r.PathValue("revision"), files)

@@ -35,6 +35,16 @@ func RateLimit(left, seconds int) testbed.Fault {
 	}
 }
 
+// QuotaMessage is how the Hub refuses an account that is over its quota.
+const QuotaMessage = "Private repository storage limit reached, please upgrade your plan to increase your private storage limit"
+
+// SetOverQuota makes the Hub refuse every upload batch, and downloads of a private repo's LFS files.
+func (h *Hub) SetOverQuota(over bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.overQuota = over
+}
+
 // Expire makes every URL signed so far run out, and then answers as usual.
 func (h *Hub) Expire(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	h.mu.Lock()

@@ -42,6 +42,8 @@ type Hub struct {
 	repos   map[string]*repo  // by the lower-case path of the repo's page
 	grants  map[string]*grant // by signature
 	batches int
+
+	overQuota bool
 }
 
 // New starts a Hub that keeps its objects in dir.
@@ -121,6 +123,7 @@ func (h *Hub) routes() http.Handler {
 		add(api, "DELETE", base+"/branch/{branch}", h.writing, deleteBranch)
 		add(api, "POST", base+"/tag/{revision}", h.writing, createTag)
 		add(api, "DELETE", base+"/tag/{tag}", h.writing, deleteTag)
+		add(api, "GET", base+"/lfs-files", h.writing, listObjects)
 		add(api, "POST", base+"/lfs-files/batch", h.writing, erase)
 		add(api, "GET", "/api/resolve-cache/"+kind.name+"/{owner}/{name}/{revision}/{path...}", h.reading, cached)
 

@@ -18,7 +18,7 @@ import (
 	"github.com/ingeotec/acervo/internal/storage/hub"
 )
 
-const largestObject = 500e9
+const largestObject = 50e9 // without Xet
 
 type object struct {
 	file string
@@ -57,10 +57,13 @@ func (h *Hub) batch(r request) (any, error) {
 	if r.Header.Get("Accept") != hub.LFSMediaType || body.Operation != "upload" {
 		return nil, refuse(http.StatusUnprocessableEntity, "Invalid batch request")
 	}
+	if h.overQuota {
+		return nil, refuse(http.StatusForbidden, QuotaMessage)
+	}
 	var answer hub.Batch
 	for _, o := range slices.Backward(body.Objects) {
 		if _, stored := r.repo.objects[o.Digest]; o.Size > largestObject {
-			o.Error = &hub.ObjectError{Status: http.StatusUnprocessableEntity, Message: "Maximum individual file size is 500GB"}
+			o.Error = &hub.ObjectError{Status: http.StatusUnprocessableEntity, Message: "Maximum individual file size is 50GB"}
 		} else if !stored {
 			o.Actions = map[string]hub.Action{
 				"upload": h.offer(r, o, slices.Contains(body.Transfers, "multipart")),
@@ -121,6 +124,22 @@ func verify(r request) (any, error) {
 	return nil, err
 }
 
+func listObjects(r request) (any, error) {
+	type listedObject struct {
+		hub.StoredObject
+		OID      string    `json:"oid"` // of the pointer
+		Name     string    `json:"filename"`
+		PushedAt time.Time `json:"pushedAt"`
+	}
+	objects := []listedObject{}
+	for d, stored := range r.repo.objects {
+		pointer := hub.LFSEntry("", digest.Ref{Size: stored.size, Digest: d})
+		objects = append(objects, listedObject{StoredObject: hub.StoredObject{Digest: d, Size: stored.size}, OID: pointer.OID})
+	}
+	slices.SortFunc(objects, func(a, b listedObject) int { return cmp.Compare(a.OID, b.OID) })
+	return pageOf(r, objects), nil
+}
+
 func erase(r request) (any, error) {
 	var body hub.EraseRequest
 	body.Deletions.RewriteHistory = true
@@ -131,6 +150,9 @@ func erase(r request) (any, error) {
 		return nil, refuse(http.StatusBadRequest, "This stand-in does not rewrite history")
 	}
 	for _, d := range body.Deletions.Digests {
+		if _, ok := r.repo.objects[d]; !ok {
+			return nil, refuse(http.StatusNotFound, "LFS file not found")
+		}
 		_ = os.Remove(r.repo.objects[d].file)
 		delete(r.repo.objects, d)
 	}
@@ -162,6 +184,9 @@ func (h *Hub) resolve(r request) (any, error) {
 		header.Set(hub.LinkedETagHeader, strconv.Quote(file.Entry().OID))
 		http.Redirect(r.reply, r.Request, cache.String(), http.StatusTemporaryRedirect)
 		return nil, nil
+	}
+	if h.overQuota && r.repo.private {
+		return nil, refuse(http.StatusForbidden, QuotaMessage)
 	}
 	header.Set(hub.LinkedETagHeader, strconv.Quote(file.Digest.String()))
 	header.Set(hub.LinkedSizeHeader, strconv.FormatInt(file.Size, 10))

@@ -104,8 +104,18 @@ type listed struct {
 
 func xetHash(d digest.Digest) string { return digest.Of(d[:]).String() }
 
-// pageSize is small, so that every listing has pages.
-const pageSize = 5
+// pageOf returns the page that a request asks for, and links to the next.
+// Pages are small, so that every listing has several.
+func pageOf[T any](r request, items []T) []T {
+	query := r.URL.Query()
+	start, _ := strconv.Atoi(query.Get("cursor"))
+	end := min(start+max(5, len(items)/4), len(items))
+	if end < len(items) {
+		query.Set("cursor", strconv.Itoa(end))
+		r.reply.Header().Set("Link", "<"+r.endpoint()+r.URL.EscapedPath()+"?"+query.Encode()+`>; rel="next"`)
+	}
+	return items[min(start, end):end]
+}
 
 func tree(r request) (any, error) {
 	_, files, err := r.files()
@@ -117,14 +127,8 @@ func tree(r request) (any, error) {
 	if dir != "" && len(entries) == 0 {
 		return nil, missing(hub.EntryNotFound, "%s does not exist", dir)
 	}
-	start, _ := strconv.Atoi(query.Get("cursor"))
-	end := min(start+pageSize, len(entries))
-	if end < len(entries) {
-		query.Set("cursor", strconv.Itoa(end))
-		r.reply.Header().Set("Link", "<"+r.endpoint()+r.URL.EscapedPath()+"?"+query.Encode()+`>; rel="next"`)
-	}
 	page := []listed{}
-	for _, entry := range entries[start:end] {
+	for _, entry := range pageOf(r, entries) {
 		page = append(page, listed{Entry: entry})
 		if entry.LFS != nil {
 			page[len(page)-1].XetHash = xetHash(entry.LFS.Digest)

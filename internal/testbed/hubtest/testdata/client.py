@@ -70,3 +70,8 @@ with test.assertRaises(errors.RevisionNotFoundError):
     api.hf_hub_download(repo, "README.md", revision="v9")
 with test.assertRaises(errors.RepositoryNotFoundError):
     api.hf_hub_download("acme/absent", "README.md")
+
+stored = {f.size: f for f in api.list_lfs_files(repo)}
+test.assertEqual(set(stored), {len(files["sub/small.bin"]), len(files["sub/deep/large.vec"])})
+api.permanently_delete_lfs_files(repo, [stored[len(files["sub/small.bin"])]], rewrite_history=False)
+test.assertEqual([f.size for f in api.list_lfs_files(repo)], [len(files["sub/deep/large.vec"])])
