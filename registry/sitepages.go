@@ -14,7 +14,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
-	"github.com/ingeotec/acervo/internal/client/pull"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/release"
@@ -81,7 +80,7 @@ func (d *daemon) releasePage(c *gin.Context, r *catalog.Release, x *signing.Inde
 	ctx := c.Request.Context()
 	page := web.Release{
 		Published: d.published(c, r, x),
-		Filter:    pull.Filter{Regions: c.QueryArray("region"), Kinds: c.QueryArray("kind"), Variants: c.QueryArray("dim")},
+		Filter:    filterOf(c),
 	}
 	// A corpus.json that was waived or is damaged must not take the page down.
 	stats, _ := corpusstats.Of(ctx, d.publisher.Source(r.Definition, page.Offered()))
@@ -190,6 +189,8 @@ func (d *daemon) about(c *gin.Context) error {
 		data, err = p.CFF()
 	case "registry.txt":
 		data = p.Pooch()
+	case "picked.sha256":
+		data, err = pickedSums(c, r, p)
 	case "croissant.json":
 		data, err = p.Croissant()
 		contentType = "application/ld+json"
@@ -197,7 +198,7 @@ func (d *daemon) about(c *gin.Context) error {
 		data, err = p.SchemaOrg()
 		contentType = "application/ld+json"
 	default:
-		err = fault.NotFound.Errorf("a release has citation.bib, CITATION.cff, croissant.json, schema.json and registry.txt")
+		err = fault.NotFound.Errorf("a release has citation.bib, CITATION.cff, croissant.json, schema.json, registry.txt and picked.sha256")
 	}
 	if err == nil {
 		c.Data(http.StatusOK, contentType, data)

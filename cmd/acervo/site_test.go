@@ -129,7 +129,7 @@ func (v *visitor) reachesVectorsByPastedLines() {
 
 	v.open("/")
 	v.load(chromedp.Click(chromedp.CSS(`a[href="/keys?collection=regional-spanish&release=v1"]`)))
-	if output := v.paste("minisign, sha256sum", "bash", "vectors", ""); !strings.Contains(output, "acervo release regional-spanish v1\nfasttext/MX-32d.vec: OK") {
+	if output := v.paste("minisign, sha256sum", "bash", "vectors/regional-spanish-v1", ""); !strings.Contains(output, "fasttext/MX-32d.vec: OK") {
 		v.Errorf("verifying by hand says %q", output)
 	}
 	v.write("older/SHA256SUMS.minisig", []byte("of another release\n"))

@@ -10,6 +10,10 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
+// PickedFile is where the site's lines to paste keep the sums of the files that
+// they were to fetch, inside the copy that they make. It is not signed.
+const PickedFile = ".acervo/picked.sha256"
+
 // Sums is a SHA256SUMS file: each path's digest.
 type Sums map[string]digest.Digest
 

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -155,23 +154,23 @@ func TestSnippetsRun(t *testing.T) {
 		{"voc", "token\toccs\nnull\t5\n", `table.token[0] == "null"`},
 		{"ids", "id\n1111111111111111111\n", `table.id[0] == "1111111111111111111"`},
 	}
-	served := map[string]string{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(served[r.URL.Path])) }))
-	defer server.Close()
-	p.Base = server.URL + "/o'neil;$HOME"
-	var download, load []string
-	for _, file := range files {
-		a := release.Artifact{Path: "año 1/MX+." + file.kind, Cell: collection.Cell{Kind: file.kind}, Ref: digest.RefOf([]byte(file.data))}
-		served["/o'neil;$HOME/files/regional-spanish/v2/"+a.Path] = file.data
-		loads := p.Loads(a)
-		download, load = append(download, p.Downloads(a)[0].Code), append(load, loads[len(loads)-1].Code, "assert "+file.check)
-	}
 	dir := t.TempDir()
-	for _, cmd := range []*exec.Cmd{exec.Command("sh", "-ec", strings.Join(download, "\n")), exec.Command(python, "-c", strings.Join(load, "\n"))} {
-		cmd.Dir = dir
-		if output, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", cmd, err, output)
+	folder := filepath.Join(dir, p.Folder(), "año 1")
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	var load []string
+	for _, file := range files {
+		if err := os.WriteFile(filepath.Join(folder, "MX+."+file.kind), []byte(file.data), 0o644); err != nil {
+			t.Fatal(err)
 		}
+		loads := p.Loads(release.Artifact{Path: "año 1/MX+." + file.kind, Cell: collection.Cell{Kind: file.kind}})
+		load = append(load, loads[len(loads)-1].Code, "assert "+file.check)
+	}
+	cmd := exec.Command(python, "-c", strings.Join(load, "\n"))
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
 	}
 }
 

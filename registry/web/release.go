@@ -127,9 +127,9 @@ type Selection struct {
 // Selection picks the files as `acervo pull` would.
 func (r Release) Selection() Selection {
 	picked, err := r.Filter.Select(r.Manifest)
-	picked = slices.DeleteFunc(picked, func(a release.Artifact) bool { return r.Withdrawal(a) != nil })
-	if err != nil || len(picked) == 0 {
+	offered := slices.DeleteFunc(slices.Clone(picked), func(a release.Artifact) bool { return r.Withdrawal(a) != nil })
+	if err != nil || len(offered) == 0 {
 		return Selection{}
 	}
-	return Selection{len(picked), release.TotalSize(picked), r.Fetches(picked, r.Filter.Flags())}
+	return Selection{len(offered), release.TotalSize(offered), r.Fetches(picked, r.Filter.Flags())}
 }

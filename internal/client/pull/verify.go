@@ -44,6 +44,11 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 		return nil, err
 	}
 
+	wanted, err := f.wanted(rec)
+	if err != nil {
+		return nil, err
+	}
+
 	v := &Verification{Collection: r.Collection, Release: r.Release, Verified: []string{}, Damaged: []string{}, Missing: []string{}}
 	x := f.indexFor(rec, r)
 	_, v.Withdrawn = withoutWithdrawn(r.Artifacts, x)
@@ -55,7 +60,7 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 		case found[i] != nil:
 			v.Damaged = append(v.Damaged, a.Path)
 		case withdrawn:
-		case rec.Release != "" && !slices.Contains(rec.Paths, a.Path):
+		case !wanted(a.Path):
 			v.NotPulled++
 		default:
 			v.Missing = append(v.Missing, a.Path)
@@ -63,6 +68,29 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 	}
 	v.OK = len(v.Damaged)+len(v.Missing) == 0
 	return v, nil
+}
+
+// wanted tells which paths the copy was meant to have: those that were pulled,
+// or that the site's lines picked, or else all.
+func (f folder) wanted(rec record) (func(path string) bool, error) {
+	if rec.Release != "" {
+		return func(path string) bool { return slices.Contains(rec.Paths, path) }, nil
+	}
+	data, err := f.read(release.PickedFile)
+	if errors.Is(err, fault.NotFound) {
+		return func(string) bool { return true }, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	picked, err := release.ParseSums(data)
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%s is damaged; paste the site's lines again, or delete it to check the whole release", f.path(release.PickedFile))
+	}
+	return func(path string) bool {
+		_, ok := picked[path]
+		return ok
+	}, nil
 }
 
 // signedRelease holds the folder to the release that was pulled into it, or

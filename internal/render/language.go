@@ -1,0 +1,55 @@
+package render
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"golang.org/x/text/number"
+
+	"github.com/ingeotec/acervo/internal/base/words"
+)
+
+// A Language writes phrases, numbers and dates for its readers. The zero value is English.
+type Language struct {
+	Code    string
+	Phrases map[string]string // by their English
+}
+
+func (l Language) printer() *message.Printer {
+	return message.NewPrinter(language.Make(cmp.Or(l.Code, "en")))
+}
+
+// Say translates English, which has the verbs of fmt if there are arguments.
+func (l Language) Say(english string, args ...any) string {
+	text := cmp.Or(l.Phrases[english], english)
+	if len(args) == 0 {
+		return text
+	}
+	return l.printer().Sprintf(text, args...)
+}
+
+// Number writes a number of any type. It leaves a nil *int64 blank.
+func (l Language) Number(n any) string {
+	if known, ok := n.(*int64); ok {
+		if known == nil {
+			return ""
+		}
+		n = *known
+	}
+	return l.printer().Sprint(number.Decimal(n, number.MaxFractionDigits(4)))
+}
+
+// Size writes a number of bytes, rounded, so that no line breaks within it.
+func (l Language) Size(bytes int64) string {
+	point := strings.Trim(l.Number(1.1), "1")
+	return strings.NewReplacer(" ", "\u00a0", ".", point).Replace(words.Bytes(bytes))
+}
+
+// Date writes a day.
+func (l Language) Date(t time.Time) string {
+	t = t.UTC()
+	return l.Say("%[1]s %[2]s %[3]s", t.Format("2"), l.Say(t.Month().String()), t.Format("2006"))
+}
