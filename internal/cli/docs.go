@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/storage/gitrepo"
@@ -24,7 +25,7 @@ func (a *app) docsCommand() *cobra.Command {
 			"A block stands between <!-- acervo:NAME --> and <!-- /acervo:NAME -->. The names are\n" +
 			strings.Join(gitdoc.Blocks(), ", ") + ".\n" +
 			"Resources and corpus tables with no markers are adopted. Nothing else in the page changes.\n\n" +
-			"A push takes its token from " + gitrepo.TokenVariable + ", and its SSH key from " + gitrepo.KeyVariable + ", ssh-agent or ~/.ssh.",
+			"A push finds credentials where git does, unless " + gitrepo.TokenVariable + " or " + gitrepo.KeyVariable + " is set.",
 		Example: "  acervo docs latest --repo .\n  acervo docs latest --repo . --check\n" +
 			"  acervo docs v2 --repo https://git.example.org/models.git --file docs/README.md --push",
 		Args: takes(1, 1),
@@ -90,8 +91,11 @@ func (a *app) printOutcome(o gitdoc.Outcome) {
 		return
 	}
 	a.printf("%s", o)
+	if o.Superseded > 0 {
+		a.say("it takes the place of %s in this checkout, which `git reflog` still lists", words.Count(o.Superseded, "unpushed commit"))
+	}
 	if o.Behind != "" {
-		a.say("this checkout was left as it is, because %s; `git pull` brings the commit", o.Behind)
+		a.say("this checkout does not have it yet, because %s; `git pull` brings the commit", o.Behind)
 	}
 }
 

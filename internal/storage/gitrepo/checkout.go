@@ -2,7 +2,6 @@ package gitrepo
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -105,11 +104,14 @@ func (c *checkout) commit(edit Edit) (Result, error) {
 		return Result{}, err
 	}
 	p, err := base.propose(edit, author(c.config))
-	if err == nil {
-		err = c.advance(p)
-	}
-	if err != nil || p.commit.IsZero() {
+	if err != nil {
 		return Result{}, err
+	}
+	if err := c.advance(p); err != nil {
+		return Result{}, err
+	}
+	if p.commit.IsZero() {
+		return Result{}, nil
 	}
 	return Result{Commit: p.commit.String(), Branch: head.Name().Short()}, nil
 }
@@ -132,8 +134,12 @@ func (c *checkout) advance(p *proposal) error {
 		return err
 	}
 	defer headLock.release()
-	if head, err = c.head(); err != nil || head.Hash() != p.base.commit.Hash {
-		return cmp.Or(err, fault.Busy.Errorf("%s is at another commit", c.top))
+	// HEAD may have moved before the lock was held.
+	if head, err = c.head(); err != nil {
+		return err
+	}
+	if head.Hash() != p.base.commit.Hash {
+		return fault.Busy.Errorf("%s is at another commit", c.top)
 	}
 	for _, name := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"} {
 		if _, err := os.Stat(filepath.Join(c.private, name)); err == nil {
@@ -209,8 +215,8 @@ func (c *checkout) put(staged *index.Index, path string, data []byte, blob plumb
 	return durable.WriteFile(name, data, perm)
 }
 
-// writeIndex keeps the index's old time, since git reads again only those
-// files that were changed too close to it for their own times to tell.
+// writeIndex keeps the index's old modification time. git trusts the recorded
+// times only of files older than the index, so a newer one could hide an edit.
 func writeIndex(l *lockFile, staged *index.Index) error {
 	var encoded bytes.Buffer
 	if err := index.NewEncoder(&encoded).Encode(staged); err != nil {

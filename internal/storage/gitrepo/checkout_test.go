@@ -23,6 +23,11 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	root := t.TempDir()
+	for _, setting := range append(testbed.GitEnv, "HOME="+root, "SSH_AUTH_SOCK=", "GIT_ASKPASS=", "SSH_ASKPASS=") {
+		if name, value, _ := strings.Cut(setting, "="); !strings.Contains(name, "AUTHOR") {
+			t.Setenv(name, value)
+		}
+	}
 	s := &site{t, root, filepath.Join(root, "site.git"), filepath.Join(root, "clone"), filepath.Join(root, "cache")}
 	git(t, root, "init", "-q", "--bare", "-b", "main", s.bare)
 	git(t, root, "init", "-q", "-b", "main", s.clone)

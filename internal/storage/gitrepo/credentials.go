@@ -2,18 +2,17 @@ package gitrepo
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"net/http"
 	"os"
-	"os/user"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/go-git/go-git/v5/config"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
-	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
-	"golang.org/x/crypto/ssh"
+	"github.com/jdx/go-netrc"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/loopback"
@@ -30,36 +29,97 @@ var userInfo = regexp.MustCompile(`(?i)^(https?://).*@|^([a-z]+://)[^/@]*:.*@`)
 // Redact takes the credentials out of a repository's location.
 func Redact(location string) string { return userInfo.ReplaceAllString(location, "$1$2") }
 
-// credentials finds what the endpoint should be shown, and takes any out of the
-// endpoint itself, which go-git puts into its messages.
-func credentials(endpoint *transport.Endpoint, local *config.Config) (transport.AuthMethod, error) {
-	switch endpoint.Protocol {
-	case "ssh":
-		return sshCredentials(endpoint)
-	case "http", "https":
-		auth := httpCredentials(endpoint, local)
-		if auth != nil && endpoint.Protocol == "http" && !loopback.Host(endpoint.Host) {
-			return nil, fault.Invalid.Errorf("a token is never sent over plain HTTP; use an https:// URL")
-		}
-		return auth, nil
+// findCredentials finds what the server is shown from the first request on. It
+// takes any out of the endpoint, which go-git puts into its messages.
+func (r *remote) findCredentials(ctx context.Context) (err error) {
+	if r.endpoint.Protocol == "ssh" {
+		r.auth, err = sshCredentials(ctx, r.git, r.endpoint)
+		return err
 	}
-	return nil, nil
-}
-
-func httpCredentials(endpoint *transport.Endpoint, local *config.Config) transport.AuthMethod {
-	name, password := endpoint.User, endpoint.Password
-	endpoint.User, endpoint.Password = "", ""
-	if password = cmp.Or(os.Getenv(TokenVariable), password); password != "" || name != "" {
-		return &githttp.BasicAuth{Username: cmp.Or(name, "x-access-token"), Password: strings.TrimSpace(password)}
+	if !r.isHTTP() {
+		return nil
 	}
-	// CI services leave their token in the checkout, as a header for their own host.
-	for _, site := range local.Raw.Section("http").Subsections {
-		key, value, _ := strings.Cut(site.Option("extraheader"), ":")
-		if strings.EqualFold(key, "Authorization") && strings.HasPrefix(endpoint.String()+"/", strings.TrimSuffix(site.Name, "/")+"/") {
-			return authorization(strings.TrimSpace(value))
-		}
+	name := r.endpoint.User
+	password := strings.TrimSpace(cmp.Or(os.Getenv(TokenVariable), r.endpoint.Password))
+	r.endpoint.Password = ""
+	if password == "" {
+		r.loginURL = r.endpoint.String()
+	}
+	r.endpoint.User = ""
+	if password != "" {
+		return r.useOverHTTP(&githttp.BasicAuth{Username: cmp.Or(name, "x-access-token"), Password: password})
+	}
+	// CI services leave their token in git's settings, as a header for their own host.
+	header := r.git.ask(ctx, "config", "--get-urlmatch", "http.extraheader", r.endpoint.String())
+	if key, value, _ := strings.Cut(header, ":"); strings.EqualFold(key, "Authorization") {
+		return r.useOverHTTP(authorization(strings.TrimSpace(value)))
+	}
+	if name != "" { // it may be a token
+		return r.useOverHTTP(&githttp.BasicAuth{Username: name})
 	}
 	return nil
+}
+
+func (r *remote) isHTTP() bool {
+	return r.endpoint.Protocol == "http" || r.endpoint.Protocol == "https"
+}
+
+func (r *remote) useOverHTTP(auth transport.AuthMethod) error {
+	if r.endpoint.Protocol == "http" && !loopback.Host(r.endpoint.Host) {
+		return fault.Invalid.Errorf("%s: a token is never sent over plain HTTP; use an https:// URL", r.label)
+	}
+	r.auth = auth
+	return nil
+}
+
+// withLogin calls try, and again with each login that the user has stored while
+// the server asks for one. As with git, a server that asks for none opens no keychain.
+func (r *remote) withLogin(ctx context.Context, try func() error) error {
+	err := try()
+	for _, find := range []func(context.Context) *githttp.BasicAuth{r.netrcLogin, r.helperLogin} {
+		if r.loginURL == "" || !errors.Is(err, fault.Unauthorized) {
+			break
+		}
+		login := find(ctx)
+		if login == nil {
+			continue
+		}
+		if err := r.useOverHTTP(login); err != nil {
+			return err
+		}
+		err = try()
+	}
+	return err
+}
+
+// netrcLogin reads ~/.netrc, which git leaves to libcurl and so cannot be asked about.
+func (r *remote) netrcLogin(context.Context) *githttp.BasicAuth {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil
+	}
+	file, err := netrc.Parse(filepath.Join(home, ".netrc"))
+	if err != nil {
+		return nil
+	}
+	machine := file.Machine(r.endpoint.Host)
+	if machine == nil {
+		return nil
+	}
+	return &githttp.BasicAuth{Username: machine.Get("login"), Password: machine.Get("password")}
+}
+
+// helperLogin has git ask its credential helpers, and then GIT_ASKPASS.
+func (r *remote) helperLogin(ctx context.Context) *githttp.BasicAuth {
+	if strings.ContainsAny(r.loginURL, "\r\n") {
+		return nil // it would be read as further fields
+	}
+	answer, err := r.git.run(ctx, "url="+r.loginURL+"\n\n", "credential", "fill")
+	if err != nil {
+		return nil
+	}
+	login := fieldsOf(answer, "=")
+	return &githttp.BasicAuth{Username: login.first("username"), Password: login.first("password")}
 }
 
 // An authorization is the value of that header.
@@ -68,47 +128,3 @@ type authorization string
 func (authorization) Name() string              { return "http-header" }
 func (a authorization) String() string          { return a.Name() }
 func (a authorization) SetAuth(r *http.Request) { r.Header.Set("Authorization", string(a)) }
-
-// sshCredentials offers the key that KeyVariable names, or else the agent's and the usual files'.
-func sshCredentials(endpoint *transport.Endpoint) (transport.AuthMethod, error) {
-	auth := &sshAuth{user: endpoint.User}
-	if me, err := user.Current(); err == nil {
-		auth.user = cmp.Or(auth.user, me.Username)
-	}
-	if name := os.Getenv(KeyVariable); name != "" {
-		key, err := gitssh.NewPublicKeysFromFile(auth.user, name, "")
-		if err != nil {
-			return nil, fault.Invalid.Errorf("%s: %w; a key with a passphrase belongs in ssh-agent", KeyVariable, err)
-		}
-		auth.keys = []ssh.Signer{key.Signer}
-		return auth, nil
-	}
-	if agent, err := gitssh.NewSSHAgentAuth(auth.user); err == nil {
-		auth.keys, _ = agent.Callback() // the files may do
-	}
-	home, _ := os.UserHomeDir()
-	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
-		if key, err := gitssh.NewPublicKeysFromFile(auth.user, filepath.Join(home, ".ssh", name), ""); err == nil {
-			auth.keys = append(auth.keys, key.Signer)
-		}
-	}
-	if len(auth.keys) == 0 {
-		return nil, fault.Unauthorized.Errorf("there is no SSH key to offer; add one to ssh-agent, or name its file in %s", KeyVariable)
-	}
-	return auth, nil
-}
-
-// sshAuth leaves the host's key to go-git, which then checks it against
-// known_hosts and asks for a type of key that is listed there. Its own methods
-// do not ask, and so fail on a host whose preferred key is not the known one.
-type sshAuth struct {
-	user string
-	keys []ssh.Signer
-}
-
-func (*sshAuth) Name() string     { return gitssh.PublicKeysName }
-func (a *sshAuth) String() string { return a.Name() }
-
-func (a *sshAuth) ClientConfig() (*ssh.ClientConfig, error) {
-	return &ssh.ClientConfig{User: a.user, Auth: []ssh.AuthMethod{ssh.PublicKeys(a.keys...)}}, nil
-}

@@ -56,6 +56,8 @@ type Result struct {
 	// Refusal is the remote's reason for turning the commit away from the branch
 	// that was asked for. Branch is then a new one, to be merged by a person.
 	Refusal string `json:"refusal,omitempty"`
+	// Superseded counts the checkout's unpushed commits whose place this one took.
+	Superseded int `json:"superseded,omitempty"`
 	// Behind says why a checkout did not get the commit that was pushed.
 	Behind string `json:"behind,omitempty"`
 }
@@ -202,7 +204,8 @@ func (p *proposal) graft(root plumbing.Hash, path string, mode filemode.FileMode
 	name, rest, deeper := strings.Cut(path, "/")
 	i := slices.IndexFunc(tree.Entries, func(e object.TreeEntry) bool { return e.Name == name })
 	if i < 0 {
-		i, tree.Entries = len(tree.Entries), append(tree.Entries, object.TreeEntry{Name: name})
+		i = len(tree.Entries)
+		tree.Entries = append(tree.Entries, object.TreeEntry{Name: name})
 	}
 	entry := &tree.Entries[i]
 	if deeper {

@@ -46,6 +46,8 @@ type remote struct {
 	config   *config.Config
 	head     plumbing.Hash
 
+	git       userGit
+	loginURL  string // what git is asked for a login to; empty if a password was given
 	label     string // the location, fit for messages
 	endpoint  *transport.Endpoint
 	transport transport.Transport
@@ -54,22 +56,23 @@ type remote struct {
 	objects   objects // the cache's, then the checkout's
 }
 
-func (r *remote) open(location, cacheDir string) (err error) {
+func (r *remote) open(ctx context.Context, location, cacheDir string) (err error) {
 	r.label = Redact(location)
 	if r.endpoint, err = parseEndpoint(location); err != nil {
 		return err
 	}
-	if strings.HasPrefix(r.endpoint.Protocol, "http") {
+	if r.isHTTP() {
 		r.transport = githttp.NewClient(&http.Client{Transport: web})
 	} else if r.transport, err = client.NewClient(r.endpoint); err != nil {
 		return fault.Invalid.Errorf("%s: %w", r.label, err)
 	}
-	if r.auth, err = credentials(r.endpoint, r.config); err != nil {
-		return fmt.Errorf("%s: %w", r.label, err)
+	if err := r.findCredentials(ctx); err != nil {
+		return err
 	}
 	dir := filepath.Join(cacheDir, digest.Of([]byte(r.endpoint.String())).Short())
 	r.cache = filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(16*cache.MiByte))
-	if r.objects = (objects{r.cache}); r.checkout != nil {
+	r.objects = objects{r.cache}
+	if r.checkout != nil {
 		r.objects = append(r.objects, r.checkout.store)
 	}
 	return nil
@@ -77,7 +80,8 @@ func (r *remote) open(location, cacheDir string) (err error) {
 
 // propose makes the edit on top of the branch's tip.
 func (r *remote) propose(ctx context.Context, edit Edit) (p *proposal, err error) {
-	// What was seen before is only a guess at what need not be fetched.
+	// The first fetch leaves out what the cache and the checkout should have. If
+	// some of that is missing after all, the second leaves out nothing.
 	for _, afresh := range []bool{false, true} {
 		var tip plumbing.Hash
 		if tip, err = r.fetch(ctx, afresh); err != nil {
@@ -106,7 +110,7 @@ func (r *remote) update(ctx context.Context, topic string, edit Edit) (*proposal
 		result := Result{Commit: p.commit.String(), Branch: r.branch.Short(), Pushed: true}
 		_, err = r.push(ctx, p, r.branch, p.base.commit.Hash)
 		if refused, ok := errors.AsType[refusal](err); ok {
-			// A lost race and a protected branch differ only in the server's words.
+			// Servers refuse a lost race and a protected branch alike, so look whether the branch moved.
 			if tip, fetchErr := r.fetch(ctx, false); fetchErr != nil || tip != p.base.commit.Hash {
 				continue
 			}
@@ -207,7 +211,7 @@ func (r *remote) explain(err error) error {
 	case refused:
 		return fault.Forbidden.Errorf("%s: %w", r.label, err)
 	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):
-		return fault.Unauthorized.Errorf("%s: access was denied; set %s to a token that may write to the repository", r.label, TokenVariable)
+		return fault.Unauthorized.Errorf("%s: access was denied; set %s to a token that may write to the repository, or store a login where git finds it", r.label, TokenVariable)
 	case errors.Is(err, transport.ErrRepositoryNotFound):
 		return fault.NotFound.Errorf("%s: there is no such repository, or it is hidden from this user", r.label)
 	case errors.Is(err, transport.ErrEmptyRemoteRepository):

@@ -172,8 +172,7 @@ func TestTokensStayOutOfMessages(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	endpoint, _ := parseEndpoint("http://ana:hunter2@git.invalid/site.git")
-	_, err := credentials(endpoint, nil)
+	err := new(remote).open(t.Context(), "http://ana:hunter2@git.invalid/site.git", s.cache)
 	s.refused(err, fault.Invalid, "plain HTTP")
 }
 
@@ -234,4 +233,54 @@ func TestPushOverSSHChecksTheHostKey(t *testing.T) {
 	s.write(s.root, "known_hosts", knownhosts.Line([]string{address}, hostKey)+"\n")
 	s.push(location, ensure("v1"))
 	s.expect("title\nv1", s.bare, "show", "main:"+page)
+
+	// GitHub's checkout action gives an SSH key through core.sshCommand.
+	t.Setenv(KeyVariable, "")
+	t.Setenv("SSH_KNOWN_HOSTS", "")
+	host, port, _ := net.SplitHostPort(address)
+	s.write(s.root, "ssh_config", fmt.Sprintf("Host *\nHostName %s\nPort %s\n", host, port))
+	git(t, s.clone, "config", "core.sshCommand",
+		fmt.Sprintf(`"%s" -F %[2]s/ssh_config -i "$HOME/id" -o UserKnownHostsFile=%[2]s/known_hosts`, testbed.Tool(t, "ssh"), s.root))
+	git(t, s.clone, "remote", "set-url", "origin", "ssh://localhost"+s.bare)
+	s.write(s.root, "known_hosts", knownhosts.Line([]string{address}, s.sshKey("old"))+"\n")
+	_, err = s.open(s.clone).Push(t.Context(), "acervo/v2", ensure("v2"))
+	s.refused(err, fault.Unauthorized, "key mismatch")
+	s.write(s.root, "known_hosts", knownhosts.Line([]string{address}, hostKey)+"\n")
+	s.push(s.clone, ensure("v2"))
+	s.expect("title\nv1\nv2", s.bare, "show", "main:"+page)
+}
+
+func TestPushSupersedesEarlierCommitsOfThePage(t *testing.T) {
+	set := func(text string) Edit {
+		return func(Reader) (Change, error) {
+			return Change{"Set\n", map[string][]byte{page: []byte(text + "\n"), "docs/figure.svg": []byte(text)}}, nil
+		}
+	}
+	for _, remote := range []string{"level", "moved"} {
+		t.Run(remote, func(t *testing.T) {
+			s := newSite(t)
+			for _, text := range []string{"v1", "v2", "v3"} {
+				if _, err := s.open(s.clone).Commit(set(text)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if remote == "moved" {
+				other := filepath.Join(s.root, "other")
+				git(t, s.root, "clone", "-q", s.bare, other)
+				s.commit(other, "theirs.txt", "theirs\n")
+				git(t, other, "push", "-q")
+			}
+			s.write(s.clone, "notes.txt", "staged\n")
+			git(t, s.clone, "add", "notes.txt")
+
+			result := s.push(s.clone, set("v3"))
+			if result.Superseded != 3 {
+				t.Errorf("got %+v", result)
+			}
+			s.expect("M  notes.txt", s.clone, "status", "--porcelain")
+			git(t, s.clone, "pull", "-q", "--rebase", "--autostash")
+			s.expect(result.Commit, s.clone, "rev-parse", "HEAD")
+			s.expect("", s.bare, "log", "--oneline", "-Sv1")
+		})
+	}
 }

@@ -81,12 +81,14 @@ func (r *Repo) View(ctx context.Context, look func(Reader) error) error {
 	if r.IsCheckout() {
 		return look(r.checkout.read)
 	}
-	remote, err := r.remote()
+	remote, err := r.remote(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = remote.propose(ctx, func(read Reader) (Change, error) { return Change{}, look(read) })
-	return err
+	return remote.withLogin(ctx, func() error {
+		_, err := remote.propose(ctx, func(read Reader) (Change, error) { return Change{}, look(read) })
+		return err
+	})
 }
 
 // Commit makes the edit on top of a checkout's HEAD. Uncommitted work stays as
@@ -103,20 +105,37 @@ func (r *Repo) Commit(edit Edit) (Result, error) {
 
 // Push makes the edit on top of the remote's branch, so it never sends a
 // checkout's own commits, and never forces. If the branch refuses it, the commit
-// goes to a new branch whose name starts with topic. A checkout that was level
-// with the remote moves on with it.
+// goes to a new branch whose name starts with topic. A checkout moves on with the
+// remote if it was level, or ahead only by commits that the edit supersedes.
 func (r *Repo) Push(ctx context.Context, topic string, edit Edit) (Result, error) {
-	remote, err := r.remote()
+	remote, err := r.remote(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	p, result, err := remote.update(ctx, topic, edit)
-	if err == nil && r.IsCheckout() && result.Pushed && result.Refusal == "" {
-		if err := r.follow(p, remote); err != nil {
-			result.Behind = err.Error()
-		}
+	// This comes first, so that the edit's last call is for the commit that is pushed.
+	earlier := remote.supersededBy(ctx, edit)
+	var (
+		p      *proposal
+		result Result
+	)
+	err = remote.withLogin(ctx, func() (err error) {
+		p, result, err = remote.update(ctx, topic, edit)
+		return err
+	})
+	if err != nil || !r.IsCheckout() || !result.Pushed || result.Refusal != "" {
+		return result, err
 	}
-	return result, err
+	if earlier.count > 0 && p.commit != remote.head {
+		if err := remote.drop(ctx, earlier); err != nil {
+			result.Behind = err.Error()
+			return result, nil
+		}
+		result.Superseded = earlier.count
+	}
+	if err := r.follow(p, remote); err != nil {
+		result.Behind = err.Error()
+	}
+	return result, nil
 }
 
 // follow brings a pushed commit into the checkout, and moves the
@@ -135,34 +154,52 @@ func (r *Repo) follow(p *proposal, from *remote) error {
 	return l.set(p.commit)
 }
 
-func (r *Repo) remote() (*remote, error) {
+// remote opens the branch that a push goes to.
+func (r *Repo) remote(ctx context.Context) (*remote, error) {
 	to := &remote{checkout: r.checkout, config: config.NewConfig()}
-	location := r.options.Location
-	if c := r.checkout; c != nil {
-		head, err := c.head()
-		if err != nil {
+	var location string
+	if r.IsCheckout() {
+		var err error
+		if location, err = r.upstream(ctx, to); err != nil {
 			return nil, err
 		}
-		to.name, to.config, to.head = "origin", c.config, head.Hash()
-		if upstream := c.config.Branches[head.Name().Short()]; upstream != nil && upstream.Merge == head.Name() {
-			to.name = cmp.Or(upstream.Remote, to.name)
-		}
-		if to.branch = head.Name(); !to.branch.IsBranch() && r.options.Branch == "" {
-			return nil, fault.Invalid.Errorf("%s is on no branch; say with --branch where to push", c.top)
-		}
-		known := c.config.Remotes[to.name]
-		if known == nil || len(known.URLs) == 0 {
-			return nil, fault.Invalid.Errorf("%s has no remote named %s to push to", c.top, to.name)
-		}
-		location = known.URLs[0]
-		if strings.HasPrefix(location, ".") {
-			location = filepath.Join(c.top, location)
-		}
+	} else {
+		// This applies url.*.insteadOf, and reaches no server.
+		location = cmp.Or(to.git.ask(ctx, "ls-remote", "--get-url", "--", r.options.Location), r.options.Location)
 	}
 	if r.options.Branch != "" {
 		to.branch = plumbing.NewBranchReferenceName(r.options.Branch)
 	}
-	return to, to.open(location, r.options.Cache)
+	return to, to.open(ctx, location, r.options.Cache)
+}
+
+// upstream fills in what the checkout says of its remote, and returns where that is.
+func (r *Repo) upstream(ctx context.Context, to *remote) (location string, err error) {
+	c := r.checkout
+	head, err := c.head()
+	if err != nil {
+		return "", err
+	}
+	if !head.Name().IsBranch() && r.options.Branch == "" {
+		return "", fault.Invalid.Errorf("%s is on no branch; say with --branch where to push", c.top)
+	}
+	to.git = userGit(c.top)
+	to.config = c.config
+	to.head = head.Hash()
+	to.branch = head.Name()
+	to.name = "origin"
+	if upstream := c.config.Branches[head.Name().Short()]; upstream != nil && upstream.Merge == head.Name() {
+		to.name = cmp.Or(upstream.Remote, to.name)
+	}
+	known := c.config.Remotes[to.name]
+	if known == nil || len(known.URLs) == 0 {
+		return "", fault.Invalid.Errorf("%s has no remote named %s to push to", c.top, to.name)
+	}
+	location = cmp.Or(to.git.ask(ctx, "remote", "get-url", "--push", "--", to.name), known.URLs[0])
+	if strings.HasPrefix(location, ".") {
+		location = filepath.Join(c.top, location)
+	}
+	return location, nil
 }
 
 func parseEndpoint(location string) (*transport.Endpoint, error) {
