@@ -101,11 +101,14 @@ func init() {
 		}
 	}
 
-	// prose BEFORE AFTER compares two pages without their tables and blocks.
+	// prose BEFORE AFTER compares two pages without their tables, their blocks and the one link that moves.
 	commands["prose"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		tables := regexp.MustCompile(`(?m)(^.*\|.*\|.*\n)+`)
 		blocks := regexp.MustCompile(`(?s)<!-- acervo:\w+ -->.*?<!-- /acervo:\w+ -->\n`)
-		if tables.ReplaceAllString(ts.ReadFile(args[0]), "TABLE") != blocks.ReplaceAllString(ts.ReadFile(args[1]), "TABLE") {
+		moved := regexp.MustCompile(`href="[^"]*/vocab_file_All.txt"`)
+		before := tables.ReplaceAllString(ts.ReadFile(args[0]), "TABLE")
+		after := blocks.ReplaceAllString(ts.ReadFile(args[1]), "TABLE")
+		if moved.ReplaceAllString(before, "LINK") != moved.ReplaceAllString(after, "LINK") {
 			ts.Fatalf("more than the tables changed")
 		}
 	}

@@ -24,7 +24,8 @@ func (a *app) docsCommand() *cobra.Command {
 		Long: "Rewrite the generated blocks of a page in a git repository, in one commit.\n\n" +
 			"A block stands between <!-- acervo:NAME --> and <!-- /acervo:NAME -->. The names are\n" +
 			strings.Join(gitdoc.Blocks(), ", ") + ".\n" +
-			"Resources and corpus tables with no markers are adopted. Nothing else in the page changes.\n\n" +
+			"Resources and corpus tables with no markers are adopted. Links to the old addresses\n" +
+			"of imported files move too. Nothing else in the page changes.\n\n" +
 			"A push finds credentials where git does, unless " + gitrepo.TokenVariable + " or " + gitrepo.KeyVariable + " is set.",
 		Example: "  acervo docs latest --repo .\n  acervo docs latest --repo . --check\n" +
 			"  acervo docs v2 --repo https://git.example.org/models.git --file docs/README.md --push",
@@ -91,6 +92,9 @@ func (a *app) printOutcome(o gitdoc.Outcome) {
 		return
 	}
 	a.printf("%s", o)
+	for _, move := range o.Moved {
+		a.say("moved the link to %s; it now leads to %s", move.From, move.To)
+	}
 	if o.Superseded > 0 {
 		a.say("it takes the place of %s in this checkout, which `git reflog` still lists", words.Count(o.Superseded, "unpushed commit"))
 	}

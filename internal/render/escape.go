@@ -40,3 +40,6 @@ func escapeCSV(field string) string {
 	}
 	return field
 }
+
+// SafeURL escapes what would end a URL early in Markdown or in an attribute of HTML.
+func SafeURL(link string) string { return safeURL.Replace(link) }

@@ -72,7 +72,8 @@ func (r *Release) link(a release.Artifact) string {
 	return cmp.Or(r.Links[a.Path], r.FileURL(a.Path))
 }
 
-// name links the release's web page, unless that alone would keep a page of mirrors' links from being pushed.
+// name returns the release's name as a link to its web page. On a loopback daemon
+// it is plain text, since one loopback link would stop the push.
 func (r *Release) name() string {
 	if loopback.URL(r.Base) {
 		return render.Markdown(r.Release)

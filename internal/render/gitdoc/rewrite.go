@@ -7,7 +7,8 @@
 //	<!-- /acervo:resources -->
 //
 // Blocks are acervo's to write. Every other byte is the page's authors', and
-// stays as it is. Markers that stand in code are examples, and mark nothing.
+// stays as it is, but for links to files that acervo has taken over. Markers
+// that stand in code are examples, and mark nothing.
 package gitdoc
 
 import (
@@ -53,6 +54,7 @@ type typedTable struct {
 type document struct {
 	name   string
 	source []byte
+	code   []span
 	places []place
 	tables []typedTable
 }
@@ -63,6 +65,7 @@ func parse(name string, source []byte) (*document, error) {
 	}
 	d := &document{name: name, source: source}
 	code, tables := outline(source)
+	d.code = code
 	if err := d.findMarkers(code); err != nil {
 		return nil, err
 	}
@@ -116,11 +119,13 @@ func tableAt(source []byte, node *tableast.Table) (t typedTable, ok bool) {
 	}
 	next, lines := t.start, node.ChildCount()+1 // the rule under the header is no child
 	for line := range bytes.Lines(source[t.start:]) {
-		// GitHub takes a sentence right under a table for a row. Its author did not.
-		if lines--; lines < 0 || !bytes.Contains(line, []byte("|")) {
+		// GitHub reads a sentence right under a table as a row, but it is the author's text and must stay.
+		if lines == 0 || !bytes.Contains(line, []byte("|")) {
 			break
 		}
-		t.end, next = next+len(bytes.TrimRight(line, "\r\n")), next+len(line)
+		lines--
+		t.end = next + len(bytes.TrimRight(line, "\r\n"))
+		next += len(line)
 	}
 	return t, ok && t.end > t.start
 }
@@ -142,7 +147,8 @@ func (d *document) findMarkers(code []span) error {
 			open = &place{span: span{start: at[1]}, block: name}
 		case closes && name == open.block:
 			open.end = at[0]
-			d.places, open = append(d.places, *open), nil
+			d.places = append(d.places, *open)
+			open = nil
 		default:
 			return d.unclosed(open)
 		}
@@ -212,7 +218,9 @@ func (d *document) rewrite(texts map[string]string) (page []byte, changed []stri
 		if body != string(d.source[p.start:p.end]) && !slices.Contains(changed, p.block) {
 			changed = append(changed, p.block)
 		}
-		page, done = append(append(page, d.source[done:p.start]...), body...), p.end
+		page = append(page, d.source[done:p.start]...)
+		page = append(page, body...)
+		done = p.end
 	}
 	return append(page, d.source[done:]...), changed
 }
@@ -227,14 +235,4 @@ func (d *document) lineEnd(offset int) string {
 		return "\r\n"
 	}
 	return "\n"
-}
-
-// outside returns the text that belongs to no block.
-func (d *document) outside() []byte {
-	blank := map[string]string{}
-	for _, p := range d.places {
-		blank[p.block] = ""
-	}
-	page, _ := d.rewrite(blank)
-	return page
 }

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,6 +36,7 @@ type Update struct {
 type Outcome struct {
 	File    string   `json:"file"`
 	Changed []string `json:"changed"` // blocks
+	Moved   []Move   `json:"moved,omitempty"`
 	gitrepo.Result
 	Diff     string   `json:"diff,omitempty"` // from Check
 	Warnings []string `json:"warnings"`
@@ -62,6 +62,9 @@ func (o Outcome) String() string {
 func (u *Update) Check(ctx context.Context) (o Outcome, err error) {
 	err = u.Repo.View(ctx, func(read gitrepo.Reader) error {
 		change, err := u.edit(ctx, false, &o)(read)
+		if err != nil {
+			return err
+		}
 		for _, name := range slices.Sorted(maps.Keys(change.Files)) {
 			old, err := read(name)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -73,7 +76,7 @@ func (u *Update) Check(ctx context.Context) (o Outcome, err error) {
 				o.Diff += fmt.Sprintf("Files a/%[1]s and b/%[1]s differ\n", name)
 			}
 		}
-		return err
+		return nil
 	})
 	return o, err
 }
@@ -90,16 +93,15 @@ func (u *Update) Push(ctx context.Context) (o Outcome, err error) {
 	return o, err
 }
 
-var address = regexp.MustCompile(`https?://[^\s)}]+`)
-
+// edit returns the change to the repository. Each call of it fills in o afresh.
 func (u *Update) edit(ctx context.Context, pushing bool, o *Outcome) gitrepo.Edit {
 	return func(read gitrepo.Reader) (gitrepo.Change, error) {
 		d, err := u.find(ctx, read)
 		if err != nil {
 			return gitrepo.Change{}, err
 		}
-		*o = Outcome{File: d.name, Changed: []string{}, Warnings: u.oldLinks(d)}
-		texts, files, local := map[string]string{}, map[string][]byte{}, ""
+		texts, files := map[string]string{}, map[string][]byte{}
+		var links []string // all that acervo writes
 		for _, p := range d.places {
 			content, err := u.content(ctx, p.block)
 			if err != nil {
@@ -111,20 +113,27 @@ func (u *Update) edit(ctx context.Context, pushing bool, o *Outcome) gitrepo.Edi
 			for name, data := range content.Files {
 				files[path.Join(path.Dir(d.name), name)] = data
 			}
-			links := address.FindAllString(content.Text, -1)
-			if i := slices.IndexFunc(links, loopback.URL); i >= 0 && local == "" {
-				local = links[i]
-			}
+			links = append(links, address.FindAllString(content.Text, -1)...)
 		}
-		if local != "" {
-			problem := fmt.Sprintf("%s would link to %s, which works only on this machine; set public_url in the daemon's settings", d.name, local)
+		page, changed := d.rewrite(texts)
+		if d, err = parse(d.name, page); err != nil {
+			return gitrepo.Change{}, err
+		}
+		page, moves, warnings := d.moveLinks(u.Release)
+		files[d.name] = page
+		for _, move := range moves {
+			links = append(links, move.To)
+		}
+		// The lists are never nil, so that JSON has them as [].
+		*o = Outcome{File: d.name, Changed: append([]string{}, changed...), Moved: moves, Warnings: append([]string{}, warnings...)}
+
+		if i := slices.IndexFunc(links, loopback.URL); i >= 0 {
+			problem := fmt.Sprintf("%s would link to %s, which works only on this machine; set public_url in the daemon's settings", d.name, links[i])
 			if pushing {
 				return gitrepo.Change{}, fault.Invalid.Errorf("nothing was pushed: %s", problem)
 			}
 			o.Warnings = append(o.Warnings, problem+", and run this again before you push")
 		}
-		page, changed := d.rewrite(texts)
-		files[d.name], o.Changed = page, append(o.Changed, changed...)
 		return gitrepo.Change{Message: u.message(o), Files: files}, nil
 	}
 }
@@ -203,23 +212,15 @@ func (u *Update) open(ctx context.Context, name string, source []byte) (*documen
 	return d, d.adopt("corpus", func(header []string) (bool, []string) { return IsCorpusHeader(c, header) })
 }
 
-// oldLinks warns of links in the authors' own text to where files were imported from.
-func (u *Update) oldLinks(d *document) []string {
-	warnings, outside := []string{}, d.outside()
-	for _, a := range u.Release.Offered() {
-		if strings.Contains(a.Origin, "://") && bytes.Contains(outside, []byte(a.Origin)) {
-			warnings = append(warnings, fmt.Sprintf("%s still links to %s outside its blocks; that file is now at %s", d.name, a.Origin, u.Release.link(a)))
-		}
-	}
-	return warnings
-}
-
 // message holds no reason that a person typed, since git hosts act on words such as "fixes #1" and "[skip ci]".
 func (u *Update) message(o *Outcome) string {
 	r := u.Release
 	lines := []string{fmt.Sprintf("Update %s to %s %s", o.File, r.Collection, r.Release), ""}
 	if len(o.Changed) > 0 {
 		lines = append(lines, "Blocks rewritten: "+strings.Join(o.Changed, ", ")+".")
+	}
+	if len(o.Moved) > 0 {
+		lines = append(lines, fmt.Sprintf("Links moved outside the blocks: %d.", len(o.Moved)))
 	}
 	if r.Changes != "" {
 		lines = append(lines, fmt.Sprintf("Files since %s: %s.", r.Parent, r.Changes))

@@ -156,3 +156,26 @@ func TestThePageMustBeClear(t *testing.T) {
 		}
 	}
 }
+
+func TestLinksOutsideTheBlocksMoveToo(t *testing.T) {
+	const (
+		old   = "http://old.invalid/~b/MX.tsv"
+		prose = `<a href="LINK">a</a>, [b](LINK), <LINK> and LINK.` + "\n\n[c]: LINK\n\n" +
+			"Not " + old + ".bak or `wget " + old + "`.\n"
+	)
+	given := strings.ReplaceAll(strings.Replace(prose, "LINK", old+"?raw=true", 1), "LINK", old)
+	repo, dir, _ := checkoutOf(t, map[string]string{"README.md": opening("mirrors") + closing("mirrors") + "\n\n" + given})
+	r := releaseOf(t, map[string]string{"MX.tsv": ""})
+	r.Artifacts[0].Origin = old
+	// A trial against a local daemon comes first, and is mended by the next run.
+	for _, r.Base = range []string{"http://127.0.0.1:8080", "https://models.example.org"} {
+		link := r.FileURL("voc/MX.tsv")
+		stale, _ := (&Update{Release: r, Repo: repo}).Check(t.Context())
+		expectWords(t, stale.Diff, "+[c]: "+link)
+		expectWords(t, strings.Join(commit(t, r, repo).Warnings, "\n"), "README.md:11: this code still names "+old)
+		expectWords(t, testbed.Git(t, dir, "show", "HEAD:README.md")+"\n", strings.ReplaceAll(prose, "LINK", link))
+	}
+	if o := commit(t, r, repo); o.Commit != "" {
+		t.Errorf("the same release moved %v", o.Moved)
+	}
+}
