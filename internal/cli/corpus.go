@@ -28,7 +28,7 @@ func (a *app) corpusBuildCommand() *cobra.Command {
 		Use:   "build TWEETS... --out DIR",
 		Short: "Build vocabularies, samples and statistics from raw tweets",
 		Long: "Build a folder that is ready to publish from files or folders of tweets; - is standard input.\n" +
-			"They may be JSON lines of API v1.1 or v2, or CSV exports, in gzip, zstd, bzip2, tar or zip.",
+			"They may be JSON of API v1.1 or v2, or CSV exports, in gzip, zstd, bzip2, tar or zip.",
 		Example: "  acervo corpus build stream/ --out out --messages training-text",
 		Args:    takes(1, many),
 	}

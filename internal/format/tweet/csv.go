@@ -38,7 +38,9 @@ func findLayout(head string) (layout, bool) {
 				names[i] = table.Name(names[i])
 			}
 			if l := layoutOf(names); l.id >= 0 && l.text >= 0 {
-				l.above, l.separator, l.spaced = above, separator, separator != '\t' && strings.Contains(line, string(separator)+" ")
+				l.above = above
+				l.separator = separator
+				l.spaced = separator != '\t' && strings.Contains(line, string(separator)+" ")
 				return l, true
 			}
 		}
@@ -97,7 +99,10 @@ func (l layout) tweet(row []string) (Tweet, error) {
 func (l layout) rows(r io.Reader, visit func(line int64, row []string) error) error {
 	limited := &io.LimitedReader{R: r}
 	reader := csv.NewReader(limited)
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = rune(l.separator), -1, true, true
+	reader.Comma = rune(l.separator)
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = l.spaced
 	for {
 		limited.N = MaxLine
@@ -112,12 +117,16 @@ func (l layout) rows(r io.Reader, visit func(line int64, row []string) error) er
 		}
 		line, _ := reader.FieldPos(0)
 		empty := !slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-		// Joined files repeat their header.
-		if line <= l.above+1 || empty || len(row) > l.id && parseID(row[l.id]) == 0 && layoutOf(row).id == l.id {
+		if line <= l.above+1 || empty || l.isHeader(row) {
 			continue
 		}
 		if err := visit(int64(line), row); err != nil {
 			return err
 		}
 	}
+}
+
+// isHeader tells the header where it comes again, as it does in files that were joined.
+func (l layout) isHeader(row []string) bool {
+	return len(row) > l.id && parseID(row[l.id]) == 0 && layoutOf(row).id == l.id
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-json"
 )
@@ -90,6 +92,8 @@ func appendLine(tweets []Tweet, line []byte) ([]Tweet, error) {
 			objects, err = decodeObjects(response.Data)
 		case response.Statuses != nil:
 			objects, err = decodeObjects(response.Statuses)
+		case strings.HasPrefix(string(response.ID), "{"):
+			objects, err = decodeLookupMap([]byte(response.ID))
 		case isNotice(line):
 			return tweets, nil
 		}
@@ -115,6 +119,21 @@ func decodeObjects(data []byte) ([]object, error) {
 		return objects, err
 	}
 	return objects, json.Unmarshal(data, &objects[0])
+}
+
+// decodeLookupMap reads what a lookup of API v1.1 puts under "id" with map=true:
+// each ID that was asked for, with its tweet or, if that is gone, with null.
+func decodeLookupMap(data []byte) (objects []object, err error) {
+	var byID map[string]*object
+	if err := json.Unmarshal(data, &byID); err != nil {
+		return nil, err
+	}
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		if byID[id] != nil {
+			objects = append(objects, *byID[id])
+		}
+	}
+	return objects, nil
 }
 
 func isNotice(line []byte) bool {

@@ -80,7 +80,7 @@ type reading struct {
 	summary Summary
 }
 
-// A batch is whole lines of JSON, or rows of CSV already parsed.
+// A batch is whole lines of JSON, or records already parsed.
 type batch struct {
 	file      string
 	firstLine int64
@@ -153,7 +153,10 @@ func (r *reading) parse(b *batch) {
 	if blank {
 		b.broken = append(b.broken, nil)
 	}
-	r.count(func(s *Summary) { s.Lines, s.Notices = s.Lines+lines, s.Notices+notices })
+	r.count(func(s *Summary) {
+		s.Lines += lines
+		s.Notices += notices
+	})
 }
 
 // text reads a stream that is no container. It returns the line that it reached.
@@ -167,10 +170,13 @@ func (r *reading) text(ctx context.Context, name string, stream *bufio.Reader) (
 	if first, _, _ := strings.Cut(head, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") {
 		stream, head = buffered(crToLF{stream}), strings.ReplaceAll(head, "\r", "\n")
 	}
+	if isIndented(head) {
+		return r.indentedJSON(ctx, name, stream)
+	}
 	if layout, ok := findLayout(head); ok {
 		return r.csv(ctx, name, stream, layout)
 	}
-	// Any key will do, since the first line may be the tail of a long one.
+	// Look for any JSON key, not for a brace: in a split file the first line is the tail of another.
 	if strings.Contains(head, `":`) || strings.TrimSpace(head) == "" {
 		return r.jsonLines(ctx, name, stream)
 	}
@@ -198,7 +204,8 @@ func (r *reading) jsonLines(ctx context.Context, name string, stream io.Reader) 
 		if block == nil {
 			block = new([]byte)
 		}
-		data, err := fill(append(slices.Grow((*block)[:0], blockSize+min(2*len(rest), MaxLine)), rest...), stream)
+		data := slices.Grow((*block)[:0], blockSize+min(2*len(rest), MaxLine))
+		data, err := fill(append(data, rest...), stream)
 		whole := bytes.LastIndexByte(data, '\n') + 1
 		switch {
 		case len(data)-whole > MaxLine:
@@ -206,7 +213,8 @@ func (r *reading) jsonLines(ctx context.Context, name string, stream io.Reader) 
 		case errors.Is(err, io.EOF):
 			whole = len(data)
 		}
-		*block, rest = data[:whole], append(rest[:0], data[whole:]...)
+		*block = data[:whole]
+		rest = append(rest[:0], data[whole:]...)
 		b := batch{file: name, firstLine: line, lines: block}
 		line += int64(bytes.Count(*block, []byte{'\n'}))
 		if err := r.send(ctx, b); err != nil {
@@ -233,25 +241,50 @@ func fill(data []byte, stream io.Reader) (_ []byte, err error) {
 }
 
 func (r *reading) csv(ctx context.Context, name string, stream io.Reader, l layout) (reached int64, err error) {
-	var b batch
-	flush := func() error {
-		full := b
-		b = batch{}
-		r.count(func(s *Summary) { s.Lines += int64(len(full.tweets) + len(full.broken)) })
-		return r.send(ctx, full)
-	}
+	out := &batcher{reading: r, file: name}
 	err = l.rows(stream, func(line int64, row []string) error {
 		reached = line + 1
-		if t, err := l.tweet(row); err != nil {
-			b.broken = append(b.broken, []byte(strings.Join(row, "\t")))
-			r.brokenLine(name, line, err)
-		} else {
-			b.tweets = append(b.tweets, t)
+		t, problem := l.tweet(row)
+		if problem != nil {
+			return out.add(ctx, line, []byte(strings.Join(row, "\t")), nil, problem)
 		}
-		if len(b.tweets)+len(b.broken) < rowsABatch {
-			return nil
-		}
-		return flush()
+		return out.add(ctx, line, nil, []Tweet{t}, nil)
 	})
-	return reached, errors.Join(err, flush())
+	return reached, errors.Join(err, out.flush(ctx))
+}
+
+// A batcher sends on the records of a file that has to be parsed from start to
+// end on one core: rows of CSV, or values of indented JSON.
+type batcher struct {
+	reading *reading
+	file    string
+
+	batch            batch
+	records, notices int64
+}
+
+// add takes what was made of one record. Its text is needed only if it has a problem.
+func (b *batcher) add(ctx context.Context, line int64, text []byte, tweets []Tweet, problem error) error {
+	b.records++
+	b.batch.tweets = append(b.batch.tweets, tweets...)
+	if problem != nil {
+		b.batch.broken = append(b.batch.broken, text)
+		b.reading.brokenLine(b.file, line, problem)
+	} else if len(tweets) == 0 {
+		b.notices++
+	}
+	if b.records < rowsABatch && len(b.batch.tweets) < rowsABatch {
+		return nil
+	}
+	return b.flush(ctx)
+}
+
+func (b *batcher) flush(ctx context.Context) error {
+	b.reading.count(func(s *Summary) {
+		s.Lines += b.records
+		s.Notices += b.notices
+	})
+	full := b.batch
+	*b = batcher{reading: b.reading, file: b.file}
+	return b.reading.send(ctx, full)
 }

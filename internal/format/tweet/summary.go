@@ -15,7 +15,7 @@ const maxShown = 10
 // A Summary says what was read, and what could not be.
 type Summary struct {
 	Files   int64 `json:"files"` // counting those inside archives
-	Lines   int64 `json:"lines"` // and CSV rows, that are not blank
+	Lines   int64 `json:"lines"` // that are not blank; a CSV row or an indented value counts as one
 	Tweets  int64 `json:"tweets"`
 	Notices int64 `json:"notices"` // lines that are sound, and hold no tweet
 
@@ -64,7 +64,7 @@ func (s Summary) Check(percent float64) error {
 	strict := percent == 0
 	switch damaged := s.Truncated.Count + s.Corrupt.Count; {
 	case (strict || s.BrokenLines.Count > maxShown) && over(s.BrokenLines.Count, s.Lines):
-		return fault.Rejected.Errorf("%d of %d lines are broken, which is over %v%%; %s (indented JSON needs `jq -c` first)",
+		return fault.Rejected.Errorf("%d of %d lines are broken, which is over %v%%; %s",
 			s.BrokenLines.Count, s.Lines, percent, way)
 	case (strict || damaged > 1 || s.Corrupt.Count > 0) && over(damaged, s.Files):
 		return fault.Rejected.Errorf("%d of %d files are truncated or corrupt, which is over %v%%; %s", damaged, s.Files, percent, way)

@@ -1,9 +1,9 @@
 // Package tweet reads tweets as researchers hold them, and gives every shape
 // as the same Tweet.
 //
-// Shapes: JSON lines of API v1.1, of API v2 responses or of twarc2's flattened
-// tweets, and the CSV of twarc, twarc-csv and Hydrator. Containers: gzip, zstd,
-// bzip2, tar and zip. Both are told by content, never by name.
+// Shapes: JSON, in lines or indented, of API v1.1, of API v2 responses or of
+// twarc2's flattened tweets, and the CSV of twarc, twarc-csv and Hydrator.
+// Containers: gzip, zstd, bzip2, tar and zip. Both are told by content, never by name.
 //
 // Damage does not stop the reading. It is counted in a Summary, with its place,
 // and never quoted, since it may be someone's text.

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -76,6 +77,12 @@ const (
 
 var sampleTweet = Tweet{ID: 1050118621198921733, User: 900000000000000007, Text: "año &amp; \"más\",\nya", Language: "es", Country: "MX", Placed: true}
 
+func indent(value string) string {
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, []byte(value), "", "\t")
+	return indented.String() + "\n"
+}
+
 func TestEveryShapeGivesTheSameTweet(t *testing.T) {
 	const text = `"año &amp; \"más\",\nya"`
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(v1 + "\r\n")
@@ -86,6 +93,11 @@ func TestEveryShapeGivesTheSameTweet(t *testing.T) {
 		"numbers only":    `{"id":1050118621198921733,"text":` + text + `,"user":{"id":900000000000000007},"lang":"es",` + v1Place + `}`,
 		"lookup":          "[" + v1 + "]",
 		"search":          `{"statuses":[` + v1 + `],"search_metadata":{}}`,
+		"lookup map":      `{"id":{"1050118621198921733":` + v1 + `,"7":null}}` + "\n" + `{"id":{"8":null}}`,
+		"indented":        indent(v1) + indent(`{"limit":{"track":3}}`),
+		"indented array":  "\ufeff" + strings.ReplaceAll(indent("["+v1+"]"), "\n", "\r\n"),
+		"indented page":   indent(`{"data":[` + v2 + `],` + v2Extra + `}`),
+		"array of lines":  "[\n" + v1 + ",\n" + `{"limit":{"track":3}}` + "\n]\n[]",
 		"keyed":           "key\t" + v1,
 		"marked":          "\ufeff" + v1,
 		"UTF-16":          utf16,
@@ -208,6 +220,10 @@ func TestDamageIsCountedWithItsPlace(t *testing.T) {
 	}{
 		{"line", numbered(1, 15_000) + "{\"id\":\n" + numbered(15_001, 15_002), "tweets:15001: the line is not one whole JSON value", 15_002, true},
 		{"lines", numbered(1, 100) + strings.Repeat("null\n", 11), "tweets:101: the line is JSON, but no tweet", 100, false},
+		{"cut first line", "{\"id\":\n" + numbered(1, 100), "tweets:1: the line is not one whole JSON value", 100, true},
+		{"indented ID", indent(`[{"id":1,"text":"a"},{"id":"x","text":"b"}]`), "tweets:6: the tweet's ID", 1, true},
+		{"cut array", "[\n" + strings.ReplaceAll(numbered(1, 9000), "\n", ",\n"), "truncated here", 9000, true},
+		{"broken array", "[\n" + strings.ReplaceAll(numbered(1, 9000), "\n", ",\n") + "oops]", "the JSON is broken", 9000, false},
 		{"ID", csvHead + csvRow + "1.05012E+18,,1,a,es,MX\n", "tweets:3: the tweet's ID is missing or is not all digits", 1, true},
 		{"Latin-1", csvHead + "1,,1,a\xf1o,es,MX\n", "tweets:2: the text is not in UTF-8", 0, true},
 		{"row", csvHead + "1,,1,a", "tweets:2: the row has 4 cells, and the header 6", 0, true},
@@ -238,7 +254,7 @@ func TestAFailingDiskIsNoDamage(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{v1, `{"data":[` + v2 + `],` + v2Extra + `}`, csvHead + csvRow, tarOf(gz(v1))} {
+	for _, seed := range []string{v1, indent("[" + v1 + "]"), `{"id":{"1":` + v1 + `}}`, `{"data":[` + v2 + `],` + v2Extra + `}`, csvHead + csvRow, tarOf(gz(v1))} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

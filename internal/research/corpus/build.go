@@ -122,7 +122,7 @@ func (b Build) Run(ctx context.Context) (result Result, err error) {
 
 func nothingKept(tweets int64, dropped map[string]int64) error {
 	if tweets == 0 {
-		return fault.Rejected.Errorf("the input holds no tweets; give JSON with one tweet or response a line, or a CSV export")
+		return fault.Rejected.Errorf("the input holds no tweets; give tweets or responses in JSON, or a CSV export")
 	}
 	return fault.Rejected.Errorf("no tweet was kept (%s); a tweet needs its language, its author and the country code of its place, which Hydrator's CSV, for one, leaves out",
 		Reasons(dropped))
