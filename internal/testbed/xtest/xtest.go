@@ -22,13 +22,15 @@ const Token = "AAAA-test-bearer"
 
 // A Server answers GET /2/tweets. Set its fields while no call is under way.
 type Server struct {
-	URL       string
-	Tweets    map[int64]tweet.Tweet // any other ID is not found
-	Protected map[int64]bool
-	Edited    map[int64]int64 // to the ID of the newest version
-	Quota     int             // of tweets, if not 0
-	Rate      int             // calls in each window of a second, if not 0
-	Outages   int             // the next calls to answer with 503
+	URL         string
+	Tweets      map[int64]tweet.Tweet // any other ID is not found
+	Protected   map[int64]bool
+	Unavailable map[int64]bool
+	PostNames   bool            // it knows only the names in X's API description, not those in its guides
+	Edited      map[int64]int64 // to the ID of the newest version
+	Quota       int             // of tweets, if not 0
+	Rate        int             // calls in each window of a second, if not 0
+	Outages     int             // the next calls to answer with 503
 
 	Calls, Billed, Throttled int
 
@@ -39,7 +41,7 @@ type Server struct {
 
 // Start runs a Server until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{Tweets: map[int64]tweet.Tweet{}, Protected: map[int64]bool{}, Edited: map[int64]int64{}}
+	s := &Server{Tweets: map[int64]tweet.Tweet{}, Protected: map[int64]bool{}, Unavailable: map[int64]bool{}, Edited: map[int64]int64{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /2/tweets", func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
@@ -62,16 +64,22 @@ type problem struct {
 	Type      string `json:"type"`
 	ID        string `json:"resource_id,omitempty"`
 	Parameter string `json:"parameter,omitempty"`
+	Resource  string `json:"resource_type,omitempty"`
 }
 
 func problemOf(title, kind, id, parameter string) problem {
-	return problem{title, "https://api.x.com/2/problems/" + kind, id, parameter}
+	p := problem{Title: title, Type: "https://api.x.com/2/problems/" + kind, ID: id, Parameter: parameter}
+	if id != "" {
+		p.Resource = "tweet"
+	}
+	return p
 }
 
 type post struct {
 	ID       string   `json:"id"`
 	Text     string   `json:"text"`
-	Versions []string `json:"edit_history_tweet_ids"`
+	Versions []string `json:"edit_history_tweet_ids,omitempty"`
+	Posts    []string `json:"edit_history_post_ids,omitempty"`
 	Author   string   `json:"author_id,omitempty"`
 	Language string   `json:"lang,omitempty"`
 	Geo      struct {
@@ -84,7 +92,7 @@ type place struct {
 	Country string `json:"country_code,omitempty"`
 }
 
-type page struct {
+type response struct {
 	Data     []post `json:"data,omitempty"`
 	Includes struct {
 		Places []place `json:"places"`
@@ -119,14 +127,15 @@ func (s *Server) answer(header http.Header, r *http.Request) (int, any) {
 		return http.StatusServiceUnavailable, problem{Title: "Service Unavailable", Type: "about:blank"}
 	case s.Quota > 0 && s.Billed >= s.Quota:
 		return http.StatusTooManyRequests, problemOf("UsageCapExceeded", "usage-capped", "", "")
-	case !idList.MatchString(r.FormValue("ids")) || strings.Count(r.FormValue("ids"), ",") >= 100:
+	case !idList.MatchString(r.FormValue("ids")) || strings.Count(r.FormValue("ids"), ",") >= 100,
+		s.PostNames && r.FormValue("tweet.fields") != "", !s.PostNames && r.FormValue("post.fields") != "":
 		return http.StatusBadRequest, problemOf("Invalid Request", "invalid-request", "", "")
 	}
 	return http.StatusOK, s.lookUp(r)
 }
 
 // lookUp gives only the fields that were asked for.
-func (s *Server) lookUp(r *http.Request) (reply page) {
+func (s *Server) lookUp(r *http.Request) (reply response) {
 	asked := func(parameter, field string) bool {
 		return slices.Contains(strings.Split(r.FormValue(parameter), ","), field)
 	}
@@ -147,11 +156,20 @@ func (s *Server) lookUp(r *http.Request) (reply page) {
 			reply.Errors = append(reply.Errors, problemOf("Authorization Error", "not-authorized-for-resource", text, "ids"))
 			continue
 		}
+		if s.Unavailable[id] {
+			reply.Errors = append(reply.Errors, problemOf("Forbidden", "resource-unavailable", text, ""))
+			continue
+		}
 		p := post{ID: text, Text: t.Text, Versions: []string{text}}
-		p.Author, p.Language = ifAsked("tweet.fields", "author_id", strconv.FormatInt(t.User, 10)), ifAsked("tweet.fields", "lang", t.Language)
+		p.Author = ifAsked("tweet.fields", "author_id", strconv.FormatInt(t.User, 10))
+		p.Language = ifAsked("tweet.fields", "lang", t.Language)
 		if newest, edited := s.Edited[id]; edited {
 			p.ID = strconv.FormatInt(newest, 10)
 			p.Versions = append(p.Versions, p.ID)
+		}
+		if s.PostNames {
+			p.Language = ifAsked("post.fields", "lang", t.Language)
+			p.Posts, p.Versions = p.Versions, nil
 		}
 		if t.Placed && asked("expansions", "geo.place_id") {
 			p.Geo.PlaceID = "place-of-" + t.Country

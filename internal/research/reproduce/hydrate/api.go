@@ -25,20 +25,40 @@ const (
 	rateWindow  = 15 * time.Minute
 )
 
-// lookUp makes one call, and tries again while waiting may help. A tweet is
-// billed once in a day, so a repeat costs nothing.
+// lookUp asks for tweets. X's guides call the fields tweet.fields, and its API
+// description post.fields, so once the first is refused the second is used.
 func (h *Hydrator) lookUp(ctx context.Context, ids []int64) ([]byte, error) {
+	reply, err := h.callWithRetries(ctx, h.addressOf(ids))
+	if errors.Is(err, fault.Invalid) && !h.postFields {
+		h.postFields = true
+		return h.callWithRetries(ctx, h.addressOf(ids))
+	}
+	return reply, err
+}
+
+// addressOf expands no user, since that would treble the price. Under
+// post.fields the author is only to be had so, and is done without.
+func (h *Hydrator) addressOf(ids []int64) string {
 	texts := make([]string, len(ids))
 	for i, id := range ids {
 		texts[i] = strconv.FormatInt(id, 10)
 	}
-	// No user is expanded: that would treble the price, and author_id is enough.
-	address := strings.TrimSuffix(h.URL, "/") + "/2/tweets?" + url.Values{
+	query := url.Values{
 		"ids":          {strings.Join(texts, ",")},
-		"tweet.fields": {"author_id,lang,geo,note_tweet"},
 		"expansions":   {"geo.place_id"},
 		"place.fields": {"country_code"},
-	}.Encode()
+	}
+	if h.postFields {
+		query.Set("post.fields", "lang,geo,note_post")
+	} else {
+		query.Set("tweet.fields", "author_id,lang,geo,note_tweet")
+	}
+	return strings.TrimSuffix(h.URL, "/") + "/2/tweets?" + query.Encode()
+}
+
+// callWithRetries tries again while waiting may help. A tweet is billed once in
+// a day, so a repeat costs nothing.
+func (h *Hydrator) callWithRetries(ctx context.Context, address string) ([]byte, error) {
 	return backoff.Retry(ctx, func() ([]byte, error) {
 		if wait := time.Until(h.notBefore); wait > 0 {
 			h.Say("waiting %s for X's rate limit", wait.Round(time.Second))

@@ -2,6 +2,7 @@ package hydrate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"path"
@@ -33,11 +34,32 @@ type reply struct {
 		Versions []string `json:"edit_history_tweet_ids"`
 		Posts    []string `json:"edit_history_post_ids"`
 	} `json:"data"`
-	Errors []struct {
-		ID        string `json:"resource_id"`
-		Parameter string `json:"parameter"`
-		Type      string `json:"type"`
-	} `json:"errors"`
+	Errors []problem `json:"errors"`
+}
+
+// A problem says why a reply lacks a tweet, or something that a tweet refers to.
+type problem struct {
+	Type         string `json:"type"`
+	Parameter    string `json:"parameter"`
+	ResourceType string `json:"resource_type"`
+	ResourceID   string `json:"resource_id"`
+	Value        string `json:"value"`
+}
+
+// answer is unanswered for a problem with an expansion, and for one that may pass.
+func (p problem) answer() answer {
+	// resource-unavailable names no parameter.
+	aboutTweet := p.Parameter == "ids" || p.Parameter == "" && (p.ResourceType == "tweet" || p.ResourceType == "post")
+	if !aboutTweet {
+		return unanswered
+	}
+	switch path.Base(p.Type) {
+	case "resource-not-found":
+		return notFound
+	case "not-authorized-for-resource", "resource-unavailable", "disallowed-resource":
+		return notAuthorized
+	}
+	return unanswered
 }
 
 const replySuffix = ".reply.json"
@@ -104,14 +126,8 @@ func (c *cache) note(name string, data []byte) error {
 			set(version, notFound)
 		}
 	}
-	for _, problem := range r.Errors {
-		switch kind := path.Base(problem.Type); {
-		case problem.Parameter != "ids": // it is about an expansion
-		case kind == "resource-not-found":
-			set(problem.ID, notFound)
-		case kind == "not-authorized-for-resource":
-			set(problem.ID, notAuthorized)
-		}
+	for _, p := range r.Errors {
+		set(cmp.Or(p.ResourceID, p.Value), p.answer())
 	}
 	c.files = append(c.files, name)
 	return nil

@@ -36,7 +36,8 @@ type Hydrator struct {
 	Cache  string // a folder
 	Say    func(format string, args ...any)
 
-	notBefore time.Time // when the rate limit allows the next call
+	notBefore  time.Time // when the rate limit allows the next call
+	postFields bool      // the API has refused tweet.fields
 }
 
 // Fetch asks for a subsample of each sorted list, after it has said what that may

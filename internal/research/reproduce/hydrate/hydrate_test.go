@@ -123,3 +123,21 @@ func TestCacheIsPrivate(t *testing.T) {
 		t.Errorf("a reply is kept as %v, %v", info, err)
 	}
 }
+
+func TestAnUnavailableTweetIsAskedForOnce(t *testing.T) {
+	x, h, lists, _ := setUp(t)
+	x.Unavailable, x.Protected = x.Protected, nil
+	for range 2 {
+		if got := fetch(t, h, lists); !slices.Equal(got, whole) || x.Calls != 10 {
+			t.Errorf("%d calls gave %+v, want 10 that give %+v", x.Calls, got, whole)
+		}
+	}
+}
+
+func TestAnAPIThatKnowsOnlyPosts(t *testing.T) {
+	x, h, lists, _ := setUp(t)
+	x.PostNames = true
+	if got := fetch(t, h, lists); !slices.Equal(got, whole) || x.Calls != 11 {
+		t.Errorf("%d calls gave %+v, want one refusal and 10 that give %+v", x.Calls, got, whole)
+	}
+}
