@@ -60,10 +60,12 @@ func (p Published) Card(a release.Artifact, stats *corpusstats.Stats) ([]byte, e
 // frontMatter starts a Hugging Face card.
 func frontMatter(c *collection.Collection, tags ...string) (*bytes.Buffer, error) {
 	front, err := yaml.Marshal(struct {
-		License  string   `yaml:"license,omitempty"`
-		Language []string `yaml:"language,omitempty"`
-		Tags     []string `yaml:"tags"`
-	}{strings.ToLower(c.License), c.Language, tags})
+		License     string   `yaml:"license,omitempty"`
+		LicenseName string   `yaml:"license_name,omitempty"`
+		LicenseLink string   `yaml:"license_link,omitempty"`
+		Language    []string `yaml:"language,omitempty"`
+		Tags        []string `yaml:"tags"`
+	}{strings.ToLower(c.License), c.LicenseName, c.LicenseLink, c.Language, tags})
 	return bytes.NewBuffer(fmt.Appendf(nil, "---\n%s---\n\n", front)), err
 }
 

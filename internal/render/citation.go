@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 
 // BibTeX returns an entry for the collection's paper, if it names one, and one for the exact release.
 func (p Published) BibTeX() string {
-	paper := p.Definition.Citation
+	paper := p.paper()
 	entry := bibEntry(p.Collection+"-"+p.Release,
 		"title", bibTitle(p.title()+", release "+p.Release),
 		"author", bibAuthors(paper.Authors),
@@ -32,7 +33,8 @@ func (p Published) BibTeX() string {
 }
 
 func (p Published) paperEntry() string {
-	paper, year, archive := p.Definition.Citation, "", ""
+	paper := p.paper()
+	var year, archive string
 	if paper.Year != 0 {
 		year = strconv.Itoa(paper.Year)
 	}
@@ -45,10 +47,30 @@ func (p Published) paperEntry() string {
 		"doi", safeURL.Replace(paper.DOI), "url", safeURL.Replace(paperURL(paper)))
 }
 
+// What people paste in front of an identifier.
+var (
+	doiPrefix   = regexp.MustCompile(`(?i)^(doi[: ] *)?((https?://)?(dx\.|www\.)?doi\.org/)?`)
+	arXivPrefix = regexp.MustCompile(`(?i)^(arxiv: *|(https?://)?(www\.)?arxiv\.org/(abs|pdf)/)`)
+)
+
+// paper returns the collection's paper, with bare identifiers.
+func (p Published) paper() collection.Citation { return withBareIDs(p.Definition.Citation) }
+
+func withBareIDs(paper collection.Citation) collection.Citation {
+	paper.DOI = doiPrefix.ReplaceAllString(strings.TrimSpace(paper.DOI), "")
+	if unescaped, err := url.PathUnescape(paper.DOI); err == nil {
+		paper.DOI = unescaped
+	}
+	paper.ArXiv = arXivPrefix.ReplaceAllString(strings.TrimSpace(paper.ArXiv), "")
+	paper.ArXiv = strings.TrimSuffix(paper.ArXiv, ".pdf")
+	return paper
+}
+
 func paperURL(paper collection.Citation) string {
+	paper = withBareIDs(paper)
 	switch {
 	case paper.DOI != "":
-		return "https://doi.org/" + paper.DOI
+		return "https://doi.org/" + (&url.URL{Path: paper.DOI}).EscapedPath()
 	case paper.ArXiv != "":
 		return "https://arxiv.org/abs/" + paper.ArXiv
 	}
@@ -123,10 +145,10 @@ type cffIdentifier struct{ Type, Value, Description string }
 
 // CFF returns a CITATION.cff, version 1.2.0, for the release and the paper.
 func (p Published) CFF() ([]byte, error) {
-	c, paper := p.Definition, p.Definition.Citation
-	authors := []cffAuthor{{Name: "The authors of " + p.title()}} // the format requires one
-	for i, name := range paper.Authors {
-		authors = append(authors[:i], cffAuthorOf(name))
+	c, paper := p.Definition, p.paper()
+	authors := cffAuthors(paper.Authors)
+	if len(authors) == 0 { // the format requires one
+		authors = []cffAuthor{{Name: "The authors of " + p.title()}}
 	}
 	work := cffWork{
 		CFF: "1.2.0", Message: "If you use these files, please cite this release.", Type: "dataset",
@@ -136,7 +158,10 @@ func (p Published) CFF() ([]byte, error) {
 	}
 	if paper.Title != "" {
 		work.Message = "If you use these files, please cite both the paper and this release."
-		work.Preferred = &cffWork{Type: "article", Title: paper.Title, Authors: authors, Year: paper.Year, DOI: paper.DOI, URL: paperURL(paper)}
+		work.Preferred = &cffWork{Type: "article", Title: paper.Title, Authors: authors, Year: paper.Year, URL: paperURL(paper)}
+		if cffDOI.MatchString(paper.DOI) {
+			work.Preferred.DOI = paper.DOI
+		}
 	}
 	var b bytes.Buffer
 	encoder := yaml.NewEncoder(&b)
@@ -145,7 +170,21 @@ func (p Published) CFF() ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// cffAuthorOf parts a name as BibTeX does: "Family Names, Given", or else at the last space.
+// cffDOI matches the DOIs that the format's schema takes. Some older ones have other characters.
+var cffDOI = regexp.MustCompile(`^10\.\d{4,9}(\.\d+)?/[\w:/;.()\[\]\\-]+$`)
+
+// cffAuthors leaves out blank names and repeated ones, which the format refuses.
+func cffAuthors(names []string) (authors []cffAuthor) {
+	for _, name := range names {
+		author := cffAuthorOf(strings.Join(strings.Fields(name), " "))
+		if author != (cffAuthor{}) && !slices.Contains(authors, author) {
+			authors = append(authors, author)
+		}
+	}
+	return authors
+}
+
+// cffAuthorOf splits a name as BibTeX does: "Family Names, Given", or else at the last space.
 func cffAuthorOf(name string) cffAuthor {
 	if family, given, ok := strings.Cut(name, ","); ok {
 		return cffAuthor{Family: strings.TrimSpace(family), Given: strings.TrimSpace(given)}

@@ -139,8 +139,6 @@ func (c *Card) texts(m mapping, key string) (values []*yaml.Node) {
 	return values
 }
 
-var licenseName = lazy.Regexp(`^[a-z0-9.-]+$`)
-
 func (c *Card) readLicense(front mapping) {
 	var ids []string
 	for _, node := range c.texts(front, "license") {
@@ -152,7 +150,7 @@ func (c *Card) readLicense(front mapping) {
 		case id == "other":
 			name := c.text(BadFrontMatter, front, "license_name")
 			link := c.text(BadFrontMatter, front, "license_link")
-			if !licenseName().MatchString(name) || link == "" {
+			if !collection.IsLicenseName(name) || link == "" {
 				c.flag(BadLicense, node.Line, "the licence other needs a license_link, and a license_name of lower-case letters, digits, dots and dashes")
 			}
 		}

@@ -20,6 +20,8 @@ type Collection struct {
 	Title         string   `yaml:"title,omitempty" json:"title,omitempty"`
 	Description   string   `yaml:"description,omitempty" json:"description,omitempty"`
 	License       string   `yaml:"license,omitempty" json:"license,omitempty"`
+	LicenseName   string   `yaml:"license_name,omitempty" json:"license_name,omitempty"` // for the licence "other"
+	LicenseLink   string   `yaml:"license_link,omitempty" json:"license_link,omitempty"`
 	Language      []string `yaml:"language,omitempty" json:"language,omitempty"`
 	Citation      Citation `yaml:"citation,omitempty" json:"citation,omitzero"`
 	Tweets        Tweets   `yaml:"tweets,omitempty" json:"tweets,omitzero"`

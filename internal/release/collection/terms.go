@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,12 +45,34 @@ func (c *Collection) validateTerms() error {
 	if err := ValidateLicense(strings.ToLower(c.License)); err != nil && c.License != "" {
 		return at(fmt.Errorf("%w; give one such as mit or cc-by-4.0, or other", err), "license")
 	}
+	if err := c.validateOtherLicense(); err != nil {
+		return err
+	}
 	for i, code := range c.Language {
 		if err := ValidateLanguage(code); err != nil {
 			return at(fmt.Errorf("%w; list codes such as es or arq", err), "language", i)
 		}
 	}
 	return c.validateTranslations()
+}
+
+// IsLicenseName reports whether the Hub takes a name for the licence "other".
+func IsLicenseName(name string) bool {
+	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
+}
+
+func (c *Collection) validateOtherLicense() error {
+	switch {
+	case c.LicenseName == "" && c.LicenseLink == "":
+		return nil
+	case !strings.EqualFold(c.License, "other"):
+		return at(errors.New("license_name and license_link go only with `license: other`"), "license")
+	case !IsLicenseName(c.LicenseName):
+		return at(errors.New("give a license_name of lower-case letters, digits, dots and dashes, such as acme-1.0"), "license_name")
+	case !strings.HasPrefix(c.LicenseLink, "https://") && !strings.HasPrefix(c.LicenseLink, "http://"):
+		return at(errors.New("give the URL of the licence's text as license_link"), "license_link")
+	}
+	return nil
 }
 
 // licenses are the ids that the Hub accepts.
