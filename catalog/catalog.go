@@ -26,6 +26,9 @@ type Catalog struct {
 	cache *cache
 	// What a transaction reads may yet be rolled back, so it adds no release or index to the cache.
 	uncommitted bool
+	// turn is held through a Change. Those that wait for it hold no connection, so the one at work can get a second.
+	turn      chan struct{}
+	committed *[]func() // what is to follow the Change under way
 }
 
 // database is a pool, a connection or a transaction.
@@ -36,12 +39,10 @@ type database interface {
 	QueryRow(context.Context, string, ...any) pgx.Row
 }
 
-// The advisory locks. They spell "acervo" and a number.
+// The advisory locks that transactions take. They spell "acervo" and a number.
 const (
-	migrationLock = 0x61636572766f00 + iota
-	changeLock
-	sweepLock
-	daemonLock
+	changeLock = 0x61636572766f01
+	sweepLock  = 0x61636572766f02
 )
 
 // Open connects to a database and brings its schema up to date.
@@ -64,7 +65,7 @@ func Open(ctx context.Context, url string) (_ *Catalog, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{db: pool, pool: pool, cache: newCache()}
+	c := &Catalog{db: pool, pool: pool, cache: newCache(), turn: make(chan struct{}, 1)}
 	if err = c.migrate(ctx); err == nil {
 		c.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: slog.New(slog.DiscardHandler)})
 	}
@@ -84,7 +85,31 @@ func (c *Catalog) Ping(ctx context.Context) error { return c.pool.Ping(ctx) }
 // Change runs do in a transaction. Changes take turns, on all daemons, so each
 // sees the ones before it and no two sign an index with the same number.
 func (c *Catalog) Change(ctx context.Context, do func(tx *Catalog) error) error {
-	defer c.cache.changed()
+	var committed []func()
+	err := c.inTurn(ctx, func(tx *Catalog) error {
+		tx.committed = &committed
+		return do(tx)
+	})
+	c.cache.changed()
+	if err != nil {
+		return err
+	}
+	for _, follow := range committed {
+		follow()
+	}
+	return nil
+}
+
+// AfterCommit has Change call follow before it returns, if it succeeds.
+func (c *Catalog) AfterCommit(follow func()) { *c.committed = append(*c.committed, follow) }
+
+func (c *Catalog) inTurn(ctx context.Context, do func(tx *Catalog) error) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	return c.transaction(ctx, func(tx *Catalog) error {
 		if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1)`, changeLock); err != nil {
 			return err
@@ -95,26 +120,10 @@ func (c *Catalog) Change(ctx context.Context, do func(tx *Catalog) error) error 
 
 func (c *Catalog) transaction(ctx context.Context, do func(tx *Catalog) error) error {
 	return pgx.BeginFunc(ctx, c.db, func(tx pgx.Tx) error {
-		return do(&Catalog{db: tx, pool: c.pool, queue: c.queue, cache: c.cache, uncommitted: true})
+		inner := *c
+		inner.db, inner.uncommitted = tx, true
+		return do(&inner)
 	})
-}
-
-// holding runs do on one connection that holds an advisory lock.
-func (c *Catalog) holding(ctx context.Context, lock int64, do func(*Catalog) error) error {
-	conn, err := c.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Release()
-	defer func() {
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, lock); err != nil {
-			_ = conn.Conn().Close(context.WithoutCancel(ctx)) // which frees the lock too
-		}
-	}()
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, lock); err != nil {
-		return err
-	}
-	return do(&Catalog{db: conn, pool: c.pool, queue: c.queue, cache: c.cache})
 }
 
 func (c *Catalog) exec(ctx context.Context, sql string, args ...any) error {

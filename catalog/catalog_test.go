@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -139,18 +140,43 @@ func TestMigrations(t *testing.T) {
 	}
 }
 
-func TestOnlyDaemonsWithASharedStoreShareACatalog(t *testing.T) {
+func TestOnlyDaemonsWithOneSharedStoreShareACatalog(t *testing.T) {
 	c := open(t)
-	first, err := c.Join(t.Context(), true)
-	must(t, err)
-	second, err := c.Join(t.Context(), true)
-	must(t, err)
-	if _, err := c.Join(t.Context(), false); !errors.Is(err, fault.Busy) {
-		t.Errorf("a daemon with blobs on its own disk joined others: %v", err)
+	bucket, disk := Member{Store: "s3://store", Shared: true}, Member{Store: "host:/blobs"}
+	nothing := func(context.Context) error { return nil }
+	must(t, c.Join(t.Context(), bucket, func(ctx context.Context) error {
+		if err := c.Join(ctx, Member{Store: "s3://other", Shared: true}, nothing); !errors.Is(err, fault.Busy) {
+			t.Errorf("a daemon with another store joined: %v", err)
+		}
+		return c.Join(ctx, bucket, nothing)
+	}))
+	must(t, c.Join(t.Context(), disk, nothing))
+}
+
+func TestADaemonStopsIfAnotherCameInDuringAnOutage(t *testing.T) {
+	c := open(t)
+	err := c.Join(t.Context(), Member{Store: "one:/blobs"}, func(ctx context.Context) error {
+		must(t, c.exec(ctx, `UPDATE identity SET store = 'two:/blobs'`))
+		must(t, c.exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'`))
+		<-ctx.Done()
+		return nil
+	})
+	if !errors.Is(err, errOtherDaemon) {
+		t.Errorf("got %v", err)
 	}
-	first()
-	second()
-	alone, err := c.Join(t.Context(), false)
-	must(t, err)
-	alone()
+}
+
+func TestALostLeaseEndsItsWork(t *testing.T) {
+	c := open(t)
+	err := c.WithMirror(t.Context(), 1, func(ctx context.Context) error {
+		if err := c.WithMirror(ctx, 1, nil); !errors.Is(err, ErrLeased) {
+			t.Errorf("a second holder got %v", err)
+		}
+		must(t, c.exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'`))
+		<-ctx.Done()
+		return nil
+	})
+	if !Unreachable(err) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check/draft"
@@ -71,26 +69,4 @@ func (c *Catalog) RemoveDraft(ctx context.Context, id string) error {
 func (c *Catalog) RemoveIdleDrafts(ctx context.Context, idle time.Duration) (int64, error) {
 	tag, err := c.db.Exec(ctx, `DELETE FROM drafts WHERE touched_at < now() - $1::interval`, idle)
 	return tag.RowsAffected(), err
-}
-
-// Unneeded returns those of the digests that are withdrawn, or in no release and no draft.
-func (c *Catalog) Unneeded(ctx context.Context, digests []digest.Digest) ([]digest.Digest, error) {
-	return list(ctx, c, pgx.RowTo[digest.Digest], `
-		SELECT d FROM unnest($1::bytea[]) d
-		WHERE EXISTS (SELECT FROM withdrawals WHERE digest = d)
-		   OR NOT EXISTS (SELECT FROM files WHERE digest = d) AND NOT EXISTS (SELECT FROM draft_blobs WHERE digest = d)`, digests)
-}
-
-// Sweep forgets a blob that is still unneeded and then calls remove, while no
-// draft can reserve it. So a row never outlives its bytes.
-func (c *Catalog) Sweep(ctx context.Context, d digest.Digest, remove func() error) error {
-	return c.holding(ctx, sweepLock, func(c *Catalog) error {
-		if unneeded, err := c.Unneeded(ctx, []digest.Digest{d}); err != nil || len(unneeded) == 0 {
-			return err
-		}
-		if err := c.exec(ctx, `DELETE FROM blobs WHERE digest = $1 AND NOT EXISTS (SELECT FROM files WHERE digest = $1)`, d); err != nil {
-			return err
-		}
-		return remove()
-	})
 }

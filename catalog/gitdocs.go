@@ -2,8 +2,6 @@ package catalog
 
 import (
 	"context"
-	"hash/crc32"
-	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -41,6 +39,5 @@ func (c *Catalog) PutGitDocAttempt(ctx context.Context, key string, a GitDocAtte
 
 // WithGitDoc runs do as the only job on any daemon that writes to a page, or returns ErrLeased.
 func (c *Catalog) WithGitDoc(ctx context.Context, key string, do func(context.Context) error) error {
-	// Negative, and so apart from the mirrors' leases.
-	return c.withLease(ctx, int32(crc32.ChecksumIEEE([]byte(key)))|math.MinInt32, do)
+	return c.withLease(ctx, "gitdoc "+key, do)
 }

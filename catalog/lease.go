@@ -1,11 +1,11 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -14,107 +14,101 @@ import (
 // ErrLeased says that another job, perhaps on another daemon, is doing the work.
 var ErrLeased = fault.Busy.Errorf("another job is doing this work")
 
-// leaseClass is the first half of every lease's advisory lock. It spells "acrv".
-const leaseClass = 0x61637276
+// A lease is a named advisory lock on a connection outside the pool, since the
+// work may take hours. Postgres frees it as soon as the daemon dies, and within
+// 25 seconds if its machine does; a daemon that loses the database notices sooner.
+type lease struct{ conn *pgx.Conn }
+
+// A leaseMode is the function of Postgres that takes the lock.
+type leaseMode string
+
+const (
+	exclusive leaseMode = "pg_try_advisory_lock"
+	shared    leaseMode = "pg_try_advisory_lock_shared"
+)
 
 // watchClient has Postgres free a connection's locks soon after its machine dies.
 const watchClient = `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; SET tcp_user_timeout = '25s'`
 
-// Join keeps a daemon whose blobs are on its own disk from sharing the catalog
-// with any other: each would take the other's blobs for lost.
-func (c *Catalog) Join(ctx context.Context, sharedStore bool) (leave func(), err error) {
+// takeLease returns ErrLeased if someone else holds the lease.
+func (c *Catalog) takeLease(ctx context.Context, name string, mode leaseMode) (*lease, error) {
 	pooled, err := c.pool.Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	conn, lock := pooled.Hijack(), `SELECT pg_advisory_lock($1)`
-	if sharedStore {
-		lock = `SELECT pg_advisory_lock_shared($1)`
+	var taken bool
+	err = pooled.QueryRow(ctx, `SELECT `+string(mode)+`(hashtextextended($1, 0))`, "acervo "+name).Scan(&taken)
+	if err == nil && !taken {
+		pooled.Release()
+		return nil, ErrLeased
 	}
-	leave = func() { _ = conn.Close(context.WithoutCancel(ctx)) }
-	// The wait is for Postgres to notice a daemon that was just killed.
-	if _, err = conn.Exec(ctx, watchClient+`; SET lock_timeout = '3s'`); err == nil {
-		_, err = conn.Exec(ctx, lock, daemonLock)
-	}
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "55P03" {
-		err = fault.Busy.Errorf("another daemon is using this database; stop it, or give both the same `store` on S3")
+	l := &lease{pooled.Hijack()}
+	if err == nil {
+		err = l.exec(ctx, watchClient)
 	}
 	if err != nil {
-		leave()
+		l.release(ctx)
 		return nil, err
 	}
-	return leave, nil
+	return l, nil
 }
 
-// WithMirror runs do as the only job on any daemon that writes to a mirror, or returns ErrLeased.
-func (c *Catalog) WithMirror(ctx context.Context, id MirrorID, do func(context.Context) error) error {
-	return c.withLease(ctx, int32(id), do)
+func (l *lease) exec(ctx context.Context, sql string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	_, err := l.conn.Exec(ctx, sql)
+	return err
 }
 
-// WithScheduledScrub runs do if so long has passed since it last ran to its
-// end, and no daemon is running it.
-func (c *Catalog) WithScheduledScrub(ctx context.Context, every time.Duration, do func(context.Context) error) error {
-	err := c.withLease(ctx, 0, func(ctx context.Context) error {
-		if due, err := c.ScrubDue(ctx, every); !due {
+// watch returns the error that ends the lease, or nil once ctx ends.
+func (l *lease) watch(ctx context.Context) error {
+	for {
+		// Nobody notifies this connection, so the wait ends early only if the server hangs up.
+		wait, cancel := context.WithTimeout(ctx, 5*time.Second)
+		err := l.conn.PgConn().WaitForNotification(wait)
+		cancel()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if pgconn.Timeout(err) {
+			err = l.exec(ctx, `SELECT`)
+		}
+		if err != nil {
 			return err
 		}
-		if err := do(ctx); err != nil {
-			return err
-		}
-		return c.exec(ctx, `UPDATE scrub_schedule SET ended_at = now()`)
-	})
+	}
+}
+
+func (l *lease) release(ctx context.Context) {
+	_ = l.exec(ctx, `SELECT pg_advisory_unlock_all()`) // closing frees it too, but not at once
+	_ = l.conn.Close(context.WithoutCancel(ctx))
+}
+
+// withLease runs do as the only holder of a lease on any daemon, or returns
+// ErrLeased. If the lease is lost, do's context ends.
+func (c *Catalog) withLease(ctx context.Context, name string, do func(context.Context) error) error {
+	l, err := c.takeLease(ctx, name, exclusive)
+	if err != nil {
+		return err
+	}
+	defer l.release(ctx)
+
+	work, cancel := context.WithCancel(ctx)
+	defer cancel()
+	lost := make(chan error, 1)
+	go func() {
+		lost <- l.watch(work)
+		cancel()
+	}()
+	err = do(work)
+	cancel()
+	return errors.Join(<-lost, err)
+}
+
+// unlessLeased is for work that is as well done by another daemon.
+func unlessLeased(err error) error {
 	if errors.Is(err, ErrLeased) {
 		return nil
 	}
 	return err
-}
-
-// ScrubDue reports whether so long has passed since the last scheduled scrub.
-func (c *Catalog) ScrubDue(ctx context.Context, every time.Duration) (due bool, err error) {
-	err = c.db.QueryRow(ctx, `SELECT ended_at + $1 <= now() FROM scrub_schedule`, every).Scan(&due)
-	return due, err
-}
-
-// withLease holds an advisory lock on a connection outside the pool, since the
-// work may take hours. Postgres frees the lock as soon as the daemon dies, and
-// within 25 seconds if its machine does; a daemon that loses the database
-// cancels the work sooner than that.
-func (c *Catalog) withLease(ctx context.Context, key int32, do func(context.Context) error) error {
-	pooled, err := c.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	var held bool
-	if err := pooled.QueryRow(ctx, `SELECT pg_try_advisory_lock($1, $2)`, leaseClass, key).Scan(&held); err != nil || !held {
-		pooled.Release()
-		return cmp.Or(err, ErrLeased)
-	}
-	conn := pooled.Hijack()
-	ask := func(sql string) error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		_, err := conn.Exec(ctx, sql)
-		return err
-	}
-	defer conn.Close(context.WithoutCancel(ctx))
-	if err := ask(watchClient); err != nil {
-		return err
-	}
-
-	work, cancel := context.WithCancel(ctx)
-	defer cancel()
-	done := make(chan error, 1)
-	go func() { done <- do(work) }()
-	for {
-		select {
-		case err := <-done:
-			_ = ask(`SELECT pg_advisory_unlock_all()`) // closing frees it too, but not at once
-			return err
-		case <-time.After(5 * time.Second):
-			if err := ask(`SELECT`); err != nil {
-				cancel()
-				return errors.Join(err, <-done)
-			}
-		}
-	}
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -20,6 +21,11 @@ func (c *Catalog) Mirror(ctx context.Context, collection, location, name string)
 		INSERT INTO mirrors (collection, location, name) VALUES ($1, $2, $3)
 		ON CONFLICT (collection, location) DO UPDATE SET name = $3 RETURNING id`, collection, location, name).Scan(&id)
 	return id, err
+}
+
+// WithMirror runs do as the only job on any daemon that writes to a mirror, or returns ErrLeased.
+func (c *Catalog) WithMirror(ctx context.Context, id MirrorID, do func(context.Context) error) error {
+	return c.withLease(ctx, fmt.Sprint("mirror ", id), do)
 }
 
 // Begun lists the collections that have any record at the same location as this one.

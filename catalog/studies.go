@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
 	"time"
@@ -33,13 +32,8 @@ func (c *Catalog) StudyPart(ctx context.Context, key digest.Digest, from string)
 
 // AloneOnStudy calls do, unless some daemon is at work on that study. The
 // claim ends with the connection, so a killed daemon leaves none.
-func (c *Catalog) AloneOnStudy(ctx context.Context, key digest.Digest, do func(*Catalog) error) error {
-	lock := int64(binary.BigEndian.Uint64(key[:]))
-	var free bool
-	if err := c.db.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, lock).Scan(&free); err != nil || !free {
-		return err
-	}
-	return c.holding(ctx, lock, do)
+func (c *Catalog) AloneOnStudy(ctx context.Context, key digest.Digest, do func(context.Context) error) error {
+	return unlessLeased(c.withLease(ctx, "study "+key.String(), do))
 }
 
 // AddStudy stores a study's parts, all or none. next returns io.EOF after the last.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"io"
 	"testing"
@@ -46,8 +47,8 @@ func TestStudies(t *testing.T) {
 	finds("{", "ñ", nil)
 	finds("\xff", "", nil)
 
-	must(t, c.AloneOnStudy(ctx, plan.Key(), func(*Catalog) error {
-		return c.AloneOnStudy(ctx, plan.Key(), func(*Catalog) error { return errors.New("two are at work on one study") })
+	must(t, c.AloneOnStudy(ctx, plan.Key(), func(context.Context) error {
+		return c.AloneOnStudy(ctx, plan.Key(), func(context.Context) error { return errors.New("two are at work on one study") })
 	}))
 
 	must(t, c.RemoveWithdrawnStudies(ctx))

@@ -11,12 +11,12 @@ import (
 	"github.com/ingeotec/acervo/internal/client/api"
 )
 
-const tokenColumns = `id, name, scope, created_at, expires_at, revoked_at, ''`
+const tokenColumns = `id, name, scope, created_at, expires_at, revoked_at, suspended_at, ''`
 
 // AddToken makes a token with the name, scope and expiry of t. Only its hash is
 // kept: with 130 random bits, it needs no slow hash.
 func (c *Catalog) AddToken(ctx context.Context, t api.Token) (api.Token, error) {
-	t.Secret, t.Revoked = "acv_"+rand.Text(), nil
+	t.Secret, t.Revoked, t.Suspended = "acv_"+rand.Text(), nil, nil
 	err := c.db.QueryRow(ctx, `INSERT INTO tokens (name, scope, expires_at, hash) VALUES ($1, $2, $3, $4) RETURNING id, created_at`,
 		t.Name, t.Scope, t.Expires, digest.Of([]byte(t.Secret))).Scan(&t.ID, &t.Created)
 	return t, err

@@ -89,6 +89,14 @@ func (p *Publisher) addRelease(ctx context.Context, tx *catalog.Catalog, draftID
 	if err != nil {
 		return err
 	}
+	// If the change is cut short, gc must still know these bytes for a draft's.
+	var digests []digest.Digest
+	for _, data := range own {
+		digests = append(digests, digest.Of(data))
+	}
+	if err := p.Catalog.Drafted(ctx, digests); err != nil {
+		return err
+	}
 	if err := p.storeOwn(ctx, tx, draftID, own); err != nil {
 		return err
 	}

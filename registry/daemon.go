@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/ingeotec/acervo/catalog"
@@ -72,12 +73,18 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 		return err
 	}
 	defer d.catalog.Close()
-	leave, err := d.catalog.Join(ctx, settings.store != nil)
-	if err != nil {
-		return err
-	}
-	defer leave()
 
+	host, _ := os.Hostname()
+	d.store = blob.NewDisk(data.Path("blobs"))
+	member := catalog.Member{Store: host + ":" + d.store.String()}
+	if settings.store != nil {
+		d.store = settings.store
+		member = catalog.Member{Store: d.store.String(), Shared: true}
+	}
+	return d.catalog.Join(ctx, member, func(ctx context.Context) error { return d.run(ctx, listener) })
+}
+
+func (d *daemon) run(ctx context.Context, listener net.Listener) error {
 	if err := d.assemble(ctx); err != nil {
 		return err
 	}
@@ -91,9 +98,6 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 
 // assemble builds the parts that stand on the catalog.
 func (d *daemon) assemble(ctx context.Context) error {
-	if d.store = d.settings.store; d.store == nil {
-		d.store = blob.NewDisk(d.data.Path("blobs"))
-	}
 	d.publisher = &publisher.Publisher{Catalog: d.catalog, Store: d.store}
 	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.syncer)

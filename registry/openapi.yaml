@@ -428,8 +428,8 @@ paths:
       requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {idle_seconds: *integer}}}}}
       responses:
         "200":
-          description: What was removed
-          content: {application/json: {schema: {type: object, required: [drafts, blobs, bytes], properties: {drafts: *integer, blobs: *integer, bytes: *integer}}}}
+          description: What was removed, and what was left because the catalog has never heard of it
+          content: {application/json: {schema: {type: object, required: [drafts, blobs, bytes, unknown_blobs, unknown_bytes], properties: {drafts: *integer, blobs: *integer, bytes: *integer, unknown_blobs: *integer, unknown_bytes: *integer}}}}
         default: *problem
   /api/v1/keys:
     get:
@@ -678,4 +678,5 @@ components:
         created: *time
         expires: *time
         revoked: *time
+        suspended: *time
         token: {type: string, description: "The secret, only in the reply that makes it"}

@@ -62,9 +62,10 @@ func (a *app) confirm(question string) bool {
 
 func (a *app) gcCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "gc",
-		Short:   "Remove the blobs of abandoned drafts",
-		Long:    "Remove the blobs of publishes that were started and never finished. It is safe beside a running publish.",
+		Use:   "gc",
+		Short: "Remove the blobs of abandoned drafts",
+		Long: "Remove the blobs of publishes that were started and never finished. It is safe beside a running publish.\n" +
+			"Bytes that the catalog has never heard of are counted, and never removed.",
 		Example: "  acervo gc --older-than 1h",
 		Args:    takes(0, 0),
 	}
@@ -82,6 +83,10 @@ func (a *app) gcCommand() *cobra.Command {
 		}
 		return a.report(*format, swept, func() {
 			a.printf("removed %s and %s, %s", words.Count(swept.Drafts, "draft"), words.Count(swept.Blobs, "blob"), words.Bytes(swept.Bytes))
+			if swept.UnknownBlobs > 0 {
+				a.printf("kept %s that the catalog has never heard of, %s; if it is an old backup, `acervo restore` brings their releases back from a mirror",
+					words.Count(swept.UnknownBlobs, "blob"), words.Bytes(swept.UnknownBytes))
+			}
 		})
 	}
 	return cmd

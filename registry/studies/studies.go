@@ -149,7 +149,8 @@ func (w *studyWorker) Work(ctx context.Context, job *river.Job[studyJob]) error 
 	if !current {
 		return nil
 	}
-	return w.Catalog.AloneOnStudy(ctx, plan.Key(), func(c *catalog.Catalog) error {
+	c := w.Catalog
+	return c.AloneOnStudy(ctx, plan.Key(), func(ctx context.Context) error {
 		if _, err := c.StudyPart(ctx, plan.Key(), ""); !errors.Is(err, compare.ErrPending) {
 			return nil
 		}

@@ -98,6 +98,9 @@ type Swept struct {
 	Drafts int64 `json:"drafts"`
 	Blobs  int64 `json:"blobs"`
 	Bytes  int64 `json:"bytes"`
+	// These are left in the store, since the catalog has never heard of them.
+	UnknownBlobs int64 `json:"unknown_blobs"`
+	UnknownBytes int64 `json:"unknown_bytes"`
 }
 
 // A NewKey asks for the signing key to be replaced: by this one, or by a fresh one.
@@ -126,16 +129,20 @@ type Token struct {
 	Created time.Time  `json:"created,omitzero"`
 	Expires *time.Time `json:"expires,omitempty"`
 	Revoked *time.Time `json:"revoked,omitempty"`
-	Secret  string     `json:"token,omitempty"`
+	// Suspended is when the catalog was found to be an old backup, which may lack the token's revocation.
+	Suspended *time.Time `json:"suspended,omitempty"`
+	Secret    string     `json:"token,omitempty"`
 }
 
-// State returns "active", "expired" or "revoked".
+// State returns "active", "expired", "suspended" or "revoked".
 func (t Token) State() string {
 	switch {
 	case t.Revoked != nil:
 		return "revoked"
 	case t.Expires != nil && !t.Expires.After(time.Now()):
 		return "expired"
+	case t.Suspended != nil:
+		return "suspended"
 	default:
 		return "active"
 	}
