@@ -61,6 +61,9 @@ func Open(ctx context.Context, url string) (_ *Catalog, err error) {
 		})
 		return nil
 	}
+	if err := checkSessions(ctx, config.ConnConfig); err != nil {
+		return nil, err
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
