@@ -74,6 +74,7 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 	}
 	defer d.catalog.Close()
 
+	settings.warnOfExpiry(log)
 	host, _ := os.Hostname()
 	d.store = blob.NewDisk(data.Path("blobs"))
 	member := catalog.Member{Store: host + ":" + d.store.String()}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -132,6 +133,15 @@ func (m MirrorSettings) build(dir string) (sync.Mirror, error) {
 		return folder.Mirror{Root: root, PublicURL: publicURL}, cmp.Or(m.only("path", "public_url"), err)
 	}
 	return nil, fmt.Errorf("%q is not a type of mirror; use s3, huggingface or folder", m.Type)
+}
+
+// warnOfExpiry tells of a token that works today and will not later.
+func (p *Places) warnOfExpiry(log *slog.Logger) {
+	for _, m := range p.Mirrors {
+		if m.Type == "huggingface" && hub.Expires(hub.SavedToken()) {
+			log.Warn("the token from `hf auth login` will expire, and the daemon cannot renew it; "+hub.UseLastingToken, "mirror", m.Name)
+		}
+	}
 }
 
 // only refuses the settings that belong to other types of mirror.

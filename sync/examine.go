@@ -57,7 +57,8 @@ func (m *meter) verify(r io.ReadCloser, want digest.Ref) error {
 // A verdict is a replica as it was found, with the problem if there is one.
 type verdict struct {
 	catalog.Replica
-	problem string
+	problem  string
+	withheld error // why the mirror would not let it be read
 }
 
 const missing, wrongBytes = "is missing", "has wrong bytes"
@@ -79,14 +80,18 @@ func (e *examiner) examine(ctx context.Context, replicas []catalog.Replica, doub
 		held, ok := copies[r.Path]
 		switch {
 		case !ok:
-			verdicts[i] = verdict{reset(r, api.Pending), missing}
+			verdicts[i] = verdict{Replica: reset(r, api.Pending), problem: missing}
 		case held.Size != r.Ref.Size:
-			verdicts[i] = verdict{reset(r, api.Damaged), fmt.Sprintf("has %d bytes, not %d", held.Size, r.Ref.Size)}
+			verdicts[i] = verdict{Replica: reset(r, api.Damaged), problem: fmt.Sprintf("has %d bytes, not %d", held.Size, r.Ref.Size)}
 		case held.CRC != nil && *held.CRC != r.Checksums.Whole():
-			verdicts[i] = verdict{reset(r, api.Damaged), "has a wrong checksum"}
+			verdicts[i] = verdict{Replica: reset(r, api.Damaged), problem: "has a wrong checksum"}
 		case doubt(r, held):
 			group.Go(func() (err error) {
 				verdicts[i], err = e.readBack(ctx, listed(r, held))
+				if withheld, ok := errors.AsType[WithheldError](err); ok {
+					verdicts[i] = verdict{Replica: unread(r, held), withheld: withheld}
+					return nil
+				}
 				return err
 			})
 		default:
@@ -109,7 +114,7 @@ func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (verdict, er
 	if value, ok := e.files.Load(file); ok {
 		same := value.(verdict)
 		r.State, r.Version, r.Verified, r.Read = same.State, same.Version, same.Verified, same.Read
-		return verdict{r, same.problem}, nil
+		return verdict{Replica: r, problem: same.problem}, nil
 	}
 	err := e.read(ctx, r)
 	if errors.Is(err, fault.Mismatch) && !local {
@@ -147,9 +152,9 @@ func judge(r catalog.Replica, err error) (verdict, error) {
 	case "":
 		return verdict{}, err
 	case missing:
-		return verdict{reset(r, api.Pending), problem}, nil
+		return verdict{Replica: reset(r, api.Pending), problem: problem}, nil
 	default:
-		return verdict{reset(r, api.Damaged), problem}, nil
+		return verdict{Replica: reset(r, api.Damaged), problem: problem}, nil
 	}
 }
 
@@ -176,6 +181,17 @@ func listed(r catalog.Replica, held Copy) catalog.Replica {
 	if r.Version, r.HasCRC = held.Version, held.CRC != nil; r.HasCRC {
 		r.State, r.Verified = api.Verified, new(time.Now())
 	}
+	return r
+}
+
+// unread returns a replica whose copy could not be read back. It has had its
+// turn, so that it does not use up the share of every scrub.
+func unread(r catalog.Replica, held Copy) catalog.Replica {
+	if changed(r, held) {
+		r = reset(r, api.Stored)
+	}
+	r = listed(r, held)
+	r.Read = new(time.Now())
 	return r
 }
 

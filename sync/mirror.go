@@ -38,7 +38,7 @@ type Mirror interface {
 	// Stat says what the mirror holds at some paths, and leaves out those at
 	// which it holds nothing. It reads no file.
 	Stat(ctx context.Context, at Place, paths []string) (map[string]Copy, error)
-	// Open reads a copy, or gives a fault.NotFound.
+	// Open reads a copy, or gives a fault.NotFound or a WithheldError.
 	Open(ctx context.Context, at Place, path string) (io.ReadCloser, error)
 
 	// Put sends a file, to replace whatever is at its path. If it fails, that
@@ -56,6 +56,13 @@ type Mirror interface {
 
 // MarkFile lies beside a collection's index, and holds the identity of the catalog that writes there.
 const MarkFile = ".acervo-catalog"
+
+// A WithheldError says that a mirror has a copy but will not serve it for now,
+// as from an archive or over a quota. That is no sign of damage.
+type WithheldError struct{ Reason error }
+
+func (e WithheldError) Error() string { return e.Reason.Error() }
+func (e WithheldError) Unwrap() error { return e.Reason }
 
 // About is what a mirror says of itself.
 type About struct {

@@ -3,6 +3,7 @@ package sync
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -115,12 +116,13 @@ func (p *pass) recheck(ctx context.Context, index *signing.Index) error {
 	return nil
 }
 
-// erase takes the withdrawn files off the mirror.
+// erase takes the withdrawn files off the mirror. One that the mirror refuses to erase holds up no other.
 func (p *pass) erase(ctx context.Context) error {
 	names, err := p.Catalog.Unerased(ctx, p.id)
 	if err != nil {
 		return err
 	}
+	var failure error
 	for _, name := range names {
 		replicas, err := p.Catalog.Replicas(ctx, p.id, name)
 		if err != nil {
@@ -132,7 +134,11 @@ func (p *pass) erase(ctx context.Context) error {
 			}
 			remains, err := p.Erase(ctx, p.at(name), File{Path: r.Path, Ref: r.Ref})
 			if err != nil {
-				return fmt.Errorf("erasing %s/%s: %w", name, r.Path, err)
+				failure = cmp.Or(failure, fmt.Errorf("erasing %s/%s: %w", name, r.Path, err))
+				if errors.Is(err, fault.Unavailable) {
+					return failure
+				}
+				continue
 			}
 			r = reset(r, api.Erased)
 			r.Remains = cmp.Or(remains, r.Remains)
@@ -141,5 +147,5 @@ func (p *pass) erase(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+	return failure
 }

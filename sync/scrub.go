@@ -41,7 +41,7 @@ func (s *Syncer) scheduledScrub(ctx context.Context, _ scrubArgs) error {
 	return s.Catalog.WithScheduledScrub(ctx, s.Schedule.Every, func(ctx context.Context) error {
 		report, err := (&scrub{Syncer: s, share: s.Schedule.Share}).run(ctx)
 		if err == nil {
-			s.Log.Info("scrubbed", "ok", report.OK, "checked", report.Checked, "bytes_read", report.BytesRead, "errors", report.Errors)
+			s.Log.Info("scrubbed", "ok", report.OK, "checked", report.Checked, "bytes_read", report.BytesRead, "unread", report.Unread, "errors", report.Errors)
 		}
 		return err
 	})
@@ -117,4 +117,17 @@ func (c *scrub) note(checked int, damage ...api.Damage) {
 	defer c.mu.Unlock()
 	c.report.Checked += int64(checked)
 	c.report.Damage = append(c.report.Damage, damage...)
+}
+
+// noteUnread counts a copy that a mirror would not serve, and keeps the first reason.
+func (c *scrub) noteUnread(where string, reason error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range c.report.Unread {
+		if c.report.Unread[i].Where == where {
+			c.report.Unread[i].Copies++
+			return
+		}
+	}
+	c.report.Unread = append(c.report.Unread, api.Unread{Where: where, Copies: 1, Reason: reason.Error()})
 }

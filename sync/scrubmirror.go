@@ -93,7 +93,7 @@ func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catal
 			continue
 		}
 		if v.Withdrawn {
-			v = verdict{reset(v.Replica, api.Damaged), "is withdrawn, but has come back"}
+			v = verdict{Replica: reset(v.Replica, api.Damaged), problem: "is withdrawn, but has come back"}
 		}
 		if v.State == api.Damaged {
 			damaged[v.Ref.Digest] = true
@@ -101,7 +101,10 @@ func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catal
 		if v.problem != "" {
 			c.note(0, api.Damage{Where: e.Name, Holder: api.Holder{Collection: e.collection, Release: v.Release, Path: v.Path}, Problem: v.problem})
 		}
-		if before := replicas[i]; v.State != before.State || v.Verified != before.Verified {
+		if v.withheld != nil {
+			c.noteUnread(e.Name, v.withheld)
+		}
+		if before := replicas[i]; v.State != before.State || v.Verified != before.Verified || v.Read != before.Read {
 			news = append(news, v.Replica)
 		}
 	}

@@ -14,20 +14,38 @@ import (
 // hubs holds the scripts' stand-in Hubs, by their endpoints.
 var hubs sync.Map
 
+func startHub(ts *testscript.TestScript) {
+	h := hubtest.Start(testOf(ts))
+	hubs.Store(h.URL, h)
+	for _, pair := range h.Env() {
+		name, value, _ := strings.Cut(pair, "=")
+		ts.Setenv(name, value)
+	}
+}
+
 func init() {
 	// hub start starts a stand-in Hub, and sets $HF_ENDPOINT and $HF_TOKEN.
 	// hub damage REPO FILE changes a byte of the repo's LFS object that has the file's bytes.
-	commands["hub"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		if args[0] == "damage" {
-			h, _ := hubs.Load(ts.Getenv("HF_ENDPOINT"))
-			ts.Check(h.(*hubtest.Hub).Damage(args[1], digest.Of([]byte(ts.ReadFile(args[2])))))
+	// hub holds REPO FILE checks that the repo's storage has the file's bytes.
+	// hub fill puts the account over its quota.
+	commands["hub"] = func(ts *testscript.TestScript, neg bool, args []string) {
+		if args[0] == "start" {
+			startHub(ts)
 			return
 		}
-		h := hubtest.Start(testOf(ts))
-		hubs.Store(h.URL, h)
-		for _, pair := range h.Env() {
-			name, value, _ := strings.Cut(pair, "=")
-			ts.Setenv(name, value)
+		value, _ := hubs.Load(ts.Getenv("HF_ENDPOINT"))
+		h := value.(*hubtest.Hub)
+		switch args[0] {
+		case "fill":
+			h.SetOverQuota(true)
+		case "damage":
+			ts.Check(h.Damage(args[1], digest.Of([]byte(ts.ReadFile(args[2])))))
+		case "holds":
+			if holds := h.Holds(args[1], digest.Of([]byte(ts.ReadFile(args[2])))); holds == neg {
+				ts.Fatalf("the Hub holds %s: %v", args[2], holds)
+			}
+		default:
+			ts.Fatalf("hub has no command %q", args[0])
 		}
 	}
 

@@ -1,7 +1,7 @@
 # acervo serve --config daemon.yaml
 #
 # Every setting may be left out. No credential belongs here: they come from
-# AWS_* or an AWS profile, and from HF_TOKEN or `hf auth login`.
+# AWS_* or an AWS profile, and from HF_TOKEN.
 
 listen: 127.0.0.1:8080
 public_url: https://models.example.org # the base of links in tables

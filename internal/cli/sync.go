@@ -123,6 +123,9 @@ func (a *app) printScrubbed(s api.Scrubbed) {
 		}
 		a.printf("%s: %s %s; %s", d.Where, path.Join(d.Collection, d.Release, d.Path), d.Problem, outcome)
 	}
+	for _, u := range s.Unread {
+		a.printf("%s: %s could be listed but not read back: %s", u.Where, words.Count(u.Copies, "copy"), u.Reason)
+	}
 	found := "no damage found"
 	if len(s.Damage) > 0 {
 		found = fmt.Sprintf("repaired %d of %d", repaired, len(s.Damage))

@@ -67,7 +67,11 @@ func (m *Mirror) Stat(ctx context.Context, at sync.Place, paths []string) (map[s
 
 // Open implements sync.Mirror.
 func (m *Mirror) Open(ctx context.Context, at sync.Place, path string) (io.ReadCloser, error) {
-	return m.bucket.Get(ctx, at.Key(path))
+	body, err := m.bucket.Get(ctx, at.Key(path))
+	if s3.Withheld(err) {
+		return nil, sync.WithheldError{Reason: err}
+	}
+	return body, err
 }
 
 // Put implements sync.Mirror. An upload in parts that is cut short is left for

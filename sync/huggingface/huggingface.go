@@ -9,8 +9,10 @@ package huggingface
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/sync"
 )
@@ -84,7 +86,11 @@ func unlessMissing(err error) error {
 
 // Open implements sync.Mirror.
 func (m *Mirror) Open(ctx context.Context, at sync.Place, path string) (io.ReadCloser, error) {
-	return m.repo(at.Collection).Open(ctx, revision(at), path, 0, -1)
+	body, err := m.repo(at.Collection).Open(ctx, revision(at), path, 0, -1)
+	if errors.Is(err, fault.NoSpace) {
+		return nil, sync.WithheldError{Reason: err}
+	}
+	return body, err
 }
 
 // Put implements sync.Mirror. Commit sends the files, since the Hub is asked about them all at once.

@@ -102,7 +102,15 @@ type Scrubbed struct {
 	Read      int64    `json:"read"`
 	BytesRead int64    `json:"bytes_read"`
 	Damage    []Damage `json:"damage"`
+	Unread    []Unread `json:"unread,omitempty"`
 	Errors    []string `json:"errors"`
+}
+
+// Unread counts the copies that a mirror lists as it should but would not serve, as from an archive.
+type Unread struct {
+	Where  string `json:"where"`
+	Copies int64  `json:"copies"`
+	Reason string `json:"reason"` // for the first of them
 }
 
 // A Damage is a copy that was not as it should be.
