@@ -43,6 +43,9 @@ func (d *daemon) wrap(r route) gin.HandlerFunc {
 			c.Request.Body = newBody(c)
 		}
 		err := d.handle(c, r)
+		if err != nil && !c.Writer.Written() && wantsPage(c.Request) {
+			d.sendErrorPage(c, err)
+		}
 		if err != nil && !c.Writer.Written() {
 			writeProblem(c, err)
 		}
@@ -69,6 +72,9 @@ func (d *daemon) handle(c *gin.Context, r route) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	if err := checkAddress(c.Request.URL); err != nil {
+		return err
+	}
 	if err := d.authorize(c, r.scope); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"mime"
@@ -20,7 +19,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/turns"
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/registry/web"
 )
 
@@ -81,49 +80,54 @@ func (d *daemon) costlyPage(gather func(*gin.Context) (web.Page, error)) handler
 
 func (d *daemon) pageIn(queue *turns.Queue, gather func(*gin.Context) (web.Page, error)) handler {
 	return func(c *gin.Context) error {
-		language := languageOf(c)
-		key := fmt.Sprint(d.catalog.LastChange(), " ", language, " ", d.publicURL(c), c.Request.RequestURI)
+		key := fmt.Sprint(d.catalog.LastChange(), " ", languageOf(c).Code, " ", d.publicURL(c), c.Request.RequestURI)
 		rendered, err := d.pages.get(c.Request, key, func() (renderedPage, error) {
 			return inTurn(c, queue, func() (renderedPage, error) {
 				page, err := gather(c)
 				if err != nil {
 					return renderedPage{}, err
 				}
-				return d.render(c, language, page)
+				return d.render(c, page)
 			})
 		})
 		if err == nil {
 			sendPage(c, http.StatusOK, rendered)
 			return nil
 		}
-		if c.Request.Context().Err() != nil {
-			return err
-		}
-		class, detail := explain(c, err)
-		if rendered, failed := d.render(c, language, web.Error{Status: class.Status, Detail: detail}); failed == nil {
-			sendPage(c, class.Status, rendered)
+		if c.Request.Context().Err() == nil {
+			d.sendErrorPage(c, err)
 		}
 		return err
 	}
 }
 
-// languageOf takes ?lang=, which a cookie then remembers, or else the browser's wish.
-func languageOf(c *gin.Context) string {
+// languageOf takes ?lang=, or else the cookie that remembers it, or else the browser's wish.
+func languageOf(c *gin.Context) render.Language {
 	chosen, _ := c.Cookie("lang")
-	language := web.Language(c.Query("lang"), chosen, c.GetHeader("Accept-Language"))
-	if c.Query("lang") != "" {
-		http.SetCookie(c.Writer, &http.Cookie{Name: "lang", Value: language, Path: "/", MaxAge: 365 * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode})
-	}
-	return language
+	return web.Language(c.Query("lang"), chosen, c.GetHeader("Accept-Language"))
 }
 
-func (d *daemon) render(c *gin.Context, language string, page web.Page) (renderedPage, error) {
+func rememberLanguage(c *gin.Context) {
+	if c.Query("lang") == "" {
+		return
+	}
+	const aYear = 365 * 24 * 3600
+	http.SetCookie(c.Writer, &http.Cookie{
+		Name: "lang", Value: languageOf(c).Code, Path: "/", MaxAge: aYear, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+func (d *daemon) render(c *gin.Context, page web.Page) (renderedPage, error) {
 	collections, _ := d.catalog.Indexed(c.Request.Context()) // an error's page must do without
+	language := languageOf(c)
 	query := c.Request.URL.Query()
-	query.Set("lang", map[string]string{"en": "es", "es": "en"}[language])
+	query.Set("lang", map[string]string{"en": "es", "es": "en"}[language.Code])
 	html, err := web.Render(web.Frame{
-		Language: language, Switch: "?" + query.Encode(), Page: page,
-		Collection: preferred(collections, c.Param("collection")), Collections: collections,
+		Language:   language,
+		Switch:     "?" + query.Encode(),
+		Collection: inHand(collections, addressOf(c).collection),
+		Several:    len(collections) > 1,
+		Page:       page,
 	})
 	if err != nil {
 		return renderedPage{}, err
@@ -139,18 +143,20 @@ func gzipped(data []byte) []byte {
 	return packed.Bytes()
 }
 
-// preferred returns the wanted collection if it has a release, or else the
-// default one, or else any.
-func preferred(indexed []string, wanted string) string {
-	for _, name := range []string{wanted, collection.Default} {
-		if slices.Contains(indexed, name) {
-			return name
-		}
+// inHand returns the collection that a page is about: the one that it names, or the only one, or else "".
+func inHand(collections []string, named string) string {
+	switch {
+	case slices.Contains(collections, named):
+		return named
+	case len(collections) == 1:
+		return collections[0]
+	default:
+		return ""
 	}
-	return cmp.Or(indexed...)
 }
 
 func sendPage(c *gin.Context, status int, page renderedPage) {
+	rememberLanguage(c)
 	header, body := c.Writer.Header(), page.plain
 	header.Set("Content-Security-Policy", web.Policy)
 	header.Set("Referrer-Policy", "same-origin")

@@ -2,21 +2,24 @@ package registry
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"io"
 	"net/http"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/registry/web"
@@ -40,32 +43,57 @@ func (d *daemon) siteRoutes() []route {
 	}
 }
 
-func (d *daemon) published(c *gin.Context, r *catalog.Release, x *signing.Index) render.Published {
-	return render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c)}
-}
-
-// frontIndex returns the index of the collection that the front page shows, or nil.
-func (d *daemon) frontIndex(c *gin.Context) (*signing.Index, error) {
-	indexed, err := d.catalog.Indexed(c.Request.Context())
-	if err != nil || len(indexed) == 0 {
-		return nil, err
+// builtIn holds the definitions that ship with acervo, by name.
+var builtIn = sync.OnceValue(func() map[string]*collection.Collection {
+	definitions := map[string]*collection.Collection{}
+	for _, name := range collection.BuiltInNames() {
+		definitions[name], _ = collection.BuiltIn(name) // a test parses each
 	}
-	return d.catalog.Index(c.Request.Context(), preferred(indexed, ""))
+	return definitions
+})
+
+// published returns a release as this visitor is shown it.
+func (d *daemon) published(c *gin.Context, r *catalog.Release, x *signing.Index) render.Published {
+	p := render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Language: languageOf(c)}
+	// Later definitions only lend their translations, so the page does without one that cannot be had.
+	if current, err := d.catalog.Collection(c.Request.Context(), r.Collection); err == nil {
+		p.Later = append(p.Later, current)
+	}
+	// A definition that was added or restored hides the built-in one, which may have been translated since.
+	if shipped := builtIn()[r.Collection]; shipped != nil {
+		p.Later = append(p.Later, shipped)
+	}
+	return p
 }
 
+// newest names a collection's latest release or, if all are yanked, its last.
+func newest(x *signing.Index) string {
+	return cmp.Or(x.Aliases[release.Latest], x.Releases[len(x.Releases)-1].Name)
+}
+
+// frontPage shows the only collection's newest release, or lists the collections.
 func (d *daemon) frontPage(c *gin.Context) (web.Page, error) {
-	x, err := d.frontIndex(c)
-	if x == nil {
+	ctx := c.Request.Context()
+	collections, err := d.catalog.Indexed(ctx)
+	if err != nil || len(collections) == 0 {
 		return web.Welcome{}, err
 	}
-	r, err := d.catalog.ReleaseIn(c.Request.Context(), x, release.Latest)
-	if errors.Is(err, fault.NotFound) {
-		return web.Releases{Index: x.Index}, nil
+	var page web.Collections
+	for _, name := range collections {
+		x, err := d.catalog.Index(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		r, err := d.catalog.ReleaseIn(ctx, x, newest(x))
+		if err != nil {
+			return nil, err
+		}
+		if len(collections) == 1 {
+			return d.releasePage(c, r, x)
+		}
+		page.Newest = append(page.Newest, d.published(c, r, x))
 	}
-	if err != nil {
-		return nil, err
-	}
-	return d.releasePage(c, r, x)
+	return page, nil
 }
 
 func (d *daemon) namedReleasePage(c *gin.Context) (web.Page, error) {
@@ -85,6 +113,9 @@ func (d *daemon) releasePage(c *gin.Context, r *catalog.Release, x *signing.Inde
 	// A corpus.json that was waived or is damaged must not take the page down.
 	stats, _ := corpusstats.Of(ctx, d.publisher.Source(r.Definition, page.Offered()))
 	page.Corpus = render.CorpusOf(r.Definition, r.Artifacts, stats)
+	if page.Lost, err = d.lostFiles(ctx, page.Published); err != nil {
+		return nil, err
+	}
 	if page.Mirrors, err = d.syncer.ReleaseMirrors(ctx, r); err != nil {
 		return nil, err
 	}
@@ -103,8 +134,14 @@ func (d *daemon) artifactPage(c *gin.Context) (web.Page, error) {
 		return nil, r.NoFile(pathParam(c))
 	}
 	page := web.Artifact{Published: d.published(c, r, x), File: a}
-	if page.History, err = d.catalog.History(ctx, r.Collection, a.Cell); err != nil || page.Withdrawal(a) != nil {
-		return page, err
+	if page.History, err = d.history(ctx, x, a.Cell); err != nil {
+		return nil, err
+	}
+	if page.Instead, err = d.replacement(c, x, r.Release, a); err != nil {
+		return nil, err
+	}
+	if page.Withdrawal(a) != nil {
+		return page, nil
 	}
 	// The card and the preview are extras: the page stands without them.
 	if text, err := d.card(ctx, page.Published, a); err == nil {
@@ -118,13 +155,37 @@ func (d *daemon) artifactPage(c *gin.Context) (web.Page, error) {
 	return page, err
 }
 
+// history lists the releases that gave a cell new bytes, newest first.
+func (d *daemon) history(ctx context.Context, x *signing.Index, cell collection.Cell) (history []web.Version, _ error) {
+	versions, err := d.catalog.History(ctx, x.Collection, cell)
+	for _, v := range versions {
+		file := release.Artifact{Path: v.Path, Ref: digest.Ref{Size: v.Size, Digest: v.Digest}}
+		if _, err := x.Resolve(v.Release); err == nil {
+			history = append(history, web.Version{Version: v, Standing: render.StandingOf(x.Index, v.Release, []release.Artifact{file})})
+		}
+	}
+	return history, err
+}
+
+const releasesPerPage = 50
+
+// releasesPage counts its pages from 1, and takes a number out of range for the nearest one.
 func (d *daemon) releasesPage(c *gin.Context) (web.Page, error) {
 	x, err := d.catalog.Index(c.Request.Context(), c.Param("collection"))
 	if err != nil {
 		return nil, err
 	}
+	last := (len(x.Releases) + releasesPerPage - 1) / releasesPerPage
 	number, _ := strconv.Atoi(c.Query("page"))
-	return web.Releases{Index: x.Index, Page: min(max(number, 0), len(x.Releases))}, nil
+	number = max(min(number, last), 1)
+
+	page := web.Releases{Collection: x.Collection, Newer: number - 1}
+	if number < last {
+		page.Older = number + 1
+	}
+	end := len(x.Releases) - (number-1)*releasesPerPage
+	page.Listed, err = d.standings(c.Request.Context(), x.Index, x.Releases[max(end-releasesPerPage, 0):end])
+	return page, err
 }
 
 func (d *daemon) diffPage(c *gin.Context) (web.Page, error) {
@@ -137,7 +198,7 @@ func (d *daemon) diffPage(c *gin.Context) (web.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return web.Diff{Collection: to.Collection, From: from.Release, To: to.Release, Difference: release.Diff(from.Artifacts, to.Artifacts)}, nil
+	return web.Diff{From: d.published(c, from, x), To: d.published(c, to, x), Difference: release.Diff(from.Artifacts, to.Artifacts)}, nil
 }
 
 func (d *daemon) keysPage(c *gin.Context) (web.Page, error) {
@@ -147,18 +208,22 @@ func (d *daemon) keysPage(c *gin.Context) (web.Page, error) {
 	}
 	slices.Reverse(keys)
 	page := web.Keys{Keys: keys}
-	x, err := d.frontIndex(c)
-	if name := c.Query("collection"); name != "" {
-		x, err = d.catalog.Index(c.Request.Context(), name)
+	if page.Collections, err = d.catalog.Indexed(c.Request.Context()); err != nil {
+		return nil, err
 	}
-	if err != nil || x == nil {
-		return page, err
+	name := cmp.Or(c.Query("collection"), inHand(page.Collections, ""))
+	if name == "" {
+		return page, nil
 	}
-	r, err := d.catalog.ReleaseIn(c.Request.Context(), x, cmp.Or(c.Query("release"), x.Aliases[release.Latest], x.Releases[0].Name))
+	x, err := d.catalog.Index(c.Request.Context(), name)
 	if err != nil {
 		return nil, err
 	}
-	page.Files = d.publicURL(c) + api.FilePath(r.Collection, r.Release)
+	r, err := d.catalog.ReleaseIn(c.Request.Context(), x, cmp.Or(c.Query("release"), newest(x)))
+	if err != nil {
+		return nil, err
+	}
+	page.Of = new(d.published(c, r, x))
 	page.Signer, err = d.signerOf(c, x, r)
 	return page, err
 }
@@ -211,7 +276,12 @@ func (d *daemon) feed(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	data, err := render.Feed(x.Index, d.publicURL(c))
+	standings, err := d.standings(c.Request.Context(), x.Index, x.Releases[max(len(x.Releases)-releasesPerPage, 0):])
+	if err != nil {
+		return err
+	}
+	// Only the address picks the language, so that a feed reads the same wherever it is fetched from.
+	data, err := render.Feed(x.Index, standings, d.publicURL(c), web.Language(c.Query("lang")))
 	if err == nil {
 		c.Data(http.StatusOK, "application/atom+xml", data)
 	}

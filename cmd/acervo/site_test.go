@@ -175,7 +175,7 @@ func (v *visitor) seesYanksWithdrawalsAndDifferences() {
 
 	for path, texts := range map[string][]string{
 		"/releases/regional-spanish":                                     {"yanked", hostile, "latest"},
-		"/releases/regional-spanish/v2":                                  {"This release was yanked", hostile, "missing", "withdrawn"},
+		"/releases/regional-spanish/v2":                                  {"v2 was yanked", hostile, "missing", "withdrawn"},
 		"/releases/regional-spanish/v1/files/voc/CU.tsv.gz":              {"This file was withdrawn", hostile},
 		"/releases/regional-spanish/v1/files/voc/MX.tsv.gz":              {"Most frequent words"},
 		"/releases/regional-spanish/v1/files/sample/sample-id-MX.tsv.gz": {"Tweets by month"},

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/xml"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/release"
@@ -32,23 +33,40 @@ type atomLink struct {
 	Href string `xml:"href,attr"`
 }
 
-// Feed returns an Atom feed of a collection's newest releases, the newest first.
-func Feed(index *release.Index, base string) ([]byte, error) {
+// Feed returns an Atom feed of the newest of a collection's releases, which come newest first.
+func Feed(index *release.Index, releases []Standing, base string, l Language) ([]byte, error) {
 	title, self := index.Collection, base+"/feed/"+index.Collection
 	feed := atomFeed{Author: title, atomEntry: atomEntry{ID: self, Title: title, Link: atomLink{"self", self}, Updated: index.Updated}}
-	for _, r := range slices.Backward(index.Releases[max(0, len(index.Releases)-feedLength):]) {
-		entry := atomEntry{
-			// By its contents, so that readers do not announce it again when the host moves.
-			ID:    "urn:sha256:" + r.Sums.String(),
-			Title: index.Collection + " " + r.Name, Link: atomLink{Href: ReleasePage(base, index.Collection, r.Name)},
-			Published: &r.Published, Updated: r.Published, Summary: amount(r.Artifacts, r.Size) + ".",
-		}
-		if r.Yank != nil {
-			entry.Title, entry.Updated = entry.Title+" (yanked)", r.Yank.Time
-			entry.Summary += " Yanked: " + r.Yank.Reason
-		}
-		feed.Entries = append(feed.Entries, entry)
+	for _, s := range releases[:min(len(releases), feedLength)] {
+		feed.Entries = append(feed.Entries, feedEntry(s, base, l))
 	}
 	data, err := xml.MarshalIndent(feed, "", "  ")
 	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
+}
+
+func feedEntry(s Standing, base string, l Language) atomEntry {
+	title := s.Collection + " " + s.Name
+	summary := []string{l.Say("Files: %d", s.OfferedFiles) + ", " + l.Size(s.OfferedSize)}
+	changes := []time.Time{s.Published}
+	if s.Yank != nil {
+		title += " (" + l.Say("yanked") + ")"
+		summary = append(summary, l.Say("%s was yanked on %s.", s.Name, l.Date(s.Yank.Time))+" "+s.Yank.Reason)
+		changes = append(changes, s.Yank.Time)
+	}
+	if s.Instead != "" {
+		summary = append(summary, l.Say("Use %s instead.", s.Instead))
+	}
+	for _, file := range s.Withdrawn {
+		summary = append(summary, l.Say("%s was withdrawn on %s.", file.Path, l.Date(file.Withdrawal.Time))+" "+file.Withdrawal.Reason)
+		changes = append(changes, file.Withdrawal.Time)
+	}
+	return atomEntry{
+		// By its contents, so that readers do not announce it again when the host moves.
+		ID:        "urn:sha256:" + s.Sums.String(),
+		Title:     title,
+		Link:      atomLink{Href: ReleasePage(base, s.Collection, s.Name)},
+		Published: &s.Published,
+		Updated:   slices.MaxFunc(changes, time.Time.Compare),
+		Summary:   strings.Join(summary, " · "),
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/number"
 
 	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // A Language writes phrases, numbers and dates for its readers. The zero value is English.
@@ -52,4 +53,14 @@ func (l Language) Size(bytes int64) string {
 func (l Language) Date(t time.Time) string {
 	t = t.UTC()
 	return l.Say("%[1]s %[2]s %[3]s", t.Format("2"), l.Say(t.Month().String()), t.Format("2006"))
+}
+
+// Region names a region. The pooled one is called what it is unless the
+// definition gives it a name, since ALL reads as "every region".
+func (l Language) Region(c *collection.Collection, code string) string {
+	region, _ := c.Region(code)
+	if code == collection.All && cmp.Or(region.Name, code) == code {
+		return l.Say("Pooled regions")
+	}
+	return region.Label(l.Code)
 }

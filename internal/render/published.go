@@ -10,6 +10,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/loopback"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Published is a release as one daemon offers it.
@@ -17,7 +18,23 @@ type Published struct {
 	*release.Manifest `json:"manifest"`
 	Index             *release.Index `json:"index"` // the collection's, for what has been yanked or withdrawn since
 	Base              string         `json:"base"`  // the daemon's URL, with no final slash
+
+	// Language is the reader's. Later holds the collection's newer definitions,
+	// which may have translations that the release's own lacks.
+	Language Language                 `json:"-"`
+	Later    []*collection.Collection `json:"-"`
 }
+
+// Text returns the collection's title and description for the reader.
+func (p Published) Text() collection.Text { return p.Definition.TextIn(p.Language.Code, p.Later...) }
+
+// KindText returns a kind's title and description for the reader.
+func (p Published) KindText(kind string) collection.KindText {
+	return p.Definition.KindTextIn(p.Language.Code, kind, p.Later...)
+}
+
+// RegionName returns a region's name for the reader.
+func (p Published) RegionName(code string) string { return p.Language.Region(p.Definition, code) }
 
 // ReleasePage returns the address of a release's web page.
 func ReleasePage(base, collection, name string) string {

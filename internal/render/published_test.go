@@ -58,11 +58,13 @@ func twoReleases(t *testing.T) (Published, *release.Manifest) {
 	}}
 	v2.Waivers = []release.Waiver{{Rule: "gate/metric", Path: "fasttext/MX-8d.card.md", Reason: "a harder test set"}}
 	v2.Findings = []release.Finding{{Rule: "gate/metric", Path: "fasttext/MX-8d.card.md", Message: "accuracy fell"}}
-	index := &release.Index{Collection: c.Name, Updated: v2.Published, Withdrawals: []release.Withdrawal{{Digest: digest.Of([]byte("CU"))}}, Releases: []release.Entry{
+	withdrawal := release.Withdrawal{Digest: digest.Of([]byte("CU")), Reason: "names a person", Time: day.AddDate(0, 2, 0)}
+	index := &release.Index{Collection: c.Name, Updated: v2.Published, Withdrawals: []release.Withdrawal{withdrawal}, Releases: []release.Entry{
 		{Name: "v1", Published: v1.Published, Artifacts: 3, Size: 10, Sums: digest.Of([]byte("1")), Yank: &release.Yank{Reason: "GT <was> wrong", Time: v2.Published}},
 		{Name: "v2", Published: v2.Published, Artifacts: 5, Size: 22, Sums: digest.Of([]byte("2"))},
 	}}
-	return Published{v2, index, "https://models.example.org"}, v1
+	index.Aliases = map[string]string{release.Latest: "v2"}
+	return Published{Manifest: v2, Index: index, Base: "https://models.example.org"}, v1
 }
 
 func documentsOf(t *testing.T, p Published, parent *release.Manifest) map[string][]byte {
@@ -77,7 +79,7 @@ func documentsOf(t *testing.T, p Published, parent *release.Manifest) map[string
 		"README.md": must(Readme(p.Manifest, parent)), "card.md": must(p.Card(p.Artifacts[1], stats)),
 		"citation.bib": []byte(p.BibTeX()), "CITATION.cff": must(p.CFF()), "schema.json": must(p.SchemaOrg()),
 		"croissant.json": must(p.Croissant()), "registry.txt": p.Pooch(),
-		"feed.xml": must(Feed(p.Index, p.Base)),
+		"feed.xml": must(Feed(p.Index, []Standing{p.Standing(), StandingOf(p.Index, "v1", nil)}, p.Base, p.Language)),
 	}
 }
 
@@ -176,10 +178,11 @@ func TestSnippetsRun(t *testing.T) {
 
 func TestAFeedHoldsOnlyTheNewestReleases(t *testing.T) {
 	index := &release.Index{Collection: "c"}
+	var releases []Standing
 	for i := range 1000 {
-		index.Releases = append(index.Releases, release.Entry{Name: fmt.Sprint("r", i)})
+		releases = append(releases, Standing{Collection: "c", Entry: release.Entry{Name: fmt.Sprint("r", 999-i)}})
 	}
-	data, err := Feed(index, "")
+	data, err := Feed(index, releases, "", Language{})
 	var feed atomFeed
 	if err := errors.Join(err, xml.Unmarshal(data, &feed)); err != nil {
 		t.Fatal(err)

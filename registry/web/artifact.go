@@ -27,7 +27,19 @@ type Artifact struct {
 	Card    *card.Card // nil if it has none
 	Preview check.Preview
 	Mirrors []api.ReleaseMirror
-	History []catalog.Version
+	History []Version
+	Instead *Replacement // if the file is withdrawn, or its release is not the latest
+}
+
+// A Version is a release that gave the file's cell new bytes.
+type Version struct {
+	catalog.Version
+	Standing render.Standing
+}
+
+// Withdrawn reports whether the version's bytes are gone.
+func (v Version) Withdrawn() bool {
+	return slices.ContainsFunc(v.Standing.Withdrawn, func(file render.WithdrawnFile) bool { return file.Digest == v.Digest })
 }
 
 // Template implements Page.
@@ -37,6 +49,8 @@ func (Artifact) Template() string { return "artifact.html" }
 type Note struct {
 	release.Finding
 	Waiver string
+	// Meaning says what the rule found, for a reader whose language is not that of Message.
+	Meaning string
 }
 
 // Notes lists what the checks said of the file when it was published.
@@ -45,7 +59,7 @@ func (a Artifact) Notes() (notes []Note) {
 		if f.Path != a.File.Path {
 			continue
 		}
-		note := Note{Finding: f}
+		note := Note{Finding: f, Meaning: a.Language.Phrases[f.Rule]}
 		if i := slices.IndexFunc(a.Waivers, func(w release.Waiver) bool { return w.Covers(f) }); i >= 0 {
 			note.Waiver = a.Waivers[i].Reason
 		}
@@ -54,13 +68,18 @@ func (a Artifact) Notes() (notes []Note) {
 	return notes
 }
 
-// Facts lists the file's facts under names for people: "min count" for training.min_count.
+// Facts lists the file's facts under their names for the reader.
 func (a Artifact) Facts() []release.Fact {
 	facts := a.File.Facts.List()
 	for i, fact := range facts {
-		facts[i].Name = strings.ReplaceAll(fact.Name[strings.LastIndexByte(fact.Name, '.')+1:], "_", " ")
+		facts[i].Name = a.Language.Say(factLabel(fact.Name))
 	}
 	return facts
+}
+
+// factLabel turns a fact's name in a manifest into English: "min count" for training.min_count.
+func factLabel(name string) string {
+	return strings.ReplaceAll(name[strings.LastIndexByte(name, '.')+1:], "_", " ")
 }
 
 // Neighbours lists the region's other files.

@@ -1,36 +1,38 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-	"golang.org/x/text/number"
 
-	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/render"
 )
 
 var languages = sync.OnceValue(func() language.Matcher {
 	return language.NewMatcher([]language.Tag{language.English, language.Spanish})
 })
 
-// Language returns "en" or "es", by the first of the wishes that either suits.
-// A wish is a language's code or an Accept-Language header.
-func Language(wishes ...string) string {
-	if strings.Join(wishes, "") == "" {
-		return "en"
+// Language returns English or Spanish, by the first of the wishes that either
+// suits. A wish is a language's code or an Accept-Language header.
+func Language(wishes ...string) render.Language {
+	if strings.Join(wishes, "") != "" {
+		if _, i := language.MatchStrings(languages(), wishes...); i == 1 {
+			return render.Language{Code: "es", Phrases: spanish()}
+		}
 	}
-	_, i := language.MatchStrings(languages(), wishes...)
-	return []string{"en", "es"}[i]
+	return render.Language{Code: "en"}
 }
 
-// spanish maps the templates' English to Spanish.
+// spanish holds the phrases by their English, and the rules' meanings by their IDs.
 var spanish = sync.OnceValue(func() map[string]string {
 	all := map[string]string{}
 	names, _ := fs.Glob(files, "spanish/*.yaml")
@@ -45,44 +47,17 @@ var spanish = sync.OnceValue(func() map[string]string {
 	return all
 })
 
-// A speaker writes phrases, numbers and dates in one language.
-type speaker struct {
-	language string
-	printer  *message.Printer
-}
-
-func speakerOf(code string) speaker { return speaker{code, message.NewPrinter(language.Make(code))} }
-
-// translate takes English, with the verbs of fmt if there are arguments.
-func (s speaker) translate(text string, args ...any) string {
-	if s.language == "es" && spanish()[text] != "" {
-		text = spanish()[text]
+// byRegionName returns rows in the order of their regions' names for the reader, with the pooled one last.
+func byRegionName[T any](p render.Published, rows []T, code func(T) string) []T {
+	names := map[string]string{}
+	for _, row := range rows {
+		names[code(row)] = p.RegionName(code(row))
 	}
-	if len(args) == 0 {
-		return text
-	}
-	return s.printer.Sprintf(text, args...)
+	place := map[string]int{collection.All: 1}
+	alphabet := collate.New(language.Make(p.Language.Code))
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b T) int {
+		return cmp.Or(place[code(a)]-place[code(b)], alphabet.CompareString(names[code(a)], names[code(b)]))
+	})
 }
 
-// number leaves an unknown figure blank.
-func (s speaker) number(n any) string {
-	if known, ok := n.(*int64); ok {
-		if known == nil {
-			return ""
-		}
-		n = *known
-	}
-	return s.printer.Sprint(number.Decimal(n, number.MaxFractionDigits(4)))
-}
-
-func (s speaker) size(bytes int64) string {
-	text := strings.Replace(words.Bytes(bytes), " ", "\u00a0", 1)
-	if s.language == "es" {
-		return strings.Replace(text, ".", ",", 1)
-	}
-	return text
-}
-
-func (s speaker) date(t time.Time) string {
-	return s.translate("%[1]s %[2]s %[3]s", t.Format("2"), s.translate(t.Month().String()), t.Format("2006"))
-}
+func regionCode(r collection.Region) string { return r.Code }

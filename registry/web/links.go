@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
 
@@ -18,6 +19,43 @@ func artifactURL(collection, release, path string) string {
 
 func diffURL(collection, from, to string) string {
 	return "/diff/" + collection + "?" + url.Values{"from": {from}, "to": {to}}.Encode()
+}
+
+// keysURL leads to the lines that verify a release. Either name may be empty.
+func keysURL(collection, release string) string {
+	switch {
+	case collection == "":
+		return "/keys"
+	case release == "":
+		return "/keys?collection=" + collection
+	default:
+		return "/keys?collection=" + collection + "&release=" + release
+	}
+}
+
+// A FileLink is what any list shows of a file.
+type FileLink struct {
+	release.Artifact
+	URL       string
+	Withdrawn bool
+}
+
+func fileLink(p render.Published, a release.Artifact) FileLink {
+	return FileLink{a, artifactURL(p.Collection, p.Release, a.Path), p.Withdrawal(a) != nil}
+}
+
+// A Replacement is the file of the latest release to use in the place of another.
+type Replacement struct {
+	Release, Path, URL string
+}
+
+// ReplacementIn finds the replacement of a file in the latest release. It is nil if there is none.
+func ReplacementIn(latest render.Published, file release.Artifact) *Replacement {
+	a, ok := latest.Counterpart(file)
+	if !ok {
+		return nil
+	}
+	return &Replacement{latest.Release, a.Path, artifactURL(latest.Collection, latest.Release, a.Path)}
 }
 
 // percent gives a bar's length as an SVG attribute.

@@ -1,56 +1,46 @@
 package web
 
 import (
-	"slices"
+	"net/http"
 
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/render"
 )
 
-// Releases is the list of a collection's releases.
+// Collections is the front page of a daemon that has several.
+type Collections struct {
+	// Newest holds each one's latest release or, if all are yanked, its last.
+	Newest []render.Published
+}
+
+// Template implements Page.
+func (Collections) Template() string { return "collections.html" }
+
+// Releases is one page of the list of a collection's releases.
 type Releases struct {
-	*release.Index
-	Page int // from 0
+	Collection   string
+	Listed       []render.Standing // newest first
+	Newer, Older int               // the numbers of the pages beside it, or 0
 }
 
 // Template implements Page.
 func (Releases) Template() string { return "releases.html" }
 
-const releasesPerPage = 50
-
-// Listed returns the page's releases, newest first.
-func (r Releases) Listed() []release.Entry {
-	end := max(len(r.Releases)-r.Page*releasesPerPage, 0)
-	listed := slices.Clone(r.Releases[max(end-releasesPerPage, 0):end])
-	slices.Reverse(listed)
-	return listed
-}
-
-// Older returns the number of the next page, or 0 if there is none.
-func (r Releases) Older() int {
-	if len(r.Releases) <= (r.Page+1)*releasesPerPage {
-		return 0
-	}
-	return r.Page + 1
-}
-
-// A Diff is the page of the difference between two releases.
-type Diff struct {
-	Collection, From, To string
-	release.Difference
-}
-
-// Template implements Page.
-func (Diff) Template() string { return "diff.html" }
-
-// Keys is the page that shows the signing keys, and how to verify by hand.
+// Keys is the page that shows the signing keys, and how to verify a copy.
 type Keys struct {
 	Keys []release.Key // newest first
-	// For the example: the URL of some release's files, and the key that signed it.
-	Files, Signer string
+	// Of is the release to verify, and Signer the key that signed it. With no
+	// release, the visitor picks one of the Collections.
+	Of          *render.Published
+	Signer      string
+	Collections []string
 }
 
 // Template implements Page.
 func (Keys) Template() string { return "keys.html" }
+
+// Standing implements aboutRelease.
+func (k Keys) Standing() render.Standing { return standingOf(k.Of) }
 
 // Welcome is the front page of a daemon with no release.
 type Welcome struct{}
@@ -58,11 +48,36 @@ type Welcome struct{}
 // Template implements Page.
 func (Welcome) Template() string { return "welcome.html" }
 
-// An Error is the page that stands in for one that cannot be shown.
+// An Error is the page that stands in for one that cannot be shown. It tells a
+// visitor how far the address was right, and leads on from there.
 type Error struct {
 	Status int
-	Detail string
+
+	// What the address names that does exist.
+	Collection string
+	Release    *render.Published
+
+	// What it names that does not. At most one is set.
+	NoCollection, NoRelease, NoFile string
+	Withdrawn                       *Lost
+
+	Instead *Replacement // of a file that is not there
 }
 
 // Template implements Page.
 func (Error) Template() string { return "error.html" }
+
+// Standing implements aboutRelease.
+func (e Error) Standing() render.Standing { return standingOf(e.Release) }
+
+// Passing reports whether the page may work if it is asked for again.
+func (e Error) Passing() bool {
+	return e.Status >= http.StatusInternalServerError || e.Status == http.StatusLocked || e.Status == http.StatusTooManyRequests
+}
+
+func standingOf(p *render.Published) render.Standing {
+	if p == nil {
+		return render.Standing{}
+	}
+	return p.Standing()
+}

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/render"
 )
 
 //go:embed templates assets spanish
@@ -27,13 +27,27 @@ type Page interface {
 	Template() string
 }
 
+// aboutRelease is a Page that belongs to one release. The frame shows that
+// release's standing, and keeps its links to it.
+type aboutRelease interface {
+	Standing() render.Standing
+}
+
 // A Frame is what stands around every page.
 type Frame struct {
-	Language    string
-	Switch      string   // the query of this page in the other language
-	Collection  string   // the one that the page is about
-	Collections []string // all that have a release
-	Page        Page
+	Language   render.Language
+	Switch     string // the query of this page in the other language
+	Collection string // the one in hand, if any is
+	Several    bool   // the site has more than one collection
+	Page       Page
+}
+
+// Standing returns that of the page's release. It has no Name if the page has none.
+func (f Frame) Standing() render.Standing {
+	if page, ok := f.Page.(aboutRelease); ok {
+		return page.Standing()
+	}
+	return render.Standing{}
 }
 
 // Render returns a page as HTML.
@@ -50,12 +64,12 @@ func Render(frame Frame) ([]byte, error) {
 var templates sync.Map // of *template.Template, by language and name
 
 // parsed parses on first use, so that commands do not pay for it when they start.
-func parsed(language, name string) (*template.Template, error) {
-	key := [2]string{language, name}
+func parsed(language render.Language, name string) (*template.Template, error) {
+	key := [2]string{language.Code, name}
 	if t, ok := templates.Load(key); ok {
 		return t.(*template.Template), nil
 	}
-	t, err := template.New(name).Funcs(functions(speakerOf(language))).
+	t, err := template.New(name).Funcs(functions(language)).
 		ParseFS(files, "templates/layout.html", "templates/*parts.html", "templates/"+name)
 	if err == nil {
 		templates.Store(key, t)
@@ -72,21 +86,20 @@ func assetURL(name string) (string, error) {
 	return "/assets/" + name + "?v=" + digest.Of(data).Short(), err
 }
 
-func functions(s speaker) template.FuncMap {
+func functions(l render.Language) template.FuncMap {
 	return template.FuncMap{
-		"t":      s.translate,
-		"number": s.number,
-		"size":   s.size,
-		"date":   s.date,
-		"region": func(c *collection.Collection, code string) string {
-			region, _ := c.Region(code)
-			return region.Label(s.language)
-		},
-		"lang":        func() string { return s.language },
+		"t":           l.Say,
+		"number":      l.Number,
+		"size":        l.Size,
+		"date":        l.Date,
+		"region":      l.Region,
+		"lang":        func() string { return l.Code },
 		"asset":       assetURL,
 		"percent":     percent,
 		"releaseURL":  releaseURL,
 		"artifactURL": artifactURL,
 		"diffURL":     diffURL,
+		"keysURL":     keysURL,
+		"fileLink":    fileLink,
 	}
 }

@@ -1,6 +1,7 @@
 # The frame
 Copy: Copiar
 Copied: Copiado
+"Selected: now copy it yourself": "Seleccionado: ahora cópialo tú"
 Skip to content: Saltar al contenido
 Site: Sitio
 Breadcrumb: Ruta de navegación
@@ -11,6 +12,17 @@ Collections: Colecciones
 Feed of releases: Canal de versiones
 No release yet: Aún no hay versiones
 The daemon is running. Publish a folder, and its release will stand here.: El servicio está en marcha. Publica una carpeta y su versión aparecerá aquí.
+
+# Errors
+This file was withdrawn: Este archivo se retiró
+There is no collection named “%.80s”.: No hay ninguna colección llamada «%.80s».
+"%s has no release named “%.80s”.": "%s no tiene ninguna versión llamada «%.80s»."
+"%s has no file named “%.200s”.": "%s no tiene ningún archivo llamado «%.200s»."
+There is no page at this address.: No hay ninguna página en esta dirección.
+What you sent is too long. Go back, and send less.: Lo que enviaste es demasiado largo. Vuelve atrás y envía menos.
+The server cannot provide this just now. Try again in a while.: El servidor no puede ofrecer esto ahora mismo. Inténtalo de nuevo más tarde.
+Something in this address is wrong. Check that it was copied whole.: Hay algo mal en esta dirección. Comprueba que se copió entera.
+See the files of %s: Ver los archivos de %s
 Not found: No encontrado
 This page cannot be shown: No se puede mostrar esta página
 Go to the front page: Ir a la portada
@@ -30,7 +42,29 @@ October: octubre
 November: noviembre
 December: diciembre
 
+# Standing
+latest: vigente
+superseded: sustituida
+"%s was yanked on %s.": "%s se desaconseja desde el %s."
+"%s has been superseded.": "%s ha sido sustituida."
+"%s is not the latest release.": "%s no es la versión vigente."
+Use %s instead.: Usa %s en su lugar.
+No release is recommended in its place.: No se recomienda ninguna otra en su lugar.
+"Withdrawn files: %d": "Archivos retirados: %d"
+These files can no longer be downloaded: Estos archivos ya no se pueden descargar
+"%s was withdrawn on %s.": "%s se retiró el %s."
+Use %s of %s instead.: Usa en su lugar %s, de %s.
+No file replaces it.: Ningún archivo lo sustituye.
+This file in %s: Este archivo en %s
+
 # A release
+Pooled regions: Regiones combinadas
+Files made from all the regions' data together.: Archivos hechos con los datos de todas las regiones juntas.
+Dimensions: Dimensiones
+The lines for these ticks are not here yet.: Las líneas para estas marcas aún no están aquí.
+"Withdrawn, and left out: %d": "Retirados, y por eso excluidos: %d"
+The bars show the tweets.: Las barras muestran los tuits.
+The bars show the documents.: Las barras muestran los documentos.
 Licence: Licencia
 Files: Archivos
 "Files: %d": "Archivos: %d"
@@ -38,9 +72,6 @@ Files: Archivos
 Download: Descargar
 Corpus: Corpus
 Cite: Citar
-This release was yanked on %s.: Esta versión se desaconseja desde el %s.
-Its files can still be downloaded.: Sus archivos aún se pueden descargar.
-"%s was withdrawn.": Se retiró %s.
 "Cells missing from this release: %d of %d.": "Celdas que faltan en esta versión: %d de %d."
 Region: Región
 Regions: Regiones
@@ -102,6 +133,7 @@ Checks: Revisiones
 error: error
 warning: aviso
 line %d: línea %d
+"As the signed manifest records it:": "Así consta, en inglés, en el manifiesto firmado:"
 "Waived:": "Excepción:"
 The checks found nothing wrong with this file.: Las revisiones no hallaron ningún problema en este archivo.
 Facts: Datos
@@ -143,6 +175,7 @@ Release: Versión
 Published: Publicada
 Size: Tamaño
 yanked: desaconsejada
+Newer releases: Versiones posteriores
 Older releases: Versiones anteriores
 Compare two releases: Comparar dos versiones
 From: De
@@ -152,6 +185,12 @@ Compare: Comparar
 Added: Añadidos
 Changed: Modificados
 Removed: Quitados
+Withdrawn from %s: Retirados de %s
+The file that it replaces was withdrawn.: El archivo al que sustituye se retiró.
+path: ruta
+none: nada
+"%s (worse)": "%s (peor)"
+"%s (better)": "%s (mejor)"
 
 # Keys
 How to verify a copy: Cómo verificar una copia
@@ -161,7 +200,10 @@ The public key: La clave pública
 Earlier keys: Claves anteriores
 A release is signed by the key of its day. Each key has signed the one that followed it.: Cada versión está firmada con la clave de su momento. Cada clave firmó la que la sucedió.
 since %s: desde el %s
-By hand: A mano
-In the folder of the copy. The trusted comment must name the collection and the release that you expect.: En la carpeta de la copia. El comentario de confianza debe nombrar la colección y la versión que esperas.
-With acervo: Con acervo
-"acervo pull verifies as it downloads, and remembers the key. Later, with no network:": "acervo pull verifica mientras descarga y recuerda la clave. Después, sin conexión:"
+Verify a copy of %s: Verificar una copia de %s
+Is your copy of another release?: ¿Tu copia es de otra versión?
+Show its lines: Ver sus líneas
+? Run these lines inside the copy's folder, such as %s, where each file has the path that it has in the release. The trusted comment must name the collection and the release.
+: Ejecuta estas líneas dentro de la carpeta de la copia, como %s, donde cada archivo tiene la ruta que tiene en la versión. El comentario de confianza debe nombrar la colección y la versión.
+"Or with acervo, which needs no network:": "O con acervo, que no necesita conexión:"
+Which collection is your copy of?: ¿De qué colección es tu copia?

@@ -1,0 +1,60 @@
+package web
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/render"
+)
+
+// A Diff is the page of the difference between two releases.
+type Diff struct {
+	From, To render.Published
+	release.Difference
+}
+
+// Template implements Page.
+func (Diff) Template() string { return "diff.html" }
+
+// Standing implements aboutRelease.
+func (d Diff) Standing() render.Standing { return d.To.Standing() }
+
+// Details says what changed in a file, in a phrase each.
+func (d Diff) Details(c release.Change) (phrases []string) {
+	l := d.To.Language
+	add := func(name, before, after string) { phrases = append(phrases, name+": "+before+" → "+after) }
+	if c.Old.Path != c.New.Path {
+		add(l.Say("path"), c.Old.Path, c.New.Path)
+	}
+	if c.Old.Size != c.New.Size {
+		add(l.Say("bytes"), l.Number(c.Old.Size), l.Number(c.New.Size))
+	}
+	for _, fact := range c.Facts {
+		add(l.Say(factLabel(fact.Name)), factValue(l, fact.Old), factValue(l, fact.New))
+	}
+	for _, m := range c.Metrics {
+		switch {
+		case m.Old == nil:
+			add(m.New.Label(), l.Say("none"), l.Number(m.New.Value))
+		case m.New == nil:
+			add(m.Old.Label(), l.Number(m.Old.Value), l.Say("none"))
+		case m.New.Gain(*m.Old) < 0:
+			add(m.New.Label(), l.Number(m.Old.Value), l.Say("%s (worse)", l.Number(m.New.Value)))
+		default:
+			add(m.New.Label(), l.Number(m.Old.Value), l.Say("%s (better)", l.Number(m.New.Value)))
+		}
+	}
+	return phrases
+}
+
+func factValue(l render.Language, value json.RawMessage) string {
+	if value == nil {
+		return l.Say("none")
+	}
+	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+		return l.Number(n)
+	}
+	return strings.Trim(string(value), `"`)
+}
