@@ -23,13 +23,13 @@ import (
 )
 
 // A job says only which page to look at, and reaches its repository only when
-// there is something new to say. So jobs may be lost or repeated, and a patrol
+// there is something new to say. So jobs may be lost or repeated, and a periodic one
 // finds what changes with no new index, such as a mirror becoming whole.
 const (
-	docsQueue   = "docs"
-	docsPatrol  = 15 * time.Second
-	docsRetry   = time.Minute
-	docsTimeout = 30 * time.Minute
+	docsQueue    = "docs"
+	docsInterval = 15 * time.Second
+	docsRetry    = time.Minute
+	docsTimeout  = 30 * time.Minute
 )
 
 // A GitDoc is an entry under docs in the daemon's settings.
@@ -79,20 +79,21 @@ func (w docsWorker) Work(ctx context.Context, job *river.Job[docsArgs]) error {
 	}
 	err := w.docs.Catalog.WithGitDoc(ctx, job.Args.GitDoc, func(ctx context.Context) error { return w.docs.refresh(ctx, w.docs.GitDocs[i]) })
 	if errors.Is(err, catalog.ErrLeased) {
-		return nil // if that job looked too early, the patrol will tell
+		return nil // another job is at it; the next periodic one finds whatever it missed
 	}
 	return err
 }
 
 // Register implements jobs.Service.
 func (d *Docs) Register(config *river.Config) {
-	if d.started = time.Now(); len(d.GitDocs) == 0 {
+	d.started = time.Now()
+	if len(d.GitDocs) == 0 {
 		return
 	}
 	river.AddWorker(config.Workers, docsWorker{docs: d})
 	config.Queues[docsQueue] = river.QueueConfig{MaxWorkers: len(d.GitDocs)}
 	for _, p := range d.GitDocs {
-		config.PeriodicJobs = append(config.PeriodicJobs, river.NewPeriodicJob(river.PeriodicInterval(docsPatrol),
+		config.PeriodicJobs = append(config.PeriodicJobs, river.NewPeriodicJob(river.PeriodicInterval(docsInterval),
 			func() (river.JobArgs, *river.InsertOpts) { return docsArgs{p.key()}, nil }, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
 }
@@ -119,7 +120,7 @@ func (d *Docs) shown(ctx context.Context, p GitDoc) (string, *signing.Index, err
 	if latest, ok := x.Aliases[release.Latest]; ok {
 		return latest, x, nil
 	}
-	// A yank with nothing to go back to leaves no latest, and the page must say so.
+	// Yanking the only release leaves no latest. The page keeps that release, to say that it is yanked.
 	last, err := d.Catalog.GitDocAttempt(ctx, p.key())
 	return last.Release, x, err
 }
@@ -143,25 +144,40 @@ func (d *Docs) refresh(ctx context.Context, p GitDoc) error {
 	}
 	attempt := catalog.GitDocAttempt{Release: name, Sequence: x.Sequence, Fingerprint: digest.Of(said)}
 	last, err := d.Catalog.GitDocAttempt(ctx, p.key())
-	if err != nil || last.Fingerprint == attempt.Fingerprint && last.Time.After(d.started) && (!last.Failed || time.Since(last.Time) < docsRetry) {
+	if err != nil {
 		return err
+	}
+	if !d.isDue(last, attempt) {
+		return nil
 	}
 
 	outcome, err := d.write(ctx, p, gathered)
-	attempt.Outcome, attempt.Time = strings.Join(append([]string{outcome.String()}, outcome.Warnings...), "; "), time.Now()
+	attempt.Time = time.Now()
+	attempt.Outcome = strings.Join(append([]string{outcome.String()}, outcome.Warnings...), "; ")
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil // the daemon is stopping, and looks again when it starts
 	}
 	if err != nil {
-		attempt.Outcome, attempt.Failed = strings.ToValidUTF8(words.Line(err.Error()), "?"), true
+		attempt.Failed = true
+		attempt.Outcome = strings.ToValidUTF8(words.Line(err.Error()), "?")
 		d.Log.Warn("page is stale", "repo", p.Repo, "error", err)
 	} else if outcome.Commit != "" {
 		d.Log.Info("page updated", "repo", p.Repo, "outcome", attempt.Outcome)
 	}
 	if gathered.Pending {
-		attempt.Outcome, attempt.Fingerprint = attempt.Outcome+"; its figures are still being computed", digest.Digest{}
+		attempt.Outcome += "; its figures are still being computed"
+		attempt.Fingerprint = digest.Digest{} // so that the next job writes again
 	}
 	return d.Catalog.PutGitDocAttempt(context.WithoutCancel(ctx), p.key(), attempt)
+}
+
+// isDue reports whether the repository is worth reaching: there is something new
+// to say, the daemon has restarted, or a failure is old enough to be tried again.
+func (d *Docs) isDue(last, next catalog.GitDocAttempt) bool {
+	if last.Fingerprint != next.Fingerprint || !last.Time.After(d.started) {
+		return true
+	}
+	return last.Failed && time.Since(last.Time) >= docsRetry
 }
 
 func (d *Docs) write(ctx context.Context, p GitDoc, r *gitdoc.Release) (gitdoc.Outcome, error) {

@@ -49,7 +49,8 @@ func (a *app) corpusBuildCommand() *cobra.Command {
 		build.Display = progress.New(a.stderr)
 		result, err := build.Run(cmd.Context())
 		build.Display.Close()
-		if a.sayDamage(result.Read); err != nil {
+		a.sayDamage(result.Read)
+		if err != nil {
 			return err
 		}
 		if len(result.Unlisted) > 0 {

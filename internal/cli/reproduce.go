@@ -32,13 +32,13 @@ func (a *app) reproduceCommand() *cobra.Command {
 			"  X_BEARER_TOKEN=… acervo reproduce latest --hydrate --budget 25 --region GT",
 		Args: takes(1, many),
 	}
-	var trial reproduce.Trial
+	var job reproduce.Job
 	hydrator := &hydrate.Hydrator{URL: cmp.Or(os.Getenv("ACERVO_X_URL"), hydrate.DefaultURL), Token: os.Getenv("X_BEARER_TOKEN"), Say: a.say}
 	flags, format := cmd.Flags(), formatFlag(cmd, "text", "json")
 	tweets := flags.StringArray("tweets", nil, "files or folders of tweets, as `PATH`...; - is standard input")
-	flags.StringSliceVar(&trial.Regions, "region", nil, "judge only the regions with these `CODES`")
-	flags.StringVar(&trial.IDs, "ids", "", "take the full lists of IDs from `DIR`")
-	maxBrokenFlag(cmd, &trial.Reading)
+	flags.StringSliceVar(&job.Regions, "region", nil, "judge only the regions with these `CODES`")
+	flags.StringVar(&job.IDs, "ids", "", "take the full lists of IDs from `DIR`")
+	maxBrokenFlag(cmd, &job.Reading)
 	record := flags.Bool("record", false, "attach the counts and verdicts to the release")
 	hydrating := flags.Bool("hydrate", false, "look the tweets up through the X API, which costs money")
 	flags.Float64Var(&hydrator.Budget, "budget", 0, "with --hydrate, spend at most these US `DOLLARS`")
@@ -53,28 +53,30 @@ func (a *app) reproduceCommand() *cobra.Command {
 		case *hydrating && len(args) > 1:
 			return takes(1, 1)(cmd, args)
 		case *hydrating:
-			if trial.Hydrator = hydrator; hydrator.Cache == "" {
+			job.Hydrator = hydrator
+			if hydrator.Cache == "" {
 				hydrator.Cache, err = cacheFolder("hydrated")
 			}
 		default:
 			// A shell turns --tweets *.gz into one flag and more arguments.
-			trial.Input, err = tweet.Find(append(*tweets, args[1:]...), a.input(ctx))
+			job.Input, err = tweet.Find(append(*tweets, args[1:]...), a.input(ctx))
 		}
 		if err != nil {
 			return err
 		}
-		if trial.Source, err = a.source(ctx, args[0]); err != nil {
+		if job.Source, err = a.source(ctx, args[0]); err != nil {
 			return err
 		}
-		published, ok := trial.Source.(*client.Release)
+		published, ok := job.Source.(*client.Release)
 		if *record && !ok {
 			return fault.Invalid.Errorf("%s is a folder, and --record needs a release on the daemon; publish it first", args[0])
 		}
 
-		trial.Display = progress.New(a.stderr)
-		report, err := trial.Run(ctx)
-		trial.Display.Close()
-		if a.sayDamage(report.Read); err != nil {
+		job.Display = progress.New(a.stderr)
+		report, err := job.Run(ctx)
+		job.Display.Close()
+		a.sayDamage(report.Read)
+		if err != nil {
 			return err
 		}
 		if err := a.report(*format, report, func() { a.printVerdicts(report) }); err != nil {
@@ -127,7 +129,8 @@ func (a *app) printReproductions(list []verdict.Reproduction) {
 	for i, r := range list {
 		tally, diverged := verdict.Tally{}, []string{}
 		for _, code := range slices.Sorted(maps.Keys(r.Regions)) {
-			if tally[r.Regions[code]]++; r.Regions[code] == verdict.Diverged {
+			tally[r.Regions[code]]++
+			if r.Regions[code] == verdict.Diverged {
 				diverged = append(diverged, code)
 			}
 		}

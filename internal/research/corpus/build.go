@@ -74,12 +74,12 @@ func (b Build) Run(ctx context.Context) (result Result, err error) {
 	if err := w.stage(); err != nil {
 		return result, err
 	}
-	pile, err := NewPile(w.out.hidden)
+	sorter, err := NewSorter(w.out.hidden)
 	if err != nil {
 		return result, err
 	}
-	defer pile.Close()
-	result.Read, err = pile.Gather(ctx, b.Reading, func(t *tweet.Tweet, tokenizer *token.Tokenizer) (Message, bool) {
+	defer sorter.Close()
+	result.Read, err = sorter.AddTweets(ctx, b.Reading, func(t *tweet.Tweet, tokenizer *token.Tokenizer) (Message, bool) {
 		return rules.Select(t, tokenizer), true
 	})
 	if err != nil {
@@ -87,18 +87,21 @@ func (b Build) Run(ctx context.Context) (result Result, err error) {
 	}
 
 	var counts [len(outcomes)]int64
-	err = pile.Deal(ctx, b.Display, func(m Message, send func(int32)) {
-		if counts[m.Outcome]++; m.Outcome == Kept {
+	err = sorter.Distribute(ctx, b.Display, func(m Message, send func(int32)) {
+		counts[m.Outcome]++
+		if m.Outcome == Kept {
 			send(m.Region)
 		}
 	}, w.count)
-	if pile.Close(); err != nil {
+	sorter.Close() // the rest needs the disk
+	if err != nil {
 		return result, err
 	}
 	stats := &corpusstats.Stats{Pipeline: token.Pipeline, Regions: map[string]corpusstats.Figures{}, Dropped: map[string]int64{}, Seed: &b.Seed}
 	result.Repeats = result.Read.Tweets + counts[Unparsable]
 	for outcome, n := range counts {
-		if result.Repeats -= n; n > 0 && Outcome(outcome) != Kept {
+		result.Repeats -= n
+		if n > 0 && Outcome(outcome) != Kept {
 			stats.Dropped[Outcome(outcome).String()] = n
 		}
 	}
@@ -106,7 +109,8 @@ func (b Build) Run(ctx context.Context) (result Result, err error) {
 		return result, nothingKept(result.Read.Tweets, stats.Dropped)
 	}
 	for _, code := range slices.Sorted(maps.Keys(w.regions)) {
-		if stats.Regions[code] = w.regions[code].figures; len(w.regions[code].vocabulary.Entries) == 0 {
+		stats.Regions[code] = w.regions[code].figures
+		if len(w.regions[code].vocabulary.Entries) == 0 {
 			result.Unlisted = append(result.Unlisted, code)
 		}
 	}
@@ -162,7 +166,7 @@ func within(name, dir string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// commit puts the output folder in place last, so that it stands for the others.
+// commit puts the output folder in place last, so that if it is there, the others are too.
 func (w *builder) commit() error {
 	for _, s := range []*staging{w.messages, w.ids, w.out} {
 		if s != nil {

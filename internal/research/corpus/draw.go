@@ -28,9 +28,11 @@ func (d *Draw[T]) Offer(id int64, item func() T) {
 	if d.Size == 0 || d.full && rank > d.last {
 		return
 	}
-	if d.held = append(d.held, drawn[T]{rank, item()}); len(d.held) >= 2*d.Size {
+	d.held = append(d.held, drawn[T]{rank, item()})
+	if len(d.held) >= 2*d.Size {
 		d.trim()
-		d.full, d.last = true, d.held[d.Size-1].rank
+		d.full = true
+		d.last = d.held[d.Size-1].rank
 	}
 }
 

@@ -2,8 +2,8 @@
 // and statistics, by the rules of the original pipeline.
 //
 // Tweets come in any order and any number of times. They are judged and
-// tokenized on every core, sorted by ID on disk (Pile), and only then counted,
-// a region to a goroutine (Deal). So the result depends on the set of tweets
+// tokenized on every core, sorted by ID on disk (Sorter), and only then counted,
+// a region to a goroutine (Distribute). So the result depends on the set of tweets
 // alone, and memory on the distinct words and users alone.
 package corpus
 
@@ -95,7 +95,8 @@ func (r *Rules) Select(t *tweet.Tweet, tokenizer *token.Tokenizer) Message {
 	case t.BadBox:
 		m.Outcome = NoBox
 	default:
-		if m.Line, m.Outcome = lineOf(t, tokenizer); m.Outcome == Kept && t.User == 0 {
+		m.Line, m.Outcome = lineOf(t, tokenizer)
+		if m.Outcome == Kept && t.User == 0 {
 			m.Line, m.Outcome = nil, NoUser
 		}
 	}
@@ -112,7 +113,8 @@ func (r *Rules) Reselect(t *tweet.Tweet, tokenizer *token.Tokenizer) Message {
 	case t.Country != "" && m.Region == NoRegion:
 		m.Outcome = OtherCountry
 	default:
-		if m.Line, m.Outcome = lineOf(t, tokenizer); m.Outcome != Kept && t.Cut {
+		m.Line, m.Outcome = lineOf(t, tokenizer)
+		if m.Outcome != Kept && t.Cut {
 			m.Outcome = CutShort
 		}
 	}

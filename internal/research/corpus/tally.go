@@ -30,7 +30,8 @@ type count struct {
 
 // Add counts a kept message.
 func (t *Tally) Add(m Message) {
-	if t.Tweets++; t.index == nil {
+	t.Tweets++
+	if t.index == nil {
 		t.users, t.index = map[int64]struct{}{}, map[string]int{}
 	}
 	if m.User != 0 {
@@ -40,11 +41,14 @@ func (t *Tally) Add(m Message) {
 		i, known := t.index[string(word)]
 		if !known {
 			i = len(t.counts)
-			t.index[string(word)], t.counts = i, append(t.counts, count{})
+			t.index[string(word)] = i
+			t.counts = append(t.counts, count{})
 		}
 		c := &t.counts[i]
-		if c.Occurrences++; c.lastTweet != t.Tweets {
-			c.Documents, c.lastTweet = c.Documents+1, t.Tweets
+		c.Occurrences++
+		if c.lastTweet != t.Tweets {
+			c.Documents++
+			c.lastTweet = t.Tweets
 		}
 		t.Tokens++
 	}
@@ -97,7 +101,9 @@ func Merge(byRegion map[string]Vocabulary) Vocabulary {
 		all.Documents += byRegion[region].Documents
 		for word, e := range byRegion[region].Entries {
 			if sum, ok := all.Entries[word]; ok {
-				e.Occurrences, e.Documents, e.Regions = sum.Occurrences+e.Occurrences, sum.Documents+e.Documents, sum.Regions+":"+region
+				e.Occurrences += sum.Occurrences
+				e.Documents += sum.Documents
+				e.Regions = sum.Regions + ":" + region
 			}
 			all.Entries[word] = e
 		}

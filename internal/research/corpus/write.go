@@ -50,10 +50,19 @@ func writeFile(name string, write func(io.Writer) error) (digest.Ref, error) {
 	err := durable.Write(name, 0o644, func(file io.Writer) error {
 		out := bufio.NewWriterSize(io.MultiWriter(file, hasher), 64<<10)
 		if !strings.HasSuffix(name, ".gz") {
-			return cmp.Or(write(out), out.Flush())
+			if err := write(out); err != nil {
+				return err
+			}
+			return out.Flush()
 		}
 		packed := gzip.NewWriter(out)
-		return cmp.Or(write(packed), packed.Close(), out.Flush())
+		if err := write(packed); err != nil {
+			return err
+		}
+		if err := packed.Close(); err != nil {
+			return err
+		}
+		return out.Flush()
 	})
 	return hasher.Ref(), err
 }
@@ -112,7 +121,8 @@ func (w *builder) writeTables(ctx context.Context, stats *corpusstats.Stats) err
 	putVocabulary(collection.All, Merge(vocabularies))
 	for code, r := range w.regions {
 		putVocabulary(code, r.vocabulary)
-		if slices.Sort(r.sample); len(r.sample) > 0 {
+		slices.Sort(r.sample)
+		if len(r.sample) > 0 {
 			put(collection.TweetIDs, code, func(out io.Writer) error { return sample.Write(out, slices.Values(r.sample)) })
 		}
 	}

@@ -23,7 +23,8 @@ type examples struct {
 }
 
 func (e *examples) add(format string, args ...any) {
-	if e.count++; e.count <= maxExamples {
+	e.count++
+	if e.count <= maxExamples {
 		e.first = append(e.first, fmt.Sprintf(format, args...))
 	}
 }
@@ -35,13 +36,13 @@ func (e examples) lines() []string {
 	return append(slices.Clone(e.first), "and "+humanize.Comma(e.count-maxExamples)+" more like these")
 }
 
-// A ledger is the token counts of the tweets found.
-type ledger interface {
+// tokenCounts says how often each token is in the tweets found.
+type tokenCounts interface {
 	Count(word string) corpus.Count
 	All() iter.Seq2[string, corpus.Count]
 }
 
-// sums is the ledger of ALL.
+// sums is the tokenCounts of ALL.
 type sums map[string]corpus.Count
 
 func (s sums) Count(word string) corpus.Count       { return s[word] }
@@ -65,7 +66,7 @@ func sumOf(parts []*region, minDocuments int64) sums {
 type bounds struct {
 	region *region
 	model  bool
-	found  ledger
+	found  tokenCounts
 	tokens int64 // in the tweets found
 	// unseen is the number of tweets that may hold a token beyond those in found.
 	unseen int64
@@ -85,7 +86,8 @@ func boundsOf(r *region, model bool) *bounds {
 	case model:
 		b.found = sumOf(r.parts, 1)
 	default:
-		// ALL merges what the regions list, and a lost tweet may be a token's fifth.
+		// ALL sums only what the regions list. One lost tweet may have lifted a token
+		// over a region's threshold, and so brought in that region's other tweets with it.
 		b.found = sumOf(r.parts, corpus.MinDocuments)
 		b.unseen += min(r.lost(), int64(len(r.parts))) * (corpus.MinDocuments - 1)
 	}
@@ -94,7 +96,8 @@ func boundsOf(r *region, model bool) *bounds {
 
 func (b *bounds) visit(e vocabulary.Entry) {
 	found := b.found.Count(e.Token)
-	if b.rows++; b.listed[e.Token] {
+	b.rows++
+	if b.listed[e.Token] {
 		b.wrongCounts.add("%q is listed twice", e.Token)
 	} else if found.Documents > 0 {
 		b.listed[strings.Clone(e.Token)] = true
@@ -105,7 +108,7 @@ func (b *bounds) visit(e vocabulary.Entry) {
 		if occurrences < 0 || occurrences > 0 && b.unseen == 0 {
 			b.wrongCounts.add("%q has the count %d, and the tweets found give %d", e.Token, e.Occurrences, found.Occurrences)
 		}
-	case documents < 0 || documents > b.unseen || occurrences < documents || occurrences > 0 && documents == 0 || e.Documents < corpus.MinDocuments:
+	case !b.lostCanGive(occurrences, documents) || e.Documents < corpus.MinDocuments:
 		b.wrongCounts.add("%q has occs %d and ndocs %d, and the tweets found give %d and %d", e.Token, e.Occurrences, e.Documents, found.Occurrences, found.Documents)
 	case b.region.parts != nil && b.unseen == 0 && e.Regions != "" && e.Regions != b.regionsOf(e.Token):
 		b.wrongCounts.add("%q is said to be in %s, and the tweets give %s", e.Token, e.Regions, b.regionsOf(e.Token))
@@ -113,6 +116,14 @@ func (b *bounds) visit(e vocabulary.Entry) {
 	if want := vocabulary.Weight(b.region.result.IDs, e.Documents); !b.model && e.Weight != want {
 		b.weighted.add("%q has the weight %v, and its ndocs give %v", e.Token, e.Weight, want)
 	}
+}
+
+// lostCanGive reports whether the tweets that were not found could hold a token so often, in so many of them.
+func (b *bounds) lostCanGive(occurrences, documents int64) bool {
+	if documents == 0 {
+		return occurrences == 0
+	}
+	return 0 < documents && documents <= b.unseen && documents <= occurrences
 }
 
 func (b *bounds) regionsOf(word string) string {
@@ -147,7 +158,11 @@ func (b *bounds) contradictions(c counts) (lines []string) {
 	}
 	var absent []string
 	for word, found := range b.found.All() {
-		if due := b.model && found.Occurrences >= c.minCount || !b.model && found.Documents >= corpus.MinDocuments; due && !b.listed[word] {
+		due := found.Documents >= corpus.MinDocuments
+		if b.model {
+			due = found.Occurrences >= c.minCount
+		}
+		if due && !b.listed[word] {
 			absent = append(absent, word)
 		}
 	}

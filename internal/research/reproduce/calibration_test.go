@@ -66,20 +66,20 @@ func TestCalibration(t *testing.T) {
 			own := round % len(profiles)
 			others := slices.Delete(slices.Clone(profiles), own, own+1)
 			pool := pools[profiles[own].Region]
-			neighbour := juryOf(pool[:1000]).leads(profiles[own], others)[0].region
+			neighbour := observe(pool[:1000]).leads(profiles[own], others)[0].region
 			near := slices.IndexFunc(others, func(p fit.Profile) bool { return p.Region == neighbour })
-			jury := juryOf(distort(rng, pool, pools[neighbour], topicsOf(others[near], profiles[own]), size))
+			observed := observe(distort(rng, pool, pools[neighbour], topicsOf(others[near], profiles[own]), size))
 
-			ruled := jury.judge(profiles[own], others)
-			if counts[honest][ruled.verdict]++; ruled.verdict == verdict.Diverged {
-				t.Logf("%s, %d tweets: %v", profiles[own].Region, size, ruled.evidence)
+			assessed := observed.judge(profiles[own], others)
+			if counts[honest][assessed.grade]++; assessed.grade == verdict.Diverged {
+				t.Logf("%s, %d tweets: %v", profiles[own].Region, size, assessed.evidence)
 			}
 			for name, wrong := range map[string]int{nearest: near, other: rng.IntN(len(others))} {
 				swapped := slices.Clone(others)
 				swapped[wrong] = profiles[own]
-				counts[name][jury.judge(others[wrong], swapped).verdict]++
+				counts[name][observed.judge(others[wrong], swapped).grade]++
 			}
-			counts[absent][jury.judge(others[near], slices.Delete(slices.Clone(others), near, near+1)).verdict]++
+			counts[absent][observed.judge(others[near], slices.Delete(slices.Clone(others), near, near+1)).grade]++
 		}
 		for _, name := range []string{honest, nearest, other, absent} {
 			share := func(v verdict.Verdict) float64 { return 100 * float64(counts[name][v]) / float64(rounds) }
@@ -94,22 +94,22 @@ func TestCalibration(t *testing.T) {
 const poolSize = 10_000
 
 // generate returns tweets of each region, and every token in them.
-func generate(t *testing.T, c *collection.Collection, vocabularies, codes string, n int) (map[string][]witness, []string) {
+func generate(t *testing.T, c *collection.Collection, vocabularies, codes string, n int) (map[string][]foundTweet, []string) {
 	name := filepath.Join(t.TempDir(), "tweets.jsonl")
 	output, err := exec.Command(testbed.Tool(t, "python"), testbed.Reference(t, "tools/make-tweets"), "--clean", "--n", strconv.Itoa(n),
 		"--seed", fmt.Sprint(*seed), "--countries", codes, "--voc-dir", vocabularies, "--out", name).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	rules, pile := must(corpus.RulesOf(c)), must(corpus.NewPile(t.TempDir()))
-	defer pile.Close()
-	must(pile.Gather(t.Context(), corpus.Reading{Input: must(tweet.Find([]string{name}, nil))}, func(t *tweet.Tweet, tokenizer *token.Tokenizer) (corpus.Message, bool) {
+	rules, sorter := must(corpus.RulesOf(c)), must(corpus.NewSorter(t.TempDir()))
+	defer sorter.Close()
+	must(sorter.AddTweets(t.Context(), corpus.Reading{Input: must(tweet.Find([]string{name}, nil))}, func(t *tweet.Tweet, tokenizer *token.Tokenizer) (corpus.Message, bool) {
 		return rules.Select(t, tokenizer), true
 	}))
-	pools, words := map[string][]witness{}, []string{}
-	err = pile.Deal(t.Context(), nil, func(m corpus.Message, _ func(int32)) {
+	pools, words := map[string][]foundTweet{}, []string{}
+	err = sorter.Distribute(t.Context(), nil, func(m corpus.Message, _ func(int32)) {
 		code := c.Regions[m.Region].Code
-		pools[code], words = append(pools[code], witness{m.ID, m.User, bytes.Clone(m.Line)}), append(words, strings.Fields(string(m.Line))...)
+		pools[code], words = append(pools[code], foundTweet{m.ID, m.User, bytes.Clone(m.Line)}), append(words, strings.Fields(string(m.Line))...)
 	}, func(int32, iter.Seq[corpus.Message]) error { return nil })
 	if err != nil {
 		t.Fatal(err)
@@ -131,13 +131,13 @@ func topicsOf(neighbour, own fit.Profile) (words []string) {
 }
 
 // distort returns what is found of an honest sample once up to 60% of it is lost.
-func distort(rng *rand.Rand, pool, foreign []witness, topics []string, size int) []witness {
+func distort(rng *rand.Rand, pool, foreign []foundTweet, topics []string, size int) []foundTweet {
 	const day = 24 * time.Hour
 	start, span := time.Date(2016, 1, 1, 0, 0, 0, 0, time.UTC), 1461*day
 	within := func(from time.Time, length time.Duration) int64 {
 		return sample.FirstID(from.Add(time.Duration(rng.Int64N(int64(length))))) + rng.Int64N(1<<22)
 	}
-	about := func(w witness, words ...string) witness {
+	about := func(w foundTweet, words ...string) foundTweet {
 		w.line = fmt.Appendf(slices.Clip(w.line), " %s", strings.Join(words, " "))
 		return w
 	}
@@ -146,7 +146,7 @@ func distort(rng *rand.Rand, pool, foreign []witness, topics []string, size int)
 	listed := int(float64(size) / (1 - loss))
 
 	// The longest lists go through some of the pool twice.
-	order, tweets := rng.Perm(len(pool)), make([]witness, listed)
+	order, tweets := rng.Perm(len(pool)), make([]foundTweet, listed)
 	pets := map[int64]string{}
 	for i := range tweets {
 		w := pool[order[i%len(order)]]
@@ -159,7 +159,7 @@ func distort(rng *rand.Rand, pool, foreign []witness, topics []string, size int)
 		tweets[i] = w
 	}
 	next := 0
-	take := func(share float64) []witness {
+	take := func(share float64) []foundTweet {
 		from := next
 		next += int(share * float64(listed))
 		return tweets[from:next]
@@ -189,7 +189,7 @@ func distort(rng *rand.Rand, pool, foreign []witness, topics []string, size int)
 	byAccount, gone := loss*rng.Float64(), map[int64]bool{}
 	years := [4]float64{rng.ExpFloat64(), rng.ExpFloat64(), rng.ExpFloat64(), rng.ExpFloat64()}
 	type candidate struct {
-		witness
+		foundTweet
 		doom float64
 	}
 	var candidates []candidate
@@ -208,9 +208,9 @@ func distort(rng *rand.Rand, pool, foreign []witness, topics []string, size int)
 		candidates = append(candidates, candidate{w, doom})
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.doom, b.doom) })
-	found := make([]witness, size)
+	found := make([]foundTweet, size)
 	for i := range found {
-		found[i] = candidates[i].witness
+		found[i] = candidates[i].foundTweet
 	}
 	return found
 }

@@ -76,12 +76,13 @@ func (c *counts) readDictionary(file io.Reader, size int64, add func(vocabulary.
 	}
 	for err == nil {
 		var e fasttext.Entry
-		switch e, err = r.Next(); {
+		e, err = r.Next()
+		switch {
 		case err != nil || e.Label:
 		case string(e.Word) == fasttext.EndOfLine:
 			c.documents = e.Count
 		default:
-			// Its total is estimated as a vocabulary's is, so that neither has an edge as a rival.
+			// With Documents set, the total of tokens is estimated as for a vocabulary, so the two compare fairly.
 			add(vocabulary.Entry{Token: string(e.Word), Occurrences: e.Count, Documents: e.Count})
 		}
 	}
@@ -99,7 +100,7 @@ func rivalsIn(ctx context.Context, source release.Source, regions []*region) riv
 	wanted := sync.OnceValue(func() map[string]bool {
 		words := map[string]bool{}
 		for _, r := range regions {
-			for _, w := range r.witnesses {
+			for _, w := range r.drawn {
 				for word := range token.In(w.line) {
 					if !words[string(word)] {
 						words[string(word)] = true
@@ -109,7 +110,8 @@ func rivalsIn(ctx context.Context, source release.Source, regions []*region) riv
 		}
 		return words
 	})
-	// Like is compared with like, where a region has it.
+	// A vocabulary is compared with vocabularies and a model with models. A region
+	// that has no file of the same format is represented by one of the other.
 	load := func(best, otherwise collection.Format) func() ([]fit.Profile, error) {
 		return sync.OnceValues(func() ([]fit.Profile, error) {
 			var files []release.Artifact
@@ -129,8 +131,8 @@ func rivalsIn(ctx context.Context, source release.Source, regions []*region) riv
 	return rivals{load(collection.Vocabulary, collection.FastTextBin), load(collection.FastTextBin, collection.Vocabulary)}
 }
 
-// to returns the rivals of a file's counts.
-func (v rivals) to(c counts) ([]fit.Profile, error) {
+// of returns the rivals of a file's counts.
+func (v rivals) of(c counts) ([]fit.Profile, error) {
 	load := v.vocabularies
 	if c.model {
 		load = v.models

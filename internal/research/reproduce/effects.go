@@ -17,18 +17,20 @@ func rateIn(p fit.Profile, word string) float64 {
 	return float64(cmp.Or(p.Counts[word], corpus.MinDocuments-1)) / float64(max(p.Total, 1))
 }
 
-// distance is the total variation between the jury's frequencies and a file's,
+// distance is the total variation between the tweets' frequencies and a file's,
 // among the common tokens. Rare ones would add only noise.
-func (j *jury) distance(p fit.Profile) (apart float64) {
+func (o *observed) distance(p fit.Profile) (apart float64) {
 	var common []int
-	var heard, listed float64
-	for word, text := range j.words {
-		if p.Counts[text] > 0 && rateIn(p, text)*float64(j.tokens) >= commonCount {
-			common, heard, listed = append(common, word), heard+j.shares[word], listed+float64(p.Counts[text])
+	var found, listed float64
+	for word, text := range o.words {
+		if p.Counts[text] > 0 && rateIn(p, text)*float64(o.tokens) >= commonCount {
+			common = append(common, word)
+			found += o.shares[word]
+			listed += float64(p.Counts[text])
 		}
 	}
 	for _, word := range common {
-		apart += math.Abs(j.shares[word]/heard-float64(p.Counts[j.words[word]])/listed) / 2
+		apart += math.Abs(o.shares[word]/found-float64(p.Counts[o.words[word]])/listed) / 2
 	}
 	return apart
 }
@@ -36,24 +38,24 @@ func (j *jury) distance(p fit.Profile) (apart float64) {
 // overused names the tokens that many people use, all the time, far more than
 // the file allows. No burst and no one user can do that. The opposite proves
 // nothing: one lost robot may have written most of a token.
-func (j *jury) overused(p fit.Profile) []string {
+func (o *observed) overused(p fit.Profile) []string {
 	var words []int
-	expected := func(word int) float64 { return rateIn(p, j.words[word]) * float64(j.tokens) }
-	for word, speakers := range j.speakers {
-		slices.Sort(speakers[:])
+	expected := func(word int) float64 { return rateIn(p, o.words[word]) * float64(o.tokens) }
+	for word, firstUses := range o.firstUses {
+		slices.Sort(firstUses[:])
 		steady := 0.0
-		for _, n := range speakers[:periods-busiestPeriods] {
+		for _, n := range firstUses[:periods-busiestPeriods] {
 			steady += float64(n)
 		}
 		if steady > overuseMargin && steady > overuse*expected(word)+overuseMargin {
 			words = append(words, word)
 		}
 	}
-	slices.SortStableFunc(words, func(a, b int) int { return cmp.Compare(j.shares[b], j.shares[a]) })
+	slices.SortStableFunc(words, func(a, b int) int { return cmp.Compare(o.shares[b], o.shares[a]) })
 	var found examples
 	for _, word := range words {
 		found.add("%q is used about %.0f times in %d tweets, by many people all along, and the file predicts %.1f",
-			j.words[word], j.shares[word]*float64(j.tokens), len(j.jurors), expected(word))
+			o.words[word], o.shares[word]*float64(o.tokens), len(o.tweets), expected(word))
 	}
 	return found.lines()
 }
@@ -71,37 +73,41 @@ func (l lead) needed(have int) int64 {
 	if l.mean > negligibleLead {
 		errors = toDiverge
 	}
-	excess := errors * l.err / (l.mean - negligibleLead) // and errors shrink with the root of the tweets
-	growth := excess * excess
+	excess := errors * l.err / (l.mean - negligibleLead)
+	growth := excess * excess // errors shrink with the square root of the number of tweets
 	return int64(math.Ceil(float64(have) * (min(max(growth, 1.1), 100) - 1)))
 }
 
 // leads returns each rival's lead, the greatest first.
-func (j *jury) leads(own fit.Profile, rivals []fit.Profile) []lead {
+func (o *observed) leads(own fit.Profile, rivals []fit.Profile) []lead {
 	profiles := append(slices.Clone(rivals), own)
-	scores := make([][]float64, len(j.words))
-	for word, text := range j.words {
+	scores := make([][]float64, len(o.words))
+	for word, text := range o.words {
 		scores[word] = fit.Scores(profiles, text)
 	}
-	// sums holds each user's weighted testimony, for one rival after another.
-	sums, weights, total := make([]float64, j.users*len(rivals)), make([]float64, j.users), 0.0
-	testimony := make([]float64, len(profiles))
-	for _, juror := range j.jurors {
-		clear(testimony)
-		for _, word := range juror.words {
+	// sums holds the weighted leads of each user's tweets, for one rival after another.
+	sums := make([]float64, o.users*len(rivals))
+	weights := make([]float64, o.users)
+	total := 0.0
+	tweetScores := make([]float64, len(profiles))
+	for _, tweet := range o.tweets {
+		clear(tweetScores)
+		for _, word := range tweet.words {
 			for i, score := range scores[word] {
-				testimony[i] += score
+				tweetScores[i] += score
 			}
 		}
 		for i := range rivals {
-			sums[i*j.users+juror.user] += juror.weight * max(-maxTestimony, min(testimony[i]-testimony[len(rivals)], maxTestimony))
+			sums[i*o.users+tweet.user] += tweet.weight * max(-maxTweetLead, min(tweetScores[i]-tweetScores[len(rivals)], maxTweetLead))
 		}
-		weights[juror.user], total = weights[juror.user]+juror.weight, total+juror.weight
+		weights[tweet.user] += tweet.weight
+		total += tweet.weight
 	}
 
 	leads := make([]lead, len(rivals))
 	for i, rival := range rivals {
-		byUser, mean, squares := sums[i*j.users:(i+1)*j.users], 0.0, 0.0
+		byUser := sums[i*o.users : (i+1)*o.users]
+		var mean, squares float64
 		for _, sum := range byUser {
 			mean += sum / total
 		}
@@ -114,21 +120,21 @@ func (j *jury) leads(own fit.Profile, rivals []fit.Profile) []lead {
 	return leads
 }
 
-// telling names the tokens that speak most for a rival.
-func (j *jury) telling(own fit.Profile, rivals []fit.Profile, region string) string {
+// tokensFavouring names the tokens that speak most for a rival.
+func (o *observed) tokensFavouring(own fit.Profile, rivals []fit.Profile, region string) string {
 	pair := []fit.Profile{own, rivals[slices.IndexFunc(rivals, func(p fit.Profile) bool { return p.Region == region })]}
-	gains, words := make([]float64, len(j.words)), make([]int, len(j.words))
-	for word, text := range j.words {
+	gains, words := make([]float64, len(o.words)), make([]int, len(o.words))
+	for word, text := range o.words {
 		// Squared, so that a regional word comes before a slightly commoner "de".
 		if s := fit.Scores(pair, text); s != nil && s[1] > s[0] {
-			gains[word] = j.shares[word] * (s[1] - s[0]) * (s[1] - s[0])
+			gains[word] = o.shares[word] * (s[1] - s[0]) * (s[1] - s[0])
 		}
 		words[word] = word
 	}
 	slices.SortStableFunc(words, func(a, b int) int { return cmp.Compare(gains[b], gains[a]) })
 	var named []string
 	for _, word := range words[:min(len(words), maxExamples)] {
-		named = append(named, fmt.Sprintf("%q", j.words[word]))
+		named = append(named, fmt.Sprintf("%q", o.words[word]))
 	}
 	return "the tokens that speak most for " + region + " are " + strings.Join(named, ", ")
 }

@@ -23,7 +23,7 @@ type region struct {
 	sampled []int64
 
 	tally      corpus.Tally // kept only for a full list
-	witnesses  []witness    // in the order of their draw
+	drawn      []foundTweet // of the tweets found, in the order of the draw
 	authorless bool         // some tweet came with no author
 	cut        int64        // tweets that came without the end of their text
 	misplaced  examples     // tweets of other countries
@@ -42,15 +42,16 @@ func (r *region) hasFullList() bool { return r.result.List == verdict.SourceIDs 
 func (r *region) lost() int64 { return r.result.IDs - r.result.Used }
 
 // find looks for the listed tweets, and gives each to the regions that list it.
-func (h *hearing) find(ctx context.Context, rules *corpus.Rules, pile *corpus.Pile) (tweet.Summary, error) {
+func (rn *runner) find(ctx context.Context, rules *corpus.Rules, sorter *corpus.Sorter) (tweet.Summary, error) {
 	var lists [][]int64
-	for _, r := range h.regions {
+	for _, r := range rn.regions {
 		lists = append(lists, r.ids)
 	}
 	wanted := slices.Concat(lists...)
 	slices.Sort(wanted)
-	var floats []*region // whose every ID is exact in a float64, as 60% of sound ones are
-	for _, r := range h.regions {
+	// A list whose every ID is exact in a float64 may have been rounded. In a sound one about 60% are.
+	var floats []*region
+	for _, r := range rn.regions {
 		if !slices.ContainsFunc(r.ids, func(id int64) bool { return throughFloat(id) != id }) {
 			floats = append(floats, r)
 		}
@@ -61,7 +62,7 @@ func (h *hearing) find(ctx context.Context, rules *corpus.Rules, pile *corpus.Pi
 		}
 	}
 
-	summary, err := pile.Gather(ctx, h.Reading, func(t *tweet.Tweet, tokenizer *token.Tokenizer) (corpus.Message, bool) {
+	summary, err := sorter.AddTweets(ctx, rn.Reading, func(t *tweet.Tweet, tokenizer *token.Tokenizer) (corpus.Message, bool) {
 		if holds(wanted, t.ID) {
 			return rules.Reselect(t, tokenizer), true
 		}
@@ -75,7 +76,7 @@ func (h *hearing) find(ctx context.Context, rules *corpus.Rules, pile *corpus.Pi
 	if err != nil {
 		return summary, err
 	}
-	return summary, pile.Deal(ctx, h.Display, func(m corpus.Message, send func(int32)) {
+	return summary, sorter.Distribute(ctx, rn.Display, func(m corpus.Message, send func(int32)) {
 		for i, list := range lists {
 			for ; len(list) > 0 && list[0] <= m.ID; list = list[1:] {
 				if list[0] == m.ID {
@@ -85,7 +86,7 @@ func (h *hearing) find(ctx context.Context, rules *corpus.Rules, pile *corpus.Pi
 			lists[i] = list
 		}
 	}, func(i int32, messages iter.Seq[corpus.Message]) error {
-		h.takeIn(h.regions[i], messages)
+		rn.countFound(rn.regions[i], messages)
 		return nil
 	})
 }
@@ -97,14 +98,15 @@ func holds(ids []int64, id int64) bool {
 	return found
 }
 
-func (h *hearing) takeIn(r *region, messages iter.Seq[corpus.Message]) {
-	draw := corpus.Draw[witness]{Size: jurySize}
+func (rn *runner) countFound(r *region, messages iter.Seq[corpus.Message]) {
+	draw := corpus.Draw[foundTweet]{Size: maxObserved}
 	for m := range messages {
-		switch r.result.Found++; {
+		r.result.Found++
+		switch {
 		case m.Outcome == corpus.OtherCountry:
 			r.misplaced.add("tweet %d is from a country outside the collection", m.ID)
 		case m.Region != corpus.NoRegion && m.Region != r.number:
-			r.misplaced.add("tweet %d is from %s", m.ID, h.collection.Regions[m.Region].Code)
+			r.misplaced.add("tweet %d is from %s", m.ID, rn.collection.Regions[m.Region].Code)
 		case m.Outcome == corpus.CutShort:
 			r.cut++
 		case m.Outcome != corpus.Kept:
@@ -112,13 +114,13 @@ func (h *hearing) takeIn(r *region, messages iter.Seq[corpus.Message]) {
 		default:
 			r.result.Used++
 			r.authorless = r.authorless || m.User == 0
-			draw.Offer(m.ID, func() witness { return witness{m.ID, m.User, slices.Clone(m.Line)} })
+			draw.Offer(m.ID, func() foundTweet { return foundTweet{m.ID, m.User, slices.Clone(m.Line)} })
 			if r.hasFullList() {
 				r.tally.Add(m)
 			}
 		}
 	}
-	r.witnesses = draw.Picked()
+	r.drawn = draw.Picked()
 }
 
 // pool makes ALL of the regions, once they have been judged.
@@ -133,15 +135,15 @@ func (r *region) pool(parts []*region) {
 			r.result.List = verdict.Sample
 		}
 	}
-	// Samples are of one size and regions are not, so each gives its share of
-	// the largest jury that can be nearly filled.
-	for size := float64(jurySize); size >= 1; size *= 0.9 {
-		r.witnesses = nil
+	// Samples are all of one size and regions are not, so each region gives tweets in
+	// proportion to its corpus. The total shrinks until the regions can nearly fill it.
+	for size := float64(maxObserved); size >= 1; size *= 0.9 {
+		r.drawn = nil
 		for _, part := range parts {
 			share := int(size * float64(part.documents) / float64(max(r.documents, 1)))
-			r.witnesses = append(r.witnesses, part.witnesses[:min(share, len(part.witnesses))]...)
+			r.drawn = append(r.drawn, part.drawn[:min(share, len(part.drawn))]...)
 		}
-		if float64(len(r.witnesses)) >= nearlyAll*size {
+		if float64(len(r.drawn)) >= nearlyAll*size {
 			return
 		}
 	}

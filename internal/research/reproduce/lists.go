@@ -14,46 +14,47 @@ import (
 	"github.com/ingeotec/acervo/internal/release/verdict"
 )
 
-func (h *hearing) asked(code string) bool {
-	return len(h.Regions) == 0 || slices.ContainsFunc(h.Regions, func(given string) bool { return strings.EqualFold(given, code) })
+func (rn *runner) asked(code string) bool {
+	return len(rn.Regions) == 0 || slices.ContainsFunc(rn.Regions, func(given string) bool { return strings.EqualFold(given, code) })
 }
 
 // openRegions reads the lists of the regions to be judged, which for ALL is every one.
-func (h *hearing) openRegions(ctx context.Context) error {
-	full := h.Source
-	if h.IDs != "" {
-		folder, err := release.Scan(h.collection, h.IDs)
+func (rn *runner) openRegions(ctx context.Context) error {
+	full := rn.Source
+	if rn.IDs != "" {
+		folder, err := release.Scan(rn.collection, rn.IDs)
 		if err != nil {
 			return err
 		}
-		if full = folder; len(release.OfFormat(full, collection.SourceIDs)) == 0 {
-			return fault.Invalid.Errorf("%s holds no full list of IDs; give the folder that `acervo corpus build` wrote beside its output", h.IDs)
+		full = folder
+		if len(release.OfFormat(full, collection.SourceIDs)) == 0 {
+			return fault.Invalid.Errorf("%s holds no full list of IDs; give the folder that `acervo corpus build` wrote beside its output", rn.IDs)
 		}
 	}
 	var present []*region
-	for i, known := range h.collection.Regions {
+	for i, known := range rn.collection.Regions {
 		r := &region{code: known.Code, number: int32(i)}
-		r.files = slices.Concat(filesOf(h.Source, r.code, collection.Vocabulary), filesOf(h.Source, r.code, collection.FastTextBin))
+		r.files = slices.Concat(filesOf(rn.Source, r.code, collection.Vocabulary), filesOf(rn.Source, r.code, collection.FastTextBin))
 		r.result.Region = verdict.Region{Region: r.code, Files: []verdict.File{}}
 		if r.code == collection.All {
-			if len(r.files) > 0 && h.asked(r.code) {
-				h.pooled = r
+			if len(r.files) > 0 && rn.asked(r.code) {
+				rn.pooled = r
 			}
-		} else if len(r.files)+len(filesOf(full, r.code, collection.SourceIDs))+len(filesOf(h.Source, r.code, collection.TweetIDs)) > 0 {
+		} else if len(r.files)+len(filesOf(full, r.code, collection.SourceIDs))+len(filesOf(rn.Source, r.code, collection.TweetIDs)) > 0 {
 			present = append(present, r)
 		}
 	}
-	for _, code := range h.Regions {
+	for _, code := range rn.Regions {
 		is := func(r *region) bool { return r != nil && strings.EqualFold(r.code, code) }
-		if !slices.ContainsFunc(present, is) && !is(h.pooled) {
+		if !slices.ContainsFunc(present, is) && !is(rn.pooled) {
 			return fault.Invalid.Errorf("there are no IDs, vocabulary or model of a region %.40q; `acervo ls` lists what there is", code)
 		}
 	}
-	h.regions = slices.DeleteFunc(present, func(r *region) bool { return h.pooled == nil && !h.asked(r.code) })
-	if err := inParallel(ctx, h.regions, func(ctx context.Context, r *region) error { return h.readLists(ctx, full, r) }); err != nil {
+	rn.regions = slices.DeleteFunc(present, func(r *region) bool { return rn.pooled == nil && !rn.asked(r.code) })
+	if err := inParallel(ctx, rn.regions, func(ctx context.Context, r *region) error { return rn.readLists(ctx, full, r) }); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(h.regions, func(r *region) bool { return len(r.ids) > 0 }) {
+	if !slices.ContainsFunc(rn.regions, func(r *region) bool { return len(r.ids) > 0 }) {
 		return fault.NotFound.Errorf("there is no list of tweet IDs to look for; a release needs samples or source-ids to be reproduced")
 	}
 	return nil
@@ -63,8 +64,8 @@ func filesOf(source release.Source, region string, format collection.Format) []r
 	return slices.DeleteFunc(release.OfFormat(source, format), func(a release.Artifact) bool { return a.Region != region })
 }
 
-func (h *hearing) readLists(ctx context.Context, full release.Source, r *region) error {
-	sampled, _, err := readList(ctx, h.Source, r.code, collection.TweetIDs)
+func (rn *runner) readLists(ctx context.Context, full release.Source, r *region) error {
+	sampled, _, err := readList(ctx, rn.Source, r.code, collection.TweetIDs)
 	if err != nil {
 		return err
 	}
@@ -81,10 +82,10 @@ func (h *hearing) readLists(ctx context.Context, full release.Source, r *region)
 		r.ids, r.result.List = sampled, verdict.Sample
 	}
 	r.result.IDs = int64(len(r.ids))
-	if h.stats == nil || len(all) == 0 {
+	if rn.stats == nil || len(all) == 0 {
 		return nil
 	}
-	if want, recorded := h.stats.SourceIDs[r.code]; recorded && want != ref {
+	if want, recorded := rn.stats.SourceIDs[r.code]; recorded && want != ref {
 		return fault.Mismatch.Errorf("%s: its SHA-256 is %s, and corpus.json records %s; give the lists that were built with this release",
 			filesOf(full, r.code, collection.SourceIDs)[0].Where(), ref.Digest.Short(), want.Digest.Short())
 	}

@@ -4,7 +4,7 @@
 // With a region's full list, the tweets found bound every count exactly
 // (bounds.go), and if none is lost they must give the very same counts. With a
 // sample, or with loss, the counts must also fit the tweets better than any
-// other region's do (jury.go). Loss alone can only make a verdict inconclusive.
+// other region's do (observed.go). Loss alone can only make a verdict inconclusive.
 package reproduce
 
 import (
@@ -25,8 +25,8 @@ import (
 	"github.com/ingeotec/acervo/internal/research/reproduce/hydrate"
 )
 
-// A Trial sets a release against tweets.
-type Trial struct {
+// A Job sets a release against tweets.
+type Job struct {
 	corpus.Reading
 	Source   release.Source
 	Regions  []string          // to judge; empty: all
@@ -67,9 +67,9 @@ func (r Report) Err() error {
 	return nil
 }
 
-// A hearing is a Trial under way.
-type hearing struct {
-	Trial
+// A runner is a Job under way.
+type runner struct {
+	Job
 	collection *collection.Collection
 	stats      *corpusstats.Stats // may be nil
 	regions    []*region          // whose tweets are looked for
@@ -78,78 +78,78 @@ type hearing struct {
 }
 
 // Run gives the verdicts. Report.Read is good after an error too.
-func (t Trial) Run(ctx context.Context) (report Report, err error) {
-	h := &hearing{Trial: t, collection: t.Source.Collection()}
-	rules, err := corpus.RulesOf(h.collection)
+func (job Job) Run(ctx context.Context) (report Report, err error) {
+	rn := &runner{Job: job, collection: job.Source.Collection()}
+	rules, err := corpus.RulesOf(rn.collection)
 	if err != nil {
 		return report, err
 	}
-	if h.stats, err = corpusstats.Of(ctx, t.Source); err != nil {
+	if rn.stats, err = corpusstats.Of(ctx, job.Source); err != nil {
 		return report, err
 	}
-	if err := h.openRegions(ctx); err != nil {
+	if err := rn.openRegions(ctx); err != nil {
 		return report, err
 	}
-	if t.Hydrator != nil {
-		if err := h.hydrate(ctx); err != nil {
+	if job.Hydrator != nil {
+		if err := rn.hydrate(ctx); err != nil {
 			return report, err
 		}
 	}
-	pile, err := corpus.NewPile(os.TempDir())
+	sorter, err := corpus.NewSorter(os.TempDir())
 	if err != nil {
 		return report, err
 	}
-	defer pile.Close()
-	if report.Read, err = h.find(ctx, rules, pile); err != nil {
+	defer sorter.Close()
+	if report.Read, err = rn.find(ctx, rules, sorter); err != nil {
 		return report, err
 	}
 
-	h.rivals = rivalsIn(ctx, t.Source, h.regions)
-	if err := inParallel(ctx, h.regions, h.judge); err != nil {
+	rn.rivals = rivalsIn(ctx, job.Source, rn.regions)
+	if err := inParallel(ctx, rn.regions, rn.judge); err != nil {
 		return report, err
 	}
-	judged := h.regions
-	if h.pooled != nil {
-		h.pooled.pool(h.regions)
-		if err := h.judge(ctx, h.pooled); err != nil {
+	judged := rn.regions
+	if rn.pooled != nil {
+		rn.pooled.pool(rn.regions)
+		if err := rn.judge(ctx, rn.pooled); err != nil {
 			return report, err
 		}
-		judged = append(judged, h.pooled)
+		judged = append(judged, rn.pooled)
 	}
 	for _, r := range judged {
-		if h.asked(r.code) {
+		if rn.asked(r.code) {
 			report.Regions = append(report.Regions, r.result)
 		}
 	}
-	report.Notes = h.notes(judged)
+	report.Notes = rn.notes(judged)
 	return report, nil
 }
 
-func (h *hearing) notes(judged []*region) (notes []string) {
-	model := func(a release.Artifact) bool { return isModel(h.Source, a) }
+func (rn *runner) notes(judged []*region) (notes []string) {
+	model := func(a release.Artifact) bool { return isModel(rn.Source, a) }
 	if slices.ContainsFunc(judged, func(r *region) bool { return slices.ContainsFunc(r.files, model) }) {
 		notes = append(notes, "A model is judged by the word counts in its dictionary. Its vectors are not covered: training on several threads cannot be repeated.")
 	}
-	if h.IDs == "" && h.stats != nil && len(h.stats.SourceIDs) > 0 {
+	if rn.IDs == "" && rn.stats != nil && len(rn.stats.SourceIDs) > 0 {
 		notes = append(notes, "This release was built with full lists of IDs that it may not share. With --ids, its maintainers can test it exactly.")
 	}
 	return notes
 }
 
 // hydrate fetches what the budget allows, and makes the replies the input.
-func (h *hearing) hydrate(ctx context.Context) (err error) {
-	lists := make([][]int64, len(h.regions))
-	for i, r := range h.regions {
+func (rn *runner) hydrate(ctx context.Context) (err error) {
+	lists := make([][]int64, len(rn.regions))
+	for i, r := range rn.regions {
 		lists[i] = r.ids
 	}
-	lookups, replies, err := h.Hydrator.Fetch(ctx, lists)
+	lookups, replies, err := rn.Hydrator.Fetch(ctx, lists)
 	if err != nil {
 		return err
 	}
-	for i, r := range h.regions {
+	for i, r := range rn.regions {
 		r.result.Lookup = &lookups[i]
 	}
-	h.Input, err = tweet.Find(replies, nil)
+	rn.Input, err = tweet.Find(replies, nil)
 	return err
 }
 

@@ -106,8 +106,8 @@ func (s *scene) train(region string, texts ...string) {
 		"-dim", "8", "-bucket", "100", "-epoch", "1", "-neg", "1", "-thread", "1").Output())
 }
 
-func (s *scene) trial() Trial {
-	return Trial{Reading: s.reading(), Source: must(release.Scan(must(collection.BuiltIn(collection.Default)), s.path("")))}
+func (s *scene) trial() Job {
+	return Job{Reading: s.reading(), Source: must(release.Scan(must(collection.BuiltIn(collection.Default)), s.path("")))}
 }
 
 // scenes builds the corpus once, and returns a maker of copies.
@@ -243,9 +243,9 @@ func TestRepeatedIDsCountAgain(t *testing.T) {
 func TestHydration(t *testing.T) {
 	s, x := scenes(t)(t), xtest.Start(t)
 	var mu sync.Mutex
-	pile := must(corpus.NewPile(s.dir))
-	defer pile.Close()
-	must(pile.Gather(t.Context(), s.reading(), func(t *tweet.Tweet, _ *token.Tokenizer) (corpus.Message, bool) {
+	sorter := must(corpus.NewSorter(s.dir))
+	defer sorter.Close()
+	must(sorter.AddTweets(t.Context(), s.reading(), func(t *tweet.Tweet, _ *token.Tokenizer) (corpus.Message, bool) {
 		mu.Lock()
 		defer mu.Unlock()
 		x.Tweets[t.ID] = *t

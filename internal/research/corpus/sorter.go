@@ -22,8 +22,8 @@ var runSize = 16 << 20
 // headSize is that of a message on disk, up to its line.
 const headSize = 8 + 8 + 4 + 1 + 4
 
-// A Pile sorts messages by ID, on disk, and keeps one copy of each.
-type Pile struct {
+// A Sorter sorts messages by ID, on disk, and keeps one copy of each.
+type Sorter struct {
 	file *os.File
 
 	mu   sync.Mutex
@@ -31,21 +31,21 @@ type Pile struct {
 	size int64
 }
 
-// NewPile starts a pile in a folder. It holds text, so its file is private,
+// NewSorter starts a sorter in a folder. It holds text, so its file is private,
 // and is gone however the process ends.
-func NewPile(dir string) (*Pile, error) {
-	file, err := durable.Scratch(dir, ".acervo-pile-")
+func NewSorter(dir string) (*Sorter, error) {
+	file, err := durable.Scratch(dir, ".acervo-sort-")
 	if err != nil {
 		return nil, err
 	}
-	return &Pile{file: file}, nil
+	return &Sorter{file: file}, nil
 }
 
 // Close frees the disk.
-func (p *Pile) Close() { _ = p.file.Close() }
+func (s *Sorter) Close() { _ = s.file.Close() }
 
-// compare orders messages by ID, and the copies of one so that the same comes
-// first whatever order they came in, and is the most complete.
+// compare orders messages by ID. Among the copies of one tweet the most complete
+// comes first, and no tie depends on the order in which they were read.
 func compare(a, b *Message) int {
 	if a.ID != b.ID {
 		return cmp.Compare(a.ID, b.ID)
@@ -54,63 +54,66 @@ func compare(a, b *Message) int {
 		cmp.Compare(b.Region, a.Region), cmp.Compare(b.User, a.User), bytes.Compare(a.Line, b.Line))
 }
 
-// A feeder adds messages to a pile from one goroutine.
-type feeder struct {
-	pile    *Pile
+// A runWriter adds messages to a sorter from one goroutine.
+type runWriter struct {
+	sorter  *Sorter
 	encoded []byte
 	places  []place
 }
 
-// A place finds a message in feeder.encoded.
+// A place finds a message in runWriter.encoded.
 type place struct {
 	id     int64
 	offset int
 }
 
-func (f *feeder) add(m Message) error {
-	f.places = append(f.places, place{m.ID, len(f.encoded)})
-	f.encoded = appendMessage(f.encoded, m)
-	if len(f.encoded) < runSize {
+func (w *runWriter) add(m Message) error {
+	w.places = append(w.places, place{m.ID, len(w.encoded)})
+	w.encoded = appendMessage(w.encoded, m)
+	if len(w.encoded) < runSize {
 		return nil
 	}
-	return f.flush()
+	return w.flush()
 }
 
 // flush writes what has been added as one sorted run.
-func (f *feeder) flush() error {
-	slices.SortFunc(f.places, func(a, b place) int {
+func (w *runWriter) flush() error {
+	slices.SortFunc(w.places, func(a, b place) int {
 		if a.id != b.id {
 			return cmp.Compare(a.id, b.id)
 		}
-		first, second := messageAt(f.encoded[a.offset:]), messageAt(f.encoded[b.offset:])
+		first, second := messageAt(w.encoded[a.offset:]), messageAt(w.encoded[b.offset:])
 		return compare(&first, &second)
 	})
-	kept, size := slices.CompactFunc(f.places, func(a, b place) bool { return a.id == b.id }), 0
+	kept := slices.CompactFunc(w.places, func(a, b place) bool { return a.id == b.id })
+	size := 0
 	for _, p := range kept {
-		size += sizeAt(f.encoded[p.offset:])
+		size += sizeAt(w.encoded[p.offset:])
 	}
-	w := bufio.NewWriterSize(f.pile.reserve(int64(size)), 256<<10)
+	out := bufio.NewWriterSize(w.sorter.reserve(int64(size)), 256<<10)
 	for _, p := range kept {
-		record := f.encoded[p.offset:]
-		_, _ = w.Write(record[:sizeAt(record)]) // Flush reports it
+		record := w.encoded[p.offset:]
+		_, _ = out.Write(record[:sizeAt(record)]) // Flush reports it
 	}
-	f.encoded, f.places = f.encoded[:0], f.places[:0]
-	return w.Flush()
+	w.encoded, w.places = w.encoded[:0], w.places[:0]
+	return out.Flush()
 }
 
-func (p *Pile) reserve(size int64) io.Writer {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.runs = append(p.runs, io.NewSectionReader(p.file, p.size, size))
-	p.size += size
-	return io.NewOffsetWriter(p.file, p.size-size)
+func (s *Sorter) reserve(size int64) io.Writer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs = append(s.runs, io.NewSectionReader(s.file, s.size, size))
+	s.size += size
+	return io.NewOffsetWriter(s.file, s.size-size)
 }
 
 func appendMessage(data []byte, m Message) []byte {
 	data = binary.LittleEndian.AppendUint64(data, uint64(m.ID))
 	data = binary.LittleEndian.AppendUint64(data, uint64(m.User))
-	data = append(binary.LittleEndian.AppendUint32(data, uint32(m.Region)), byte(m.Outcome))
-	return append(binary.LittleEndian.AppendUint32(data, uint32(len(m.Line))), m.Line...)
+	data = binary.LittleEndian.AppendUint32(data, uint32(m.Region))
+	data = append(data, byte(m.Outcome))
+	data = binary.LittleEndian.AppendUint32(data, uint32(len(m.Line)))
+	return append(data, m.Line...)
 }
 
 func sizeAt(data []byte) int { return headSize + int(binary.LittleEndian.Uint32(data[21:])) }
@@ -124,9 +127,9 @@ func messageAt(data []byte) Message {
 
 // each visits the messages once, by rising ID. A line is good until visit
 // returns. The bytes that it goes through go to progress.
-func (p *Pile) each(ctx context.Context, progress io.Writer, visit func(Message)) error {
+func (s *Sorter) each(ctx context.Context, progress io.Writer, visit func(Message)) error {
 	var merge runHeap
-	for _, section := range p.runs {
+	for _, section := range s.runs {
 		r := &run{r: bufio.NewReaderSize(io.TeeReader(section, progress), 16<<10)}
 		if err := r.next(); err == nil {
 			merge = append(merge, r)
@@ -143,9 +146,12 @@ func (p *Pile) each(ctx context.Context, progress io.Writer, visit func(Message)
 			visit(m)
 			last = m.ID
 		}
-		if err := merge[0].next(); err == nil {
+		switch err := merge[0].next(); {
+		case err == nil:
 			heap.Fix(&merge, 0)
-		} else if heap.Pop(&merge); !errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
+			heap.Pop(&merge)
+		default:
 			return err
 		}
 	}

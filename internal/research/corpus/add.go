@@ -21,24 +21,24 @@ type Reading struct {
 // A Selector makes a message of a tweet, or passes over it. It is called on every core.
 type Selector func(*tweet.Tweet, *token.Tokenizer) (m Message, wanted bool)
 
-// Gather puts on the pile what selector makes of each tweet, and an Unparsable
+// AddTweets adds what selector makes of each tweet, and an Unparsable
 // message for each distinct line that is blank or broken. The summary is good
 // even if there is too much damage, which is an error.
-func (p *Pile) Gather(ctx context.Context, r Reading, selector Selector) (tweet.Summary, error) {
+func (s *Sorter) AddTweets(ctx context.Context, r Reading, selector Selector) (tweet.Summary, error) {
 	if !(0 <= r.MaxBroken && r.MaxBroken <= 100) {
 		return tweet.Summary{}, fault.Invalid.Errorf("--max-broken is %v; give a percentage from 0 to 100", r.MaxBroken)
 	}
-	var gatherers []*gatherer
+	var tweetAdders []*tweetAdder
 	bar := r.Display.Bar("reading", r.Input.Size)
 	summary, err := r.Input.Read(ctx, bar, func() tweet.Visitor {
-		gatherers = append(gatherers, &gatherer{feeder: feeder{pile: p}, selector: selector})
-		return gatherers[len(gatherers)-1]
+		tweetAdders = append(tweetAdders, &tweetAdder{runWriter: runWriter{sorter: s}, selector: selector})
+		return tweetAdders[len(tweetAdders)-1]
 	})
 	bar.Done()
 	if err != nil {
 		return summary, err
 	}
-	for _, g := range gatherers {
+	for _, g := range tweetAdders {
 		if err := g.flush(); err != nil {
 			return summary, err
 		}
@@ -46,13 +46,13 @@ func (p *Pile) Gather(ctx context.Context, r Reading, selector Selector) (tweet.
 	return summary, summary.Check(r.MaxBroken)
 }
 
-type gatherer struct {
-	feeder
+type tweetAdder struct {
+	runWriter
 	selector  Selector
 	tokenizer token.Tokenizer
 }
 
-func (g *gatherer) Tweet(t *tweet.Tweet) error {
+func (g *tweetAdder) Tweet(t *tweet.Tweet) error {
 	if m, wanted := g.selector(t, &g.tokenizer); wanted {
 		return g.add(m)
 	}
@@ -61,6 +61,6 @@ func (g *gatherer) Tweet(t *tweet.Tweet) error {
 
 // Unparsable gives a line a negative ID, which no tweet has, so that it too
 // counts once where files overlap.
-func (g *gatherer) Unparsable(line []byte) error {
+func (g *tweetAdder) Unparsable(line []byte) error {
 	return g.add(Message{ID: int64(xxhash.Sum64(line) | 1<<63), Region: NoRegion, Outcome: Unparsable})
 }

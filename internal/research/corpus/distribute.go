@@ -12,15 +12,15 @@ import (
 
 const laneBatch = 64 << 10
 
-// Deal goes through the pile by rising ID, and route sends each message down
+// Distribute goes through the messages by rising ID, and route sends each message down
 // any number of lanes. A lane is opened by its first message, and its consumer
 // runs on a goroutine of its own.
-func (p *Pile) Deal(ctx context.Context, display *progress.Display,
+func (s *Sorter) Distribute(ctx context.Context, display *progress.Display,
 	route func(m Message, send func(lane int32)), consume func(lane int32, messages iter.Seq[Message]) error,
 ) error {
-	bar := display.Bar("counting", p.size)
+	bar := display.Bar("counting", s.size)
 	defer bar.Done()
-	group, dealing := errgroup.WithContext(ctx)
+	group, distributing := errgroup.WithContext(ctx)
 	lanes := map[int32]*lane{}
 	var current Message
 	send := func(number int32) {
@@ -30,18 +30,19 @@ func (p *Pile) Deal(ctx context.Context, display *progress.Display,
 			lanes[number] = l
 			group.Go(func() error { return consume(number, l.messages) })
 		}
-		if l.batch = appendMessage(l.batch, current); len(l.batch) >= laneBatch {
-			l.flush(dealing)
+		l.batch = appendMessage(l.batch, current)
+		if len(l.batch) >= laneBatch {
+			l.flush(distributing)
 		}
 	}
 	group.Go(func() error {
 		defer func() {
 			for _, l := range lanes {
-				l.flush(dealing)
+				l.flush(distributing)
 				close(l.batches)
 			}
 		}()
-		return p.each(dealing, bar, func(m Message) {
+		return s.each(distributing, bar, func(m Message) {
 			current = m
 			route(m, send)
 		})
