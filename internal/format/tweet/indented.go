@@ -14,13 +14,16 @@ var (
 	errLongValue  = errors.New("a JSON value is longer than 64 MiB")
 )
 
-// isIndented reports whether a text starts with sound JSON whose first value
-// takes several lines. JSON lines whose first line was cut do not stay sound.
+// isIndented reports whether a text is JSON whose first value takes several lines.
+// JSON lines whose first line was cut are neither indented nor sound after the cut.
 func isIndented(head string) bool {
 	head = strings.TrimSpace(head)
-	first, _, more := strings.Cut(head, "\n")
+	first, rest, more := strings.Cut(head, "\n")
 	if !more || !strings.ContainsAny(first[:1], "{[") || json.Valid([]byte(first)) {
 		return false
+	}
+	if strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "\t") {
+		return true
 	}
 	decoder := json.NewDecoder(strings.NewReader(head))
 	for {

@@ -12,6 +12,7 @@ package tweet
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -35,8 +36,10 @@ var (
 	errNotUTF8 = errors.New("the text is not in UTF-8")
 )
 
-// setIDs completes a tweet, and checks what every shape must have.
-func (t *Tweet) setIDs(id, user string) error {
+// complete gives a tweet its IDs, spells its codes as the API does, and checks what every shape must have.
+func (t *Tweet) complete(id, user string) error {
+	t.Language = strings.ToLower(strings.TrimSpace(t.Language))
+	t.Country = strings.ToUpper(strings.TrimSpace(t.Country))
 	t.ID, t.User = parseID(id), parseID(user)
 	switch {
 	case t.ID == 0:
