@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -103,24 +104,62 @@ func (d *daemon) snapshot(c *gin.Context, revision string) (snapshot, error) {
 	if err != nil {
 		return snapshot{}, err
 	}
-	name := revision
-	byID := slices.IndexFunc(x.Releases, func(e release.Entry) bool {
-		return len(revision) == 40 && strings.HasPrefix(e.Sums.String(), revision[:commitDigits])
-	})
-	if byID >= 0 {
-		name = x.Releases[byID].Name
-	} else if revision == "" || revision == hub.Main {
-		name = release.Latest
+	name, err := releaseAt(x, revision)
+	if err != nil {
+		return snapshot{}, coded(hub.RevisionNotFound, err)
 	}
 	r, err := d.catalog.ReleaseIn(c.Request.Context(), x, name)
 	if err != nil {
 		return snapshot{}, coded(hub.RevisionNotFound, err)
 	}
 	s := snapshotOf(r, x)
-	if byID >= 0 {
-		s.commit = revision
+	if len(revision) == len(s.commit) && revision[:commitDigits] == s.commit[:commitDigits] {
+		s.commit = revision // as it was before a withdrawal
 	}
 	return s, nil
+}
+
+// commitPrefix matches a commit id, or one shortened as git shortens them.
+var commitPrefix = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+
+// releaseAt returns the name of the release or alias that a revision stands for.
+// As in git, a name counts before a shortened id.
+func releaseAt(x *signing.Index, revision string) (string, error) {
+	if revision == "" || revision == hub.Main {
+		return release.Latest, nil
+	}
+	if x.Aliases[revision] != "" || !commitPrefix.MatchString(revision) {
+		return revision, nil
+	}
+	prefix := revision[:min(len(revision), commitDigits)]
+	var names []string
+	for _, entry := range x.Releases {
+		if entry.Name == revision {
+			return revision, nil
+		}
+		if strings.HasPrefix(entry.Sums.String(), prefix) {
+			names = append(names, entry.Name)
+		}
+	}
+	if len(names) != 1 {
+		return "", fault.NotFound.Errorf("%s starts the commit ids of %d releases; give a release's name, or its whole id", revision, len(names))
+	}
+	return names[0], nil
+}
+
+func commitOf(id, name string, published time.Time) hub.Commit {
+	return hub.Commit{ID: id, Title: "Release " + name, Date: published.UTC(), Authors: []hub.Author{}}
+}
+
+// expand gives entries their last commit, if the request asks for it. A release is one commit, so it is that of them all.
+func (s snapshot) expand(c *gin.Context, entries []hub.Entry) []hub.Entry {
+	if asked, _ := strconv.ParseBool(c.Request.FormValue("expand")); asked {
+		commit := commitOf(s.commit, s.Manifest.Release, s.Published)
+		for i := range entries {
+			entries[i].LastCommit = &commit
+		}
+	}
+	return entries
 }
 
 // files lists every file as one in LFS, which is how clients learn its SHA-256.
@@ -152,7 +191,7 @@ func (d *daemon) hubTree(c *gin.Context) error {
 	if len(entries) == 0 {
 		return coded(hub.EntryNotFound, fault.NotFound.Errorf("%s has no folder %.200q", s.Manifest.Release, dir))
 	}
-	return reply(c, entries, nil)
+	return reply(c, s.expand(c, entries), nil)
 }
 
 func (d *daemon) hubPaths(c *gin.Context) error {
@@ -168,7 +207,8 @@ func (d *daemon) hubPaths(c *gin.Context) error {
 		return fault.Invalid.Errorf("the request's body must list up to 2,000 paths")
 	}
 	unasked := func(e hub.Entry) bool { return !slices.Contains(request.Paths, e.Path) }
-	return reply(c, slices.DeleteFunc(hub.WithDirectories(s.files()), unasked), nil)
+	entries := slices.DeleteFunc(hub.WithDirectories(s.files()), unasked)
+	return reply(c, s.expand(c, entries), nil)
 }
 
 func (d *daemon) hubRefs(c *gin.Context) error {
@@ -185,12 +225,48 @@ func (d *daemon) hubRefs(c *gin.Context) error {
 		commit := commitID(entry.Sums, withdrawn[entry.Name])
 		refs.AddTag(entry.Name, commit)
 		for _, alias := range x.AliasesOf(entry.Name) {
-			if refs.AddBranch(alias, commit); alias == release.Latest {
+			refs.AddBranch(alias, commit)
+			if alias == release.Latest {
 				refs.AddBranch(hub.Main, commit)
 			}
 		}
 	}
 	return reply(c, refs, nil)
+}
+
+// hubCommits gives a release's history: itself and the releases published before it, newest first.
+func (d *daemon) hubCommits(c *gin.Context) error {
+	s, err := d.snapshot(c, pathParam(c))
+	if err != nil {
+		return err
+	}
+	withdrawn, err := d.catalog.WithdrawnIn(c.Request.Context(), s.Collection)
+	if err != nil {
+		return err
+	}
+	var commits []hub.Commit
+	for _, entry := range s.index.Releases {
+		commits = append(commits, commitOf(commitID(entry.Sums, withdrawn[entry.Name]), entry.Name, entry.Published))
+		if entry.Name == s.Manifest.Release {
+			break
+		}
+	}
+	slices.Reverse(commits)
+	return reply(c, commits, nil)
+}
+
+// hubMayRead tells a client that it may read a repo.
+func (d *daemon) hubMayRead(c *gin.Context) error {
+	_, err := d.hubIndex(c)
+	return reply(c, struct{}{}, err)
+}
+
+// hubMayWrite tells a client that it may not write to a repo.
+func (d *daemon) hubMayWrite(c *gin.Context) error {
+	if _, err := d.hubIndex(c); err != nil {
+		return err
+	}
+	return fault.Forbidden.Errorf("the repos here take no uploads; make a release with `acervo publish`")
 }
 
 func (d *daemon) hubResolve(c *gin.Context) error {

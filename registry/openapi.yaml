@@ -59,11 +59,20 @@ paths:
     parameters: [*collection, *path]
     get:
       summary: List REVISION or REVISION/FOLDER
-      parameters: [{name: recursive, in: query, schema: {type: string}}]
+      parameters: [{name: recursive, in: query, schema: {type: string}}, {name: expand, in: query, schema: {type: string}}]
       responses: *hub
   /api/models/acervo/{collection}/refs:
     parameters: [*collection]
     get: {summary: The releases as tags and the aliases as branches, responses: *hub}
+  /api/models/acervo/{collection}/commits/{path}:
+    parameters: [*collection, *path]
+    get: {summary: "A revision's release and those before it, as commits", responses: *hub}
+  /api/models/acervo/{collection}/auth-check:
+    parameters: [*collection]
+    get: {summary: Whether the repo may be read, responses: *hub}
+  /api/models/acervo/{collection}/auth-check/write:
+    parameters: [*collection]
+    get: {summary: "Whether the repo may be written to, which it never may", responses: {default: *hubError}}
   /api/models/acervo/{collection}/paths-info/{revision}:
     parameters: [*collection, &revision {name: revision, in: path, required: true, schema: {type: string}}]
     post:
@@ -640,6 +649,7 @@ components:
       type: object
       properties:
         {ok: *boolean, checked: *integer, read: *integer, bytes_read: *integer, errors: *strings,
+         unread: {type: array, items: {type: object, properties: {where: *string, copies: *integer, reason: *string}}},
          damage: {type: array, items: {type: object, properties: {where: *string, collection: *string, release: *string, path: *string, problem: *string, repaired: *boolean}}}}
     Erasure:
       type: object

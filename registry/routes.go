@@ -47,6 +47,9 @@ func (d *daemon) routes() []route {
 		{get, aRepo + "/revision/*path", api.Anyone, asHub(d.hubInfo)},
 		{get, aRepo + "/tree/*path", api.Anyone, asHub(d.hubTree)},
 		{get, aRepo + "/refs", api.Anyone, asHub(d.hubRefs)},
+		{get, aRepo + "/commits/*path", api.Anyone, asHub(d.hubCommits)},
+		{get, aRepo + "/auth-check", api.Anyone, asHub(d.hubMayRead)},
+		{get, aRepo + "/auth-check/write", api.Anyone, asHub(d.hubMayWrite)},
 		{post, aRepo + "/paths-info/:revision", api.Anyone, asHub(d.hubPaths)},
 		{get, "/" + hubOwner + "/:collection/resolve/:revision/*path", api.Anyone, asHub(d.hubResolve)},
 

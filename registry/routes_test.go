@@ -186,7 +186,7 @@ func TestEveryRoute(t *testing.T) {
 	for _, path := range []string{
 		"/healthz", "/readyz", "/metrics", "/openapi.yaml", "/api/v1/keys", "/api/v1/collections", collection, collection + "/releases",
 		release, release + "/inspections/{path}", release + "/verdicts", release + "/cards/{path}", release + "/page", release + "/mirrors",
-		repo + "/refs", "/acervo/{collection}/resolve/{revision}/{path}",
+		repo + "/refs", repo + "/auth-check", "/acervo/{collection}/resolve/{revision}/{path}",
 	} {
 		w.call(api.Anyone, 200, get, path, "")
 	}
@@ -199,6 +199,8 @@ func TestEveryRoute(t *testing.T) {
 	w.params["path"] = "v1"
 	w.call(api.Anyone, 200, get, repo+"/revision/{path}", "")
 	w.call(api.Anyone, 200, get, repo+"/tree/{path}", "")
+	w.call(api.Anyone, 200, get, repo+"/commits/{path}", "")
+	w.call(api.Anyone, 403, get, repo+"/auth-check/write", "")
 	w.params["path"] = "v1/MX.vec"
 	w.call(api.Anyone, 200, get, "/files/{collection}/{path}", "")
 
