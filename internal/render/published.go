@@ -2,12 +2,12 @@ package render
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/base/loopback"
+	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -46,7 +46,7 @@ func (p Published) PageURL() string { return ReleasePage(p.Base, p.Collection, p
 
 // FileURL returns the address of one of the release's files.
 func (p Published) FileURL(path string) string {
-	return p.Base + (&url.URL{Path: "/files/" + p.Collection + "/" + p.Release + "/" + path}).EscapedPath()
+	return p.Base + transport.EscapePath("/files/"+p.Collection+"/"+p.Release+"/"+path)
 }
 
 // Entry returns the release as the index lists it.
