@@ -69,6 +69,7 @@ type About struct {
 	Location string // for people, such as s3://models/public
 	Public   bool
 	Local    bool // reading costs nothing, so copies are read back as they are made
+	Limits   Limits
 }
 
 // A Place is a release on a mirror. Without a release, it is where the

@@ -107,6 +107,9 @@ func (p *pass) send(ctx context.Context, replicas []catalog.Replica) error {
 			p.remember(twin)
 		}
 	}
+	if err := p.About(p.collection).Limits.check(p.Name, files); err != nil {
+		return fmt.Errorf("%s: %w", at.Release, err)
+	}
 	last := len(files)
 	if i := slices.IndexFunc(replicas, isManifest); i >= 0 {
 		last--

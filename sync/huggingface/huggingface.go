@@ -39,7 +39,11 @@ func revision(at sync.Place) string { return cmp.Or(at.Release, hub.Main) }
 
 // About implements sync.Mirror.
 func (m *Mirror) About(collection string) sync.About {
-	return sync.About{Location: m.repo(collection).URL(), Public: m.public}
+	limits := sync.Limits{FileSize: hub.LargestFile, FolderEntries: hub.LargestFolder}
+	if !m.public {
+		limits.FreeSpace = hub.FreePrivateStorage
+	}
+	return sync.About{Location: m.repo(collection).URL(), Public: m.public, Limits: limits}
 }
 
 // Link implements sync.Mirror.
