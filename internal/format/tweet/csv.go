@@ -81,7 +81,7 @@ func (l layout) tweet(row []string) (Tweet, error) {
 		}
 		return strings.TrimSpace(row[i])
 	}
-	t := Tweet{Text: row[l.text], Language: cell(l.language), Country: cell(l.country), Rewritten: l.rewritten}
+	t := Tweet{Text: row[l.text], Language: strings.ToLower(cell(l.language)), Country: strings.ToUpper(cell(l.country)), Rewritten: l.rewritten}
 	t.Placed = t.Country != ""
 	if l.escapedNewlines {
 		t.Text = strings.ReplaceAll(t.Text, `\n`, "\n")
@@ -91,7 +91,7 @@ func (l layout) tweet(row []string) (Tweet, error) {
 	if strings.ContainsAny(cell(l.retweeted), "123456789") || cell(l.kind) == "retweet" {
 		t.Text = "RT @: " + t.Text
 	}
-	err := t.complete(cell(l.id), cell(l.user))
+	err := t.setIDs(cell(l.id), cell(l.user))
 	return t, err
 }
 

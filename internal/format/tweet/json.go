@@ -160,7 +160,7 @@ func (o *object) tweet(places []place) (Tweet, error) {
 	}
 	t.Country, _ = country.(string)
 	t.Placed = country != nil
-	err := t.complete(string(cmp.Or(o.IDText, o.ID)), string(cmp.Or(o.User.IDText, o.User.ID, o.Author)))
+	err := t.setIDs(string(cmp.Or(o.IDText, o.ID)), string(cmp.Or(o.User.IDText, o.User.ID, o.Author)))
 	return t, err
 }
 

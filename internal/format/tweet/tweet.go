@@ -12,7 +12,6 @@ package tweet
 import (
 	"errors"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -36,10 +35,8 @@ var (
 	errNotUTF8 = errors.New("the text is not in UTF-8")
 )
 
-// complete gives a tweet its IDs, spells its codes as the API does, and checks what every shape must have.
-func (t *Tweet) complete(id, user string) error {
-	t.Language = strings.ToLower(strings.TrimSpace(t.Language))
-	t.Country = strings.ToUpper(strings.TrimSpace(t.Country))
+// setIDs completes a tweet, and checks what every shape must have.
+func (t *Tweet) setIDs(id, user string) error {
 	t.ID, t.User = parseID(id), parseID(user)
 	switch {
 	case t.ID == 0:

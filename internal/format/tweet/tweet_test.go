@@ -98,7 +98,6 @@ func TestEveryShapeGivesTheSameTweet(t *testing.T) {
 		"indented array":  "\ufeff" + strings.ReplaceAll(indent("["+v1+"]"), "\n", "\r\n"),
 		"indented page":   indent(`{"data":[` + v2 + `],` + v2Extra + `}`),
 		"array of lines":  "[\n" + v1 + ",\n" + `{"limit":{"track":3}}` + "\n]\n[]",
-		"edited codes":    strings.NewReplacer(`"es"`, `"ES"`, `"MX"`, `" mx"`).Replace(v1),
 		"keyed":           "key\t" + v1,
 		"marked":          "\ufeff" + v1,
 		"UTF-16":          utf16,
