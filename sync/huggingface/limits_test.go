@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/release"
@@ -30,7 +32,7 @@ func shards(folder string) (files []sync.File, paths []string) {
 func (f fixture) stopAfterOneCommit() {
 	pass := func(w http.ResponseWriter, r *http.Request, server http.Handler) { server.ServeHTTP(w, r) }
 	f.Front.Inject(pass, 1, hubtest.Route(`/commit/`))
-	f.Front.Inject(hubtest.RateLimit(0, 3600), testbed.Always, hubtest.Route(`/commit/`))
+	f.Front.Inject(hubtest.Refuse(http.StatusTooManyRequests, hubtest.CommitLimitMessage), testbed.Always, hubtest.Route(`/commit/`))
 }
 
 func TestLargeReleaseAppearsWhole(t *testing.T) {
@@ -38,15 +40,16 @@ func TestLargeReleaseAppearsWhole(t *testing.T) {
 	files, paths := shards("data")
 	withdrawn := sync.FileOf("data/withdrawn.bin", []byte("personal"))
 	f.stopAfterOneCommit()
-	if err := f.try("v1", append([]sync.File{withdrawn}, files...)...); !errors.Is(err, fault.Unavailable) {
-		t.Fatalf("an interrupted release gives %v", err)
+	err := f.try("v1", append([]sync.File{withdrawn}, files...)...)
+	if _, waits := errors.AsType[*backoff.RetryAfterError](err); !waits || !errors.Is(err, fault.Unavailable) {
+		t.Fatalf("with the hour's commits used up, a release gives %v", err)
 	}
 	if _, err := f.repo.Info(t.Context(), "v1"); !hub.HasCode(err, hub.RevisionNotFound) {
 		t.Fatalf("half a release has a tag (%v)", err)
 	}
 
 	f.Front.Heal()
-	_, err := f.mirror.Erase(t.Context(), place("v1"), withdrawn)
+	_, err = f.mirror.Erase(t.Context(), place("v1"), withdrawn)
 	f.check(err)
 	f.Front.Inject(testbed.LoseReply, 1, hubtest.Route(`/commit/`))
 	f.check(f.try("v1", files...))

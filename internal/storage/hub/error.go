@@ -84,6 +84,14 @@ func (e *Error) passing() bool {
 	return e.Status >= http.StatusInternalServerError
 }
 
+// hourlyPause is how long to stay away after using up an hour's commits. No header tells of that limit.
+func (e *Error) hourlyPause() time.Duration {
+	if e.Status == http.StatusTooManyRequests && strings.Contains(e.Message, "per hour") {
+		return 15 * time.Minute
+	}
+	return 0
+}
+
 // Write sends the error. The message is also a header, since HEAD has no body.
 func (e *Error) Write(w http.ResponseWriter) {
 	if e.Code != "" {

@@ -128,7 +128,7 @@ func send(client *http.Client, request *http.Request) (*http.Response, error) {
 	defer reply.Body.Close()
 	refusal := readError(reply)
 	refusal.expiringToken = Expires(tokenOf(reply.Request))
-	if wait := pause(reply.Header); wait > 0 && refusal.passing() {
+	if wait := cmp.Or(pause(reply.Header), refusal.hourlyPause()); wait > 0 && refusal.passing() {
 		return nil, fault.Unavailable.Errorf("%w; %w", refusal, &backoff.RetryAfterError{Duration: wait})
 	}
 	return nil, refusal

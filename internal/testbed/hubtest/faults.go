@@ -38,6 +38,9 @@ func RateLimit(left, seconds int) testbed.Fault {
 // QuotaMessage is how the Hub refuses an account that is over its quota.
 const QuotaMessage = "Private repository storage limit reached, please upgrade your plan to increase your private storage limit"
 
+// CommitLimitMessage comes with a 429, and with no header that says how long to wait.
+const CommitLimitMessage = "You have exceeded the rate limit for repository commits (128 per hour). You can retry this action in about 1 hour."
+
 // SetOverQuota makes the Hub refuse every upload batch, and downloads of a private repo's LFS files.
 func (h *Hub) SetOverQuota(over bool) {
 	h.mu.Lock()
