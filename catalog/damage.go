@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
 )
 
@@ -36,6 +37,25 @@ func (c *Catalog) SetSound(ctx context.Context, d digest.Digest) error {
 func (c *Catalog) SetDamaged(ctx context.Context, d digest.Digest) error {
 	defer c.cache.changed()
 	return c.exec(ctx, `UPDATE blobs SET damaged_at = now() WHERE digest = $1`, d)
+}
+
+// Examined says whether a blob was found damaged when it was last stored or read, and when that was.
+func (c *Catalog) Examined(ctx context.Context, d digest.Digest) (damaged bool, when time.Time, err error) {
+	err = c.db.QueryRow(ctx, `SELECT damaged, greatest(stored_at, read_at, damaged_at) FROM blobs WHERE digest = $1`, d).Scan(&damaged, &when)
+	return damaged, when, orAbsent(err, fault.NotFound.Errorf("the catalog has no blob %s", d.Short()))
+}
+
+// Recorded returns the refs of those digests that the store should hold, whether or not it does.
+func (c *Catalog) Recorded(ctx context.Context, digests []digest.Digest) ([]digest.Ref, error) {
+	return list(ctx, c, pgx.RowToStructByPos[digest.Ref], `
+		SELECT size, digest FROM blobs
+		WHERE digest = ANY($1::bytea[]) AND digest NOT IN (SELECT digest FROM withdrawals)`, digests)
+}
+
+// ManifestFile returns a release's manifest, byte for byte as it was signed.
+func (c *Catalog) ManifestFile(ctx context.Context, r *Release) (data []byte, err error) {
+	err = c.db.QueryRow(ctx, `SELECT manifest FROM releases WHERE id = $1`, r.ID).Scan(&data)
+	return data, err
 }
 
 // Withdrawn reports whether some bytes are withdrawn.

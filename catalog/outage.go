@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -12,7 +13,8 @@ import (
 // Unreachable reports whether an error means that the database is down, for now.
 func Unreachable(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return pgErr.Code[:2] == "57" // shutting down, or starting
+		// The classes of a broken connection, and of a server that is stopping or starting.
+		return strings.HasPrefix(pgErr.Code, "08") || strings.HasPrefix(pgErr.Code, "57")
 	}
 	_, refused := errors.AsType[*pgconn.ConnectError](err)
 	_, lost := errors.AsType[lostError](err)

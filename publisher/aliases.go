@@ -2,9 +2,11 @@ package publisher
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
@@ -23,29 +25,92 @@ func (p *Publisher) amend(ctx context.Context, collection string, do func(*catal
 	})
 }
 
-// Alias points an alias at a release.
-func (p *Publisher) Alias(ctx context.Context, collection, alias, target string) error {
-	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *signing.Index) error {
-		entry, err := x.Resolve(target)
+// Alias points an alias at a release that is not yanked. Moving latest takes
+// what publishing a release as latest does.
+func (p *Publisher) Alias(ctx context.Context, collection, alias, target string, consent draft.Consent) error {
+	next, seen, err := p.Catalog.Resolve(ctx, collection, target)
+	if err != nil {
+		return err
+	}
+	if err := mayPoint(seen, alias, next.Release); err != nil {
+		return err
+	}
+	detail := next.Release
+	if alias == release.Latest {
+		waived, err := p.judgePromotion(ctx, seen, next.Manifest, consent)
 		if err != nil {
 			return err
 		}
-		if _, moves := x.Aliases[alias]; !moves && alias != release.Latest {
-			if err := release.ValidateName("alias", alias); err != nil {
-				return err
-			}
-			if err := nameIsFree(x, alias); err != nil {
-				return err
-			}
+		for _, w := range waived {
+			detail += fmt.Sprintf("; waived %s:%s=%s", w.Rule, w.Path, w.Reason)
 		}
-		if alias == release.Latest && entry.Yank != nil {
-			return fault.Conflict.Errorf("%s is yanked, so it cannot be latest; `acervo yank %[1]s --undo` takes that back", entry.Name)
-		}
-		if err := tx.SetAlias(ctx, collection, alias, entry.Name); err != nil {
+	}
+
+	return p.amend(ctx, collection, func(tx *catalog.Catalog, x *signing.Index) error {
+		// While the gate ran, the release may have been yanked or latest moved.
+		if err := mayPoint(x, alias, next.Release); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, "alias", collection+"/"+alias, entry.Name)
+		if alias == release.Latest {
+			if err := draft.Unmoved(seen.Aliases[alias], x.Aliases[alias]); err != nil {
+				return err
+			}
+		}
+		if err := tx.SetAlias(ctx, collection, alias, next.Release); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, "alias", collection+"/"+alias, detail)
 	})
+}
+
+// mayPoint refuses a name that no alias can have, and a release that is yanked.
+func mayPoint(x *signing.Index, alias, target string) error {
+	if _, moves := x.Aliases[alias]; !moves && alias != release.Latest {
+		if err := release.ValidateName("alias", alias); err != nil {
+			return err
+		}
+		if err := nameIsFree(x, alias); err != nil {
+			return err
+		}
+	}
+	entry, err := x.Resolve(target)
+	if err != nil {
+		return err
+	}
+	if entry.Yank != nil {
+		return fault.Conflict.Errorf("%s is yanked, so it cannot be %s; `acervo yank %[1]s --undo` takes that back", entry.Name, alias)
+	}
+	return nil
+}
+
+// judgePromotion holds a release against the one that is latest in x, under
+// the thresholds that the collection has today. It returns the waivers that were needed.
+func (p *Publisher) judgePromotion(ctx context.Context, x *signing.Index, m *release.Manifest, consent draft.Consent) ([]release.Waiver, error) {
+	if x.Aliases[release.Latest] == "" {
+		return nil, nil
+	}
+	current, err := p.Catalog.ReleaseIn(ctx, x, release.Latest)
+	if err != nil {
+		return nil, err
+	}
+	latest, err := p.published(ctx, current.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	next, err := p.published(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	today, err := p.Catalog.Collection(ctx, m.Collection)
+	if err != nil {
+		return nil, err
+	}
+	definition := *m.Definition
+	definition.Gate = today.Gate
+	next.collection = &definition
+
+	ruling, err := draft.Promote(ctx, next, latest, consent)
+	return ruling.Waivers, err
 }
 
 // Unalias removes an alias.

@@ -3,11 +3,8 @@ package publisher
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -18,18 +15,23 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// Draft starts a release, and says which of its files must be sent. A dry run
-// records nothing.
+// Draft starts a release, and says which of its files must be sent. If the
+// release exists, those are the files that the store has lost. A dry run opens no draft.
 func (p *Publisher) Draft(ctx context.Context, collection string, r draft.Request, dryRun bool) (api.Draft, error) {
-	reply := api.Draft{Needed: []api.Upload{}}
-	d, exists, err := plan(ctx, p.Catalog, collection, r)
-	if reply.Exists = exists; err != nil || exists {
-		return reply, err
+	d, err := plan(ctx, p.Catalog, collection, r)
+	if err != nil {
+		return api.Draft{}, err
 	}
-	if dryRun {
-		return p.needs(ctx, "", d.Artifacts)
+	if d.Existing != nil {
+		return p.startMending(ctx, d, dryRun)
 	}
-	return p.open(ctx, collection, d.Request, d.Artifacts)
+	if !dryRun {
+		return p.open(ctx, collection, d.Request, d.Artifacts)
+	}
+	if _, err := p.losses(ctx, d.Artifacts); err != nil {
+		return api.Draft{}, err
+	}
+	return p.needs(ctx, "", d.Artifacts)
 }
 
 // open records a draft of these artifacts.
@@ -41,36 +43,16 @@ func (p *Publisher) open(ctx context.Context, collection string, r draft.Request
 	if err := p.Catalog.Reserve(ctx, id, digestsOf(artifacts)); err != nil {
 		return api.Draft{}, err
 	}
-	if err := p.noteLosses(ctx, artifacts); err != nil {
+	lost, err := p.losses(ctx, artifacts)
+	if err != nil {
 		return api.Draft{}, err
 	}
+	if len(lost) > 0 {
+		if err := p.rewriteOwnFiles(ctx, id, collection); err != nil {
+			return api.Draft{}, err
+		}
+	}
 	return p.needs(ctx, id, artifacts)
-}
-
-// noteLosses looks in the store for the blobs that have rows, so that bytes lost
-// since the last scrub are asked for while a client still has them.
-func (p *Publisher) noteLosses(ctx context.Context, artifacts []release.Artifact) error {
-	stored, err := p.Catalog.Stored(ctx, digestsOf(artifacts))
-	if err != nil {
-		return err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(16)
-	for ref := range stored {
-		group.Go(func() error {
-			file, err := p.Store.Open(ctx, ref.Digest)
-			if err == nil {
-				defer file.Close()
-				if size, err := file.(io.Seeker).Seek(0, io.SeekEnd); err != nil || size == ref.Size {
-					return err
-				}
-			} else if !errors.Is(err, fault.NotFound) {
-				return err
-			}
-			return p.Catalog.SetDamaged(ctx, ref.Digest)
-		})
-	}
-	return group.Wait()
 }
 
 func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Artifact) (api.Draft, error) {
@@ -94,27 +76,28 @@ func unstored(ctx context.Context, c *catalog.Catalog, artifacts []release.Artif
 	}
 	for _, a := range artifacts {
 		if !stored[a.Ref] {
-			absent, stored[a.Ref] = append(absent, a), true
+			absent = append(absent, a)
+			stored[a.Ref] = true
 		}
 	}
 	return absent, nil
 }
 
-// plan sets a request against the catalog as it is. If the same release exists
-// already, it says so.
-func plan(ctx context.Context, c *catalog.Catalog, collection string, r draft.Request) (d *draft.Draft, exists bool, err error) {
+// plan sets a request against the catalog as it is. A release that has the
+// name already must have all the request's files, and is the draft's Existing.
+func plan(ctx context.Context, c *catalog.Catalog, collection string, r draft.Request) (*draft.Draft, error) {
 	definition, err := c.Collection(ctx, collection)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	x, err := c.Index(ctx, collection)
 	if errors.Is(err, fault.NotFound) {
 		x, err = &signing.Index{Index: &release.Index{Collection: collection}}, nil
 	}
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	d, err = draft.New(definition, r, func(name string) (*release.Manifest, error) {
+	d, err := draft.New(definition, r, func(name string) (*release.Manifest, error) {
 		found, err := c.ReleaseIn(ctx, x, name)
 		if err != nil {
 			return nil, err
@@ -122,18 +105,21 @@ func plan(ctx context.Context, c *catalog.Catalog, collection string, r draft.Re
 		return found.Manifest, nil
 	})
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if d.Existing != nil {
-		return d, true, d.Repeats()
+		return d, d.PartOfExisting()
 	}
 	if err := nameIsFree(x, r.Release); err != nil {
-		return nil, false, err
+		return nil, err
+	}
+	if err := d.Unmoved(); err != nil {
+		return nil, err
 	}
 	if err := d.Coverage(); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	return d, false, refuseWithdrawn(ctx, c, d.Artifacts...)
+	return d, refuseWithdrawn(ctx, c, d.Artifacts...)
 }
 
 // nameIsFree ignores letter case, as the file systems of some mirrors do.
@@ -155,7 +141,7 @@ func refuseWithdrawn(ctx context.Context, c *catalog.Catalog, artifacts ...relea
 	withdrawals, err := c.Withdrawals(ctx)
 	for _, w := range withdrawals {
 		if i := slices.IndexFunc(artifacts, func(a release.Artifact) bool { return a.Digest == w.Digest }); i >= 0 {
-			return fault.Gone.Errorf("%s: these bytes were withdrawn (%s); replace the file, or leave it out with --drop", artifacts[i].Path, w.Reason)
+			return draft.Withdrawn(artifacts[i].Path, w)
 		}
 	}
 	return err

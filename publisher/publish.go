@@ -8,6 +8,7 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -15,19 +16,25 @@ import (
 )
 
 // Publish checks a draft whose files have all arrived, and makes it a release.
-// It returns the names of the collection and the release.
+// If it was opened to mend a release, that ends here. It returns the names of the collection and the release.
 func (p *Publisher) Publish(ctx context.Context, draftID string) (collection, name string, err error) {
 	d, err := p.Catalog.Draft(ctx, draftID)
 	if err != nil {
 		return "", "", err
 	}
+	if d.Restores != nil {
+		return d.Collection, d.Release, p.finishMending(ctx, draftID, d.Collection, d.Release)
+	}
 	return d.Collection, d.Release, p.publish(ctx, draftID, d.Collection, d.Request)
 }
 
 func (p *Publisher) publish(ctx context.Context, draftID, collection string, request draft.Request) error {
-	d, exists, err := plan(ctx, p.Catalog, collection, request)
-	if err != nil || exists {
+	d, err := plan(ctx, p.Catalog, collection, request)
+	if err != nil {
 		return err
+	}
+	if d.Existing != nil {
+		return d.Repeats()
 	}
 	absent, err := unstored(ctx, p.Catalog, d.Artifacts)
 	if err != nil {
@@ -36,21 +43,30 @@ func (p *Publisher) publish(ctx context.Context, draftID, collection string, req
 	if len(absent) > 0 {
 		return fault.Conflict.Errorf("the daemon does not have the bytes of %s; put the file in the folder and publish again", absent[0].Path)
 	}
-	verdict, err := d.Judge(ctx, p.Source(d.Collection, d.Artifacts))
+	var parent check.Source
+	if d.Parent() != nil {
+		if parent, err = p.published(ctx, d.Parent()); err != nil {
+			return err
+		}
+	}
+	ruling, err := d.Judge(ctx, p.Source(d.Collection, d.Artifacts), parent)
 	if err != nil {
 		return err
 	}
-	if err := verdict.Err(); err != nil {
+	if err := draft.Refuse(ruling.Findings); err != nil {
 		return err
 	}
 
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
 		// While the checks ran, another publish may have taken the name or moved latest.
-		current, exists, err := plan(ctx, tx, collection, request)
-		if err != nil || exists {
+		current, err := plan(ctx, tx, collection, d.Request)
+		if err != nil {
 			return err
 		}
-		if err := p.addRelease(ctx, tx, draftID, manifestOf(d, current.Parent(), verdict), current.Parent()); err != nil {
+		if current.Existing != nil {
+			return current.Repeats()
+		}
+		if err := p.addRelease(ctx, tx, draftID, manifestOf(d, ruling), d.Parent()); err != nil {
 			return err
 		}
 		if !d.NoLatest {
@@ -58,7 +74,7 @@ func (p *Publisher) publish(ctx context.Context, draftID, collection string, req
 				return err
 			}
 		}
-		detail := fmt.Sprintf("%d artifacts, %d waivers", len(d.Artifacts), len(verdict.Waivers))
+		detail := fmt.Sprintf("%d artifacts, %d waivers", len(d.Artifacts), len(ruling.Waivers))
 		if err := tx.Audit(ctx, "publish", collection+"/"+d.Release, detail); err != nil {
 			return err
 		}
@@ -66,13 +82,13 @@ func (p *Publisher) publish(ctx context.Context, draftID, collection string, req
 	})
 }
 
-func manifestOf(d *draft.Draft, parent *release.Manifest, verdict draft.Verdict) *release.Manifest {
+func manifestOf(d *draft.Draft, ruling check.Ruling) *release.Manifest {
 	m := &release.Manifest{
 		Format: release.FormatVersion, Collection: d.Collection.Name, Release: d.Release, Published: now(),
 		Artifacts: d.Artifacts, Missing: release.Missing(d.Collection, d.Artifacts),
-		Findings: verdict.Findings, Waivers: verdict.Waivers, Definition: d.Collection,
+		Findings: ruling.Findings, Waivers: append(ruling.Waivers, d.NamingWaivers()...), Definition: d.Collection,
 	}
-	if parent != nil {
+	if parent := d.Parent(); parent != nil {
 		m.Parent = parent.Release
 	}
 	return m
@@ -140,5 +156,5 @@ func ownFiles(m, parent *release.Manifest, secret signing.Secret) (own map[strin
 	}
 	own[release.SumsFile] = sums.Bytes()
 	own[release.SignatureFile] = secret.Sign(signing.ReleaseClaim(m.Collection, m.Release), own[release.SumsFile])
-	return own, nil
+	return own, release.CheckOwnSize(own)
 }

@@ -21,6 +21,8 @@ type Publisher struct {
 	Catalog  *catalog.Catalog
 	Store    blob.Store
 	Services []jobs.Service // told of each change
+
+	sightings sightings
 }
 
 // AddCollection registers a definition. Releases already made keep their own.

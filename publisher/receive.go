@@ -14,6 +14,7 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // Receive stores one of a draft's files, whose bytes body gives from offset on.
@@ -34,17 +35,26 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 		return fault.Invalid.Errorf("the draft has no file %.200q with an offset %d", path, offset)
 	}
 	a := release.Artifact{Path: path, Ref: d.Files[i].Ref}
+	stored, err := p.Catalog.Stored(ctx, []digest.Digest{a.Digest})
+	if err != nil || stored[a.Ref] {
+		return errors.Join(err, drain(body, a.Size))
+	}
+	// Only the daemon writes a draft that names one of these, to mend a release.
+	if d.Restores != nil && slices.Contains(release.OwnFiles, path) {
+		sums, err := p.Store.Put(ctx, a.Ref, offset, body)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return p.addBlob(ctx, draftID, a.Digest, sums)
+	}
 	if a.Cell, err = release.CellOf(c, path); err != nil {
 		return err
-	}
-	if stored, err := p.Catalog.Stored(ctx, []digest.Digest{a.Digest}); err != nil || stored[a.Ref] {
-		return errors.Join(err, drain(body, a.Size))
 	}
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go p.keepAlive(ctx, draftID)
-	if err := p.receive(ctx, draftID, p.Source(c, nil), a, offset, body, d.Restores != nil); err != nil {
+	if err := p.receive(ctx, draftID, arriving{p.Source(c, nil), p.Store}, a, offset, body, d.Restores != nil); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
@@ -56,7 +66,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		if restoring { // a doubt must not keep a published release from coming back whole
 			findings = check.Certain(findings)
 		}
-		return draft.Verdict{Findings: findings}.Err()
+		return draft.Refuse(findings)
 	}
 	// A file that resumes cannot be inspected on its way in, so it is read back.
 	inspect := func(err error) (check.Inspection, error) {
@@ -89,11 +99,31 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 	if err := refuseWithdrawn(ctx, p.Catalog, a); errors.Is(err, fault.Gone) {
 		return errors.Join(err, p.Store.Remove(ctx, a.Digest))
 	}
-	if err := p.Catalog.AddBlob(ctx, draftID, a.Digest, sums); err != nil {
+	if err := p.addBlob(ctx, draftID, a.Digest, sums); err != nil {
 		return err
 	}
 	inspection.Ref = a.Ref
 	return p.Catalog.AddInspection(ctx, subject, inspection)
+}
+
+// arriving reads a blob that Put has just verified, and that has no row yet.
+type arriving struct {
+	check.Source
+	store blob.Store
+}
+
+func (s arriving) Open(ctx context.Context, a release.Artifact) (release.File, error) {
+	return s.store.Open(ctx, a.Digest)
+}
+
+// addBlob records a blob that has just been stored, and the version in which it is sound.
+func (p *Publisher) addBlob(ctx context.Context, draftID string, d digest.Digest, sums blob.Checksums) error {
+	version, err := p.version(ctx, d)
+	if err != nil {
+		return err
+	}
+	p.sightings.note(d, version, true)
+	return p.Catalog.AddBlob(ctx, draftID, d, sums)
 }
 
 // keepAlive keeps a draft from gc during a long upload.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
@@ -17,6 +18,26 @@ func (p *Publisher) Source(c *collection.Collection, artifacts []release.Artifac
 	return &source{p, c, artifacts}
 }
 
+// published returns the view of a release, less the artifacts that are withdrawn.
+func (p *Publisher) published(ctx context.Context, m *release.Manifest) (*publishedSource, error) {
+	x, err := p.Catalog.Index(ctx, m.Collection)
+	if err != nil {
+		return nil, err
+	}
+	artifacts := slices.DeleteFunc(slices.Clone(m.Artifacts), func(a release.Artifact) bool {
+		_, withdrawn := x.Withdrawn(a.Digest)
+		return withdrawn
+	})
+	return &publishedSource{source{p, m.Definition, artifacts}, m}, nil
+}
+
+type publishedSource struct {
+	source
+	manifest *release.Manifest
+}
+
+func (s *publishedSource) Recorded() *release.Manifest { return s.manifest }
+
 type source struct {
 	publisher  *Publisher
 	collection *collection.Collection
@@ -27,7 +48,11 @@ func (s *source) Collection() *collection.Collection { return s.collection }
 func (s *source) Artifacts() []release.Artifact      { return s.artifacts }
 
 func (s *source) Open(ctx context.Context, a release.Artifact) (release.File, error) {
-	return s.publisher.Store.Open(ctx, a.Digest)
+	file, err := s.publisher.Open(ctx, a.Ref)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", a.Path, err)
+	}
+	return file, nil
 }
 
 // rereads bounds the memory of inspections that the catalog lacks, as it does
@@ -47,10 +72,10 @@ func (s *source) Inspection(ctx context.Context, a release.Artifact) (check.Insp
 		return inspection, ctx.Err()
 	}
 	if inspection, err = check.Read(ctx, s, a, io.Discard); err != nil {
-		return inspection, fmt.Errorf("%s: %w", a.Path, err)
+		return inspection, err
 	}
 	if inspection.Ref != a.Ref {
-		return inspection, fault.Unavailable.Errorf("%s: the stored bytes are damaged; run `acervo scrub --deep`", a.Path)
+		return inspection, errors.Join(fmt.Errorf("%s: %w", a.Path, ErrDamaged), catalog.SetDamaged(ctx, a.Digest))
 	}
 	return inspection, catalog.AddInspection(ctx, subject, inspection)
 }

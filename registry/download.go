@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -16,7 +16,6 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
-	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/blob"
@@ -79,33 +78,19 @@ func (d *daemon) sendFile(c *gin.Context, r *catalog.Release, x *signing.Index, 
 	if err := x.Available(path, ref.Digest); err != nil {
 		return err
 	}
-	damaged, err := d.catalog.Damaged(c.Request.Context(), ref.Digest)
-	if err != nil {
-		return err
-	}
-	if damaged {
-		return errDamaged(path)
-	}
 	if bucket, ok := d.store.(*blob.S3); ok && redirectable(c.Request) {
+		if err := d.publisher.Vouch(c.Request.Context(), ref); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
 		return redirect(c, bucket, path, ref.Digest)
 	}
-	file, err := d.store.Open(c.Request.Context(), ref.Digest)
-	if errors.Is(err, fault.NotFound) {
-		return errDamaged(path)
-	}
+	file, err := d.publisher.Open(c.Request.Context(), ref)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	defer file.Close()
-	if size, err := file.(io.Seeker).Seek(0, io.SeekEnd); err != nil || size != ref.Size {
-		return errDamaged(path)
-	}
 	d.send(c, path, ref.Digest, file.(io.ReadSeeker))
 	return nil
-}
-
-func errDamaged(path string) error {
-	return fault.Unavailable.Errorf("the daemon's copy of %s is damaged or lost; `acervo scrub` repairs it from a mirror", path)
 }
 
 // redirectable leaves out HEAD, for which a link is not signed, and conditions
@@ -164,7 +149,9 @@ func (w *fileWriter) ReadFrom(r io.Reader) (int64, error) {
 	for rest.N > 0 {
 		allowWrite(w.context, strideLimit)
 		n, err := io.CopyN(connection, rest.R, min(rest.N, stride))
-		if rest.N, w.sent = rest.N-n, w.sent+n; err != nil {
+		rest.N -= n
+		w.sent += n
+		if err != nil {
 			return w.sent, err
 		}
 	}

@@ -128,7 +128,7 @@ func (d *daemon) alias(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return done(c, d.publisher.Alias(c.Request.Context(), c.Param("collection"), c.Param("alias"), target.Release))
+	return done(c, d.publisher.Alias(c.Request.Context(), c.Param("collection"), c.Param("alias"), target.Release, target.Consent))
 }
 
 func (d *daemon) unalias(c *gin.Context) error {

@@ -135,10 +135,13 @@ func done(c *gin.Context, err error) error {
 }
 
 // decode reads a request's JSON. It must hold nothing that T lacks.
-func decode[T any](c *gin.Context) (*T, error) {
-	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, maxJSONBody))
+func decode[T any](c *gin.Context) (*T, error) { return decodeUpTo[T](c, maxJSONBody) }
+
+// decodeUpTo is decode for a route whose body may have up to limit bytes.
+func decodeUpTo[T any](c *gin.Context, limit int64) (*T, error) {
+	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.TooLarge.Errorf("the request's body is over the limit of %d MiB", maxJSONBody>>20)
+		return nil, fault.TooLarge.Errorf("the request's body is over the limit of %d MiB", limit>>20)
 	}
 	if err != nil {
 		return nil, err

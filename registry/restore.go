@@ -4,10 +4,14 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
+// maxRestoreBody leaves room for a release's own files in base64, beside the index.
+const maxRestoreBody = release.MaxOwnSize/3*4 + maxJSONBody
+
 func (d *daemon) addRestoreDraft(c *gin.Context) error {
-	request, err := decode[api.RestoreDraft](c)
+	request, err := decodeUpTo[api.RestoreDraft](c, maxRestoreBody)
 	if err != nil {
 		return err
 	}

@@ -8,13 +8,14 @@ import (
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-// A Result is the verdict on a folder. Its JSON is what `acervo check` prints.
+// A Result is what the checks say of a folder. Its JSON is what `acervo check` prints.
 type Result struct {
 	OK        bool               `json:"ok"`
 	Artifacts []release.Artifact `json:"artifacts"`
 	Findings  []release.Finding  `json:"findings"`
 	Missing   []collection.Cell  `json:"missing"`
 	Ignored   []string           `json:"ignored"`
+	Unused    []release.Waiver   `json:"-"` // the waivers that match no error
 
 	folder  *release.Folder
 	failing []release.Finding
@@ -22,31 +23,30 @@ type Result struct {
 
 // Judge runs every rule on a folder that InspectAll has read. With a base,
 // which may be nil, it takes partners from there and runs the gate. Errors fail
-// the result. If strict, so does each warning that the same bytes did not
-// already have in base.
-func Judge(ctx context.Context, folder *Folder, base Source, strict bool) (*Result, error) {
+// the result unless they are waived. If strict, so does each warning that the
+// same bytes did not already have in base.
+func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waivers ...release.Waiver) (*Result, error) {
 	findings, err := Run(ctx, folder, base)
 	if err != nil {
 		return nil, err
 	}
-	findings = append(withoutEchoes(findings), Names(folder.Folder)...)
-	if base != nil {
-		gating, err := Gate(ctx, folder, base)
-		if err != nil {
-			return nil, err
-		}
-		findings = append(findings, gating.Findings...)
+	ruling, err := Decide(ctx, folder, base, append(findings, Names(folder.Folder)...), waivers)
+	if err != nil {
+		return nil, err
 	}
-	sortFindings(findings)
 
 	r := &Result{
-		Artifacts: append([]release.Artifact{}, folder.Artifacts()...), Findings: findings, Ignored: folder.Ignored,
-		Missing: release.Missing(folder.Collection(), folder.Artifacts()), folder: folder.Folder,
+		Artifacts: append([]release.Artifact{}, folder.Artifacts()...),
+		Findings:  ruling.Findings,
+		Missing:   release.Missing(folder.Collection(), folder.Artifacts()),
+		Ignored:   folder.Ignored,
+		Unused:    ruling.Unused(waivers),
+		folder:    folder.Folder,
 	}
 	history := history{folder: folder, base: base}
-	for _, f := range findings {
-		passes := f.Severity != release.Error
-		if passes && strict {
+	for _, f := range r.Findings {
+		passes := !f.Blocks()
+		if strict && f.Severity == release.Warning {
 			if passes, err = history.had(ctx, f); err != nil {
 				return nil, err
 			}
@@ -60,7 +60,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool) (*Resu
 }
 
 // withoutEchoes drops table/unread where another error gives its cause. It
-// matters only to a waiver of that error, and a check takes none.
+// matters only once that error is waived.
 func withoutEchoes(findings []release.Finding) []release.Finding {
 	causes := release.Errors(Certain(findings))
 	return slices.DeleteFunc(findings, func(f release.Finding) bool {

@@ -34,8 +34,11 @@ func (r *Result) WriteGitHub(w io.Writer, root string) error {
 // annotations of each level, and its log shows nothing but the messages.
 func (r *Result) annotation(f release.Finding, root string) string {
 	level := release.Warning
-	if r.fails(f) {
+	switch {
+	case r.fails(f):
 		level = release.Error
+	case f.Waived != "":
+		level, f.Message = "notice", "waived: "+f.Message
 	}
 	place, properties := f.Path, ""
 	if file := r.fileOf(f.Path); file != "" {

@@ -17,7 +17,8 @@ import (
 // ignored and what was checked.
 func (r *Result) WriteText(w io.Writer) error {
 	var text strings.Builder
-	if text.WriteString(describeFindings(r.Findings, r.Artifacts)); text.Len() > 0 {
+	text.WriteString(describeFindings(r.Findings, r.Artifacts))
+	if text.Len() > 0 {
 		text.WriteString("\n")
 	}
 	if len(r.Missing) > 0 && len(r.Artifacts) > 0 {
@@ -36,6 +37,9 @@ func (r *Result) summary() string {
 	if strict := len(r.failing) - len(release.Errors(r.failing)); strict > 0 {
 		summary += fmt.Sprintf(", of which --strict refuses %d", strict)
 	}
+	if waived := countWhere(r.Findings, func(f release.Finding) bool { return f.Waived != "" }); waived > 0 {
+		summary += fmt.Sprintf("; %d waived", waived)
+	}
 	return summary
 }
 
@@ -47,8 +51,17 @@ func countFindings(findings []release.Finding) string {
 		}
 		return words.Count(n, noun)
 	}
-	errors := len(release.Errors(findings))
-	return count(errors, "error") + ", " + count(len(findings)-errors, "warning")
+	warnings := countWhere(findings, func(f release.Finding) bool { return f.Severity == release.Warning })
+	return count(len(release.Errors(findings)), "error") + ", " + count(warnings, "warning")
+}
+
+func countWhere(findings []release.Finding, counts func(release.Finding) bool) (n int) {
+	for _, f := range findings {
+		if counts(f) {
+			n++
+		}
+	}
+	return n
 }
 
 // describeFindings gives each finding a line. Where its artifact is a local
@@ -83,14 +96,16 @@ func describeMissing(c *collection.Collection, missing []collection.Cell) string
 		variants := map[string][]string{} // by the regions that they lack
 		for _, form := range kind.Forms() {
 			if regions := missingRegions(c, missing, kind.Name, form.Name); regions != "" {
-				if variants[regions] = append(variants[regions], form.Name); len(variants[regions]) == 1 {
+				variants[regions] = append(variants[regions], form.Name)
+				if len(variants[regions]) == 1 {
 					order = append(order, regions)
 				}
 			}
 		}
 		for _, regions := range order {
 			label := strings.TrimSpace(kind.Name + " " + strings.Join(variants[regions], ", "))
-			rows, width = append(rows, [2]string{label, regions}), max(width, len(label))
+			rows = append(rows, [2]string{label, regions})
+			width = max(width, len(label))
 		}
 	}
 	var text strings.Builder

@@ -7,18 +7,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check/draft"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
 func (a *app) aliasCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "alias NAME RELEASE",
-		Short:   "Point a movable name at a release",
-		Example: "  acervo alias paper v1\n  acervo alias paper --delete",
+		Use:   "alias NAME RELEASE",
+		Short: "Point a movable name at a release",
+		Long: "Point a movable name at a release that is not yanked. As with publish, latest moves only to a release\n" +
+			"that has every file of the present one, and passes the gate against it.",
+		Example: "  acervo alias paper v1\n  acervo alias latest v3 --drop 'fasttext/*-8d.*'\n  acervo alias paper --delete",
 		Args:    takes(1, 2),
 	}
 	remove := cmd.Flags().Bool("delete", false, "remove the alias")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	var target api.Target
+	cmd.Flags().StringArrayVar(&target.Drop, "drop", nil, "let latest lose the files at this `PATH`, folder or pattern")
+	waivers := waiveFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if target.Waivers, err = waivers(); err != nil {
+			return err
+		}
 		if *remove == (len(args) == 2) {
 			return usageError(cmd, errors.New("give either a release or --delete"))
 		}
@@ -29,7 +39,15 @@ func (a *app) aliasCommand() *cobra.Command {
 		if *remove {
 			return daemon.Unalias(cmd.Context(), collection, args[0])
 		}
-		if err := daemon.Alias(cmd.Context(), collection, args[0], args[1]); err != nil {
+		target.Release = args[1]
+		err = daemon.Alias(cmd.Context(), collection, args[0], target)
+		if refusal, ok := errors.AsType[*draft.Refusal](err); ok {
+			for _, f := range refusal.Findings {
+				a.say("%s", f)
+			}
+			return fault.Rejected.Errorf("%s does not pass the gate, so latest stays where it is; to accept the errors, %s", args[1], refusal.HowToWaive())
+		}
+		if err != nil {
 			return err
 		}
 		return a.printAlias(cmd.Context(), collection, args[0])

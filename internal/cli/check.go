@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/check"
-	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/client"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -19,15 +18,20 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check PATH...",
 		Short: "Open each file and say what is wrong with it",
 		Long: "Open each file, alone and beside its partners, and say what is wrong with it.\n" +
-			"Errors fail the check, with exit status 1. Missing cells do not.",
+			"Errors fail the check, with exit status 1, unless they are waived. Missing cells do not.",
 		Example: "  acervo check ./out\n  acervo check new/ --against latest --strict --format github",
 		Args:    takes(1, many),
 	}
 	format := formatFlag(cmd, "text", "json", "junit", "github")
 	against := cmd.Flags().String("against", "", "compare each file with the one it would replace in this `SOURCE`, and take its partners from there")
 	strict := cmd.Flags().Bool("strict", false, "also fail on any warning that the same bytes did not have in --against")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	waivers := waiveFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
+		waived, err := waivers()
+		if err != nil {
+			return err
+		}
 		// The base comes first: against a release, the daemon's definition and gate apply.
 		var base check.Source
 		if *against != "" {
@@ -42,9 +46,12 @@ func (a *app) checkCommand() *cobra.Command {
 		if err := a.inspectAll(ctx, folder); err != nil {
 			return err
 		}
-		result, err := check.Judge(ctx, folder, base, *strict)
+		result, err := check.Judge(ctx, folder, base, *strict, waived...)
 		if err != nil {
 			return err
+		}
+		for _, w := range result.Unused {
+			a.say("--waive %s:%s matches no error", w.Rule, w.Path)
 		}
 		switch *format {
 		case "json":
@@ -67,11 +74,9 @@ func (a *app) checkCommand() *cobra.Command {
 
 // inspectAll reads a folder's files behind a progress bar.
 func (a *app) inspectAll(ctx context.Context, folder *check.Folder) error {
-	// A soft limit: without it, garbage would double the memory that huge tables need.
-	debug.SetMemoryLimit(140 << 20)
-	display := progress.New(a.stderr)
-	defer display.Close()
-	bar := display.Bar("checking", release.TotalSize(folder.Artifacts()))
-	defer bar.Done()
-	return folder.InspectAll(ctx, bar)
+	limitMemory()
+	return client.Inspect(ctx, folder, a.stderr)
 }
+
+// limitMemory sets a soft limit. Without it, garbage would double the memory that huge tables need.
+func limitMemory() { debug.SetMemoryLimit(140 << 20) }

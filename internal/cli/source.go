@@ -5,7 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
@@ -27,21 +29,47 @@ func (a *app) collectionIsFile() bool {
 	return extension == ".yaml" || extension == ".yml" || filepath.Base(a.collectionFlag) != a.collectionFlag
 }
 
-// collection returns the definition that --collection names. A command that
-// has the daemon at hand takes the daemon's; others need it only for a
-// collection that is not built in.
+// collection returns the definition that --collection names.
 func (a *app) collection(ctx context.Context) (*collection.Collection, error) {
+	c, _, err := a.definition(ctx)
+	return c, err
+}
+
+// definition returns a file's definition, or else the daemon's, which publish
+// would use. If there is no daemon to ask, it assumes a built-in one.
+func (a *app) definition(ctx context.Context) (c *collection.Collection, assumed bool, err error) {
 	if a.collectionIsFile() {
-		return collection.Read(a.collectionFlag)
+		c, err = collection.Read(a.collectionFlag)
+		return c, false, err
 	}
-	if c, err := collection.BuiltIn(a.collectionFlag); a.client == nil && !errors.Is(err, fault.NotFound) {
-		return c, err
+	builtIn, err := collection.BuiltIn(a.collectionFlag)
+	if a.client == nil && !errors.Is(err, fault.NotFound) {
+		if c := nearbyDefinition(ctx, a.collectionFlag); c != nil {
+			return c, false, nil
+		}
+		return builtIn, true, err
 	}
 	daemon, err := a.daemon(ctx)
 	if err != nil {
-		return nil, fault.Of(err).Errorf("%s is no built-in collection or YAML file, and there is %w", a.collectionFlag, err)
+		return nil, false, fault.Of(err).Errorf("%s is no built-in collection or YAML file, and there is %w", a.collectionFlag, err)
 	}
-	return daemon.Collection(ctx, a.collectionFlag)
+	c, err = daemon.Collection(ctx, a.collectionFlag)
+	return c, false, err
+}
+
+// nearbyDefinition returns the definition that a daemon has, or nil if none answers promptly.
+func nearbyDefinition(ctx context.Context, name string) *collection.Collection {
+	daemon := client.Nearby()
+	if daemon == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	definition, err := daemon.Collection(ctx, name)
+	if err != nil {
+		return nil
+	}
+	return definition
 }
 
 func (a *app) collectionName() (string, error) {
@@ -66,12 +94,28 @@ func (a *app) remote(ctx context.Context) (daemon *client.Client, collection str
 
 // folder matches local files to the collection's cells.
 func (a *app) folder(ctx context.Context, paths ...string) (*check.Folder, error) {
-	c, err := a.collection(ctx)
+	c, assumed, err := a.definition(ctx)
 	if err != nil {
 		return nil, err
 	}
 	folder, err := release.Scan(c, paths...)
-	return &check.Folder{Folder: folder}, err
+	if err != nil {
+		return nil, err
+	}
+	if assumed && mayFitAnotherDefinition(folder) {
+		a.say("no daemon answered, so files are matched to the built-in definition of %s; --collection FILE gives another", c.Name)
+	}
+	return &check.Folder{Folder: folder}, nil
+}
+
+// mayFitAnotherDefinition reports whether files were ignored that look like
+// artifacts, as those of a region that the definition lacks do.
+func mayFitAnotherDefinition(folder *release.Folder) bool {
+	extensions := map[string]bool{}
+	for _, a := range folder.Artifacts() {
+		extensions[filepath.Ext(a.Source)] = true
+	}
+	return slices.ContainsFunc(folder.Ignored, func(name string) bool { return len(extensions) == 0 || extensions[filepath.Ext(name)] })
 }
 
 // release opens a RELEASE argument: a release or alias on the daemon.

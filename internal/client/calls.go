@@ -51,8 +51,8 @@ func (c *Client) About(ctx context.Context, collection, name, file string) (stri
 }
 
 // Alias points an alias at a release.
-func (c *Client) Alias(ctx context.Context, collection, alias, target string) error {
-	return c.send(ctx, http.MethodPut, route("collections", collection, "aliases", alias), api.Target{Release: target})
+func (c *Client) Alias(ctx context.Context, collection, alias string, target api.Target) error {
+	return c.send(ctx, http.MethodPut, route("collections", collection, "aliases", alias), target)
 }
 
 // Unalias removes an alias.

@@ -16,6 +16,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 // A Client is safe for concurrent use. Its errors have the class that the daemon gave them.
@@ -31,8 +32,8 @@ var (
 	uploads = transport.Client(transport.New())
 )
 
-// maxReply is above the manifest of the largest grid.
-const maxReply = 32 << 20
+// maxReply leaves room for the largest manifest, and what a reply says beside it.
+const maxReply = 2 * release.MaxOwnSize
 
 // route joins the API's prefix and path segments, each kept as one segment.
 func route(segments ...string) string {

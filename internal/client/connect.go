@@ -45,8 +45,23 @@ func Connect(ctx context.Context) (*Client, error) {
 			return nil, err
 		}
 	}
-	c.Token = cmp.Or(strings.TrimSpace(os.Getenv("ACERVO_TOKEN")), local.TokenFor(c.URL))
+	c.Token = tokenFor(c.URL)
 	return c, nil
+}
+
+// Nearby returns the daemon that ACERVO_URL names or that runs on the user's
+// data folder, or nil if there is none. Unlike Connect, it does not wait for one.
+func Nearby() *Client {
+	if strings.TrimSpace(os.Getenv("ACERVO_URL")) == "" && local.DefaultFolder().URL() == "" {
+		return nil
+	}
+	c := &Client{URL: Address()}
+	c.Token = tokenFor(c.URL)
+	return c
+}
+
+func tokenFor(url string) string {
+	return cmp.Or(strings.TrimSpace(os.Getenv("ACERVO_TOKEN")), local.TokenFor(url))
 }
 
 // ping returns once the daemon serves, which it does only after its database is up.

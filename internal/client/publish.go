@@ -1,114 +1,227 @@
 package client
 
 import (
+	"bytes"
 	"context"
-	"path"
+	"encoding/json"
+	"errors"
+	"io"
 	"slices"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/stamp"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-// A Publication takes a folder to a release in three steps, of rising cost:
-// Plan looks at names, Judge at inspected files, and Send moves bytes.
+// A Publication asks for a folder to become a release.
 type Publication struct {
-	*draft.Draft
-	client   *Client
-	folder   *check.Folder
-	names    []release.Finding
-	releases map[string]*Release // those that the draft asked for, by any name
+	draft.Request
+	Dir        string
+	Collection string
+	// DefinitionFile, if set, defines the collection. The daemon must have the
+	// same definition, or none of that name, and then it is registered.
+	DefinitionFile string
+	DryRun         bool
+
+	Progress io.Writer // for progress bars
+	Say      func(format string, args ...any)
 }
 
-// Plan starts a publication of a folder's files, and refuses it at once if
-// their names show that it cannot succeed.
-func (c *Client) Plan(ctx context.Context, folder *check.Folder, request draft.Request) (*Publication, error) {
-	p := &Publication{client: c, folder: folder, releases: map[string]*Release{}}
-	// A release that only drops files from another needs none of its own.
-	if len(folder.Artifacts()) > 0 || request.From == "" || len(request.Drop) == 0 {
-		p.names = check.Names(folder.Folder)
-	}
-	if err := (draft.Verdict{Findings: p.names, Waivers: request.Waivers}).Err(); err != nil {
-		return nil, err
-	}
-	if err := p.redraft(ctx, request); err != nil {
-		return nil, err
-	}
-	if p.Existing == nil {
-		return p, p.Coverage()
-	}
-	return p, nil
+// An Outcome is how a publication ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Added     Outcome = "published"
+	Unchanged Outcome = "unchanged"
+	Mended    Outcome = "mended" // the release existed, and the daemon had lost some of its bytes
+	Tried     Outcome = "dry-run"
+	Refused   Outcome = "refused"
+)
+
+// Published is what a publication did.
+type Published struct {
+	Release   string             `json:"release"`
+	Outcome   Outcome            `json:"outcome"`
+	Sent      int64              `json:"sent"` // bytes; in a dry run, those that would be
+	Artifacts []release.Artifact `json:"artifacts"`
+	Findings  []release.Finding  `json:"findings"`
+	Missing   []collection.Cell  `json:"missing"`
+	Ignored   []string           `json:"ignored"`
 }
 
-func (p *Publication) redraft(ctx context.Context, request draft.Request) (err error) {
-	request.Files = []draft.File{}
-	for _, a := range p.folder.Artifacts() {
-		request.Files = append(request.Files, draft.File{Path: a.Path, Ref: a.Ref, Origin: a.Origin})
+// Publish checks a folder and makes it a release, sending only the bytes that
+// the daemon lacks. It may be repeated, and goes on from where it stopped.
+// Beside an error, the result holds what was learned before it.
+func (c *Client) Publish(ctx context.Context, publication Publication) (*Published, error) {
+	r := &publishing{Publication: publication, client: c, result: Published{
+		Release: publication.Release, Outcome: Refused,
+		Artifacts: []release.Artifact{}, Findings: []release.Finding{}, Missing: []collection.Cell{},
+	}}
+	err := r.run(ctx)
+	if refusal, ok := errors.AsType[*draft.Refusal](err); ok {
+		// The daemon may have found what the command did not.
+		r.note(slices.DeleteFunc(slices.Clone(refusal.Findings), func(f release.Finding) bool { return slices.Contains(r.result.Findings, f) }))
 	}
-	p.Draft, err = draft.New(p.folder.Collection(), request, func(name string) (*release.Manifest, error) {
-		if p.releases[name] == nil {
-			found, err := p.client.Release(ctx, p.folder.Collection().Name, name)
-			if err != nil {
-				return nil, err
-			}
-			p.releases[name], p.releases[found.Name] = found, found
-		}
-		return p.releases[name].Manifest, nil
-	})
-	return err
+	return &r.result, err
 }
 
-// Judge checks the release as the daemon will, once the folder is inspected.
-// It also asks the daemon what would have to be sent.
-func (p *Publication) Judge(ctx context.Context) (v draft.Verdict, needed api.Draft, err error) {
-	if err := p.redraft(ctx, p.Request); err != nil {
-		return v, needed, err
-	}
-	if needed, err = p.client.draft(ctx, p.Collection.Name, p.Request, true); err != nil || needed.Exists {
-		return v, needed, err
-	}
-	if v, err = p.Draft.Judge(ctx, parts{p}); err != nil {
-		return v, needed, err
-	}
-	v.Findings = append(v.Findings, p.names...)
-	// A waiver of nothing would stand in the manifest as if there had been an error.
-	p.Waivers = slices.DeleteFunc(slices.Clone(p.Waivers), func(w release.Waiver) bool {
-		return !slices.ContainsFunc(release.Errors(v.Findings), w.Covers)
-	})
-	return v, needed, nil
+// publishing is a Publication under way.
+type publishing struct {
+	Publication
+	client *Client
+	result Published
 }
 
-// parts reads a draft's artifacts from where each comes: the folder, or the
-// release that it is made from.
-type parts struct{ *Publication }
+func (r *publishing) run(ctx context.Context) error {
+	folder, err := r.scan(ctx)
+	if err != nil {
+		return err
+	}
+	p, err := patiently(ctx, func() (*plan, error) { return r.client.newPlan(ctx, folder, r.Request) })
+	if err != nil {
+		return err
+	}
+	if err := Inspect(ctx, folder, r.Progress); err != nil {
+		return err
+	}
+	if err := r.judge(ctx, p); err != nil {
+		return err
+	}
+	if r.DryRun {
+		return r.try(ctx, p)
+	}
 
-func (p parts) locate(a release.Artifact) (check.Source, release.Artifact, error) {
-	if local, ok := release.Find(p.folder.Artifacts(), a.Path); ok {
-		return p.folder, local, nil
+	display := progress.New(r.Progress)
+	defer display.Close()
+	first, err := p.send(ctx, display)
+	if err != nil {
+		return err
 	}
-	from := p.releases[p.From]
-	for _, inherited := range from.Artifacts() {
-		if path.Base(inherited.Path) == path.Base(a.Path) || inherited.Cell == a.Cell {
-			return from, inherited, nil
-		}
+	r.result.Sent = first.Bytes()
+	switch {
+	case !first.Exists:
+		r.result.Outcome = Added
+	case first.ID != "":
+		r.result.Outcome = Mended
+	default:
+		r.result.Outcome = Unchanged
 	}
-	return nil, a, fault.Gone.Errorf("%s cannot be read from %s; put the file in the folder", a.Path, p.From)
+	return nil
 }
 
-func (p parts) Open(ctx context.Context, a release.Artifact) (release.File, error) {
-	source, a, err := p.locate(a)
+// scan matches the folder's files to the cells of the daemon's definition.
+func (r *publishing) scan(ctx context.Context) (*check.Folder, error) {
+	definition, err := patiently(ctx, func() (*collection.Collection, error) { return r.definition(ctx) })
 	if err != nil {
 		return nil, err
 	}
-	return source.Open(ctx, a)
+	folder, err := release.Scan(definition, r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	r.result.Ignored = folder.Ignored
+	if len(folder.Ignored) > 0 {
+		r.Say("left out, as they fill no cell: %s", words.Some(folder.Ignored))
+	}
+	return &check.Folder{Folder: folder, Cache: stamp.NewCache[check.Inspection]("inspections")}, nil
 }
 
-func (p parts) Inspection(ctx context.Context, a release.Artifact) (check.Inspection, error) {
-	source, a, err := p.locate(a)
-	if err != nil {
-		return check.Inspection{}, err
+func (r *publishing) definition(ctx context.Context) (*collection.Collection, error) {
+	theirs, err := r.client.Collection(ctx, r.Collection)
+	unknown := errors.Is(err, fault.NotFound)
+	if r.DefinitionFile == "" || err != nil && !unknown {
+		return theirs, err
 	}
-	return source.Inspection(ctx, a)
+	ours, err := collection.Read(r.DefinitionFile)
+	if err != nil {
+		return nil, err
+	}
+	if unknown && !r.DryRun {
+		r.Say("adding the collection %s", ours.Name)
+		return ours, r.client.AddCollection(ctx, ours)
+	}
+	oursJSON, _ := json.Marshal(ours)
+	theirsJSON, _ := json.Marshal(theirs)
+	if !bytes.Equal(oursJSON, theirsJSON) {
+		return nil, fault.Invalid.Errorf("the daemon does not have this definition of %s; register it with `acervo collection add %s`", ours.Name, r.DefinitionFile)
+	}
+	return ours, nil
+}
+
+// judge returns an error if the inspected folder may not be published. A
+// release that exists was judged when it was made, and is not judged again.
+func (r *publishing) judge(ctx context.Context, p *plan) error {
+	ruling, err := patiently(ctx, func() (check.Ruling, error) {
+		if err := p.redraft(ctx, p.Request); err != nil || p.Existing != nil {
+			return check.Ruling{}, err
+		}
+		return p.judge(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	if p.Existing != nil {
+		if err := p.PartOfExisting(); err != nil {
+			return err
+		}
+		r.result.Artifacts = p.Existing.Artifacts
+		r.result.Missing = release.Missing(p.Collection, p.Existing.Artifacts)
+		return nil
+	}
+	r.result.Artifacts = p.Artifacts
+	r.result.Missing = release.Missing(p.Collection, p.Artifacts)
+	r.note(ruling.Findings)
+	for _, w := range ruling.Unused(r.Waivers) {
+		r.Say("--waive %s:%s matches no error, and is not recorded", w.Rule, w.Path)
+	}
+	return draft.Refuse(ruling.Findings)
+}
+
+// try asks the daemon what would have to be sent.
+func (r *publishing) try(ctx context.Context, p *plan) error {
+	needs, err := patiently(ctx, func() (api.Draft, error) { return r.client.draft(ctx, r.Collection, p.Request, true) })
+	if err != nil {
+		return err
+	}
+	r.result.Sent = needs.Bytes()
+	r.result.Outcome = Tried
+	if needs.Exists && len(needs.Needed) == 0 {
+		r.result.Outcome = Unchanged
+	}
+	return nil
+}
+
+// note shows findings, and adds them to the result.
+func (r *publishing) note(findings []release.Finding) {
+	for _, f := range findings {
+		r.Say("%s", f)
+	}
+	r.result.Findings = append(r.result.Findings, findings...)
+}
+
+// patiently repeats a step while the daemon, or its database, is away for a moment.
+func patiently[T any](ctx context.Context, step func() (T, error)) (result T, err error) {
+	err = fault.Retry(ctx, func() (err error) {
+		result, err = step()
+		return err
+	}, backoff.WithMaxElapsedTime(patience), fault.Briskly())
+	return result, err
+}
+
+// Inspect reads a folder's files behind a progress bar on w.
+func Inspect(ctx context.Context, folder *check.Folder, w io.Writer) error {
+	display := progress.New(w)
+	defer display.Close()
+	bar := display.Bar("checking", release.TotalSize(folder.Artifacts()))
+	defer bar.Done()
+	return folder.InspectAll(ctx, bar)
 }

@@ -42,6 +42,9 @@ func (r *Release) Collection() *collection.Collection { return r.Manifest.Defini
 // Artifacts lists those of the manifest that are not withdrawn.
 func (r *Release) Artifacts() []release.Artifact { return r.artifacts }
 
+// Recorded implements check.Published.
+func (r *Release) Recorded() *release.Manifest { return r.Manifest }
+
 // Withdrawn reports whether an artifact's bytes are gone.
 func (r *Release) Withdrawn(a release.Artifact) bool {
 	return slices.ContainsFunc(r.Withdrawals, func(w release.Withdrawal) bool { return w.Digest == a.Digest })

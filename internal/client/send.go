@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/check/draft"
@@ -25,43 +27,67 @@ import (
 
 const (
 	parallelUploads = 4
-	// patience is how long Send goes on trying while no byte gets through.
+	// patience is how long a publication goes on trying while no byte gets through.
 	patience = 10 * time.Second
 	// stallLimit outlasts the daemon's wait on a dead connection that holds an upload.
 	stallLimit = 90 * time.Second
 )
 
+// draft tells the daemon of a release, and learns what it needs.
 func (c *Client) draft(ctx context.Context, collection string, r draft.Request, dryRun bool) (api.Draft, error) {
-	return call[api.Draft](ctx, c, http.MethodPost, route("collections", collection, "drafts")+fmt.Sprintf("?dry_run=%t", dryRun), r)
+	path := route("collections", collection, "drafts") + fmt.Sprintf("?dry_run=%t", dryRun)
+	return call[api.Draft](ctx, c, http.MethodPost, path, r)
 }
 
-// Send uploads what the daemon lacks, and publishes.
-func (p *Publication) Send(ctx context.Context, display *progress.Display) error {
-	ask := func() (api.Draft, error) { return p.client.draft(ctx, p.Collection.Name, p.Request, false) }
-	return persist(ctx, ask, func(d api.Draft) error {
+// send uploads what the daemon lacks, and publishes. It returns the daemon's first answer.
+func (p *plan) send(ctx context.Context, display *progress.Display) (*api.Draft, error) {
+	var first *api.Draft
+	ask := func() (api.Draft, error) {
+		d, err := p.client.draft(ctx, p.Collection.Name, p.Request, false)
+		if err != nil {
+			return d, err
+		}
+		if d.Exists { // so whatever the folder has is of use, and the daemon will name the rest
+			d.Needed = slices.DeleteFunc(d.Needed, func(upload api.Upload) bool { return p.fileFor(upload) == "" })
+		}
+		first = cmp.Or(first, &d)
+		return d, nil
+	}
+	err := persist(ctx, ask, func(d api.Draft) error {
 		err := uploadAll(ctx, d, display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
 			return p.upload(ctx, d.ID, upload, display, total)
 		})
 		if err != nil {
 			return err
 		}
-		return p.client.send(ctx, http.MethodPost, route("drafts", d.ID, "publish"), nil)
+		return p.client.send(ctx, http.MethodPost, route("drafts", d.ID, "publish")+"?manifest=false", nil)
 	})
+	return first, err
 }
 
 // persist asks for a draft and completes it. After a failure that may pass, it
 // asks again what is lacking, and goes on from there.
 func persist(ctx context.Context, ask func() (api.Draft, error), complete func(api.Draft) error) error {
-	leastLeft, failingSince := int64(math.MaxInt64), time.Time{}
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+	leastLeft := int64(math.MaxInt64)
+	var failingSince time.Time // zero while bytes get through
+	attempt := func() error {
 		d, err := ask()
-		if left := d.Bytes(); err == nil && left < leastLeft {
-			leastLeft, failingSince = left, time.Time{}
+		if err != nil {
+			return err
 		}
-		if err == nil && !d.Exists {
-			err = complete(d)
+		if left := d.Bytes(); left < leastLeft {
+			leastLeft = left
+			failingSince = time.Time{}
 		}
-		if failingSince = cmp.Or(failingSince, time.Now()); err != nil && time.Since(failingSince) >= patienceFor(err) {
+		if d.ID == "" { // the daemon has it all already
+			return nil
+		}
+		return complete(d)
+	}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := attempt()
+		failingSince = cmp.Or(failingSince, time.Now())
+		if err != nil && time.Since(failingSince) >= patienceFor(err) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
@@ -105,18 +131,38 @@ func uploadRoute(draftID, path string, offset int64) string {
 	return fmt.Sprintf("%s/%s?offset=%d", route("drafts", draftID, "files"), api.EscapePath(path), offset)
 }
 
-func (p *Publication) upload(ctx context.Context, draftID string, upload api.Upload, display *progress.Display, total *progress.Bar) error {
-	a, ok := release.Find(p.folder.Artifacts(), upload.Path)
-	if !ok {
+// fileFor returns the local file that has an upload's bytes, or "" if there is
+// none. A pulled copy also has the files that acervo added to its release.
+func (p *plan) fileFor(upload api.Upload) string {
+	if a, ok := release.Find(p.folder.Artifacts(), upload.Path); ok {
+		return a.Source
+	}
+	if !slices.Contains(release.OwnFiles, upload.Path) {
+		return ""
+	}
+	name := filepath.Join(p.folder.Paths[0], upload.Path)
+	if data, err := os.ReadFile(name); err != nil || digest.RefOf(data) != upload.Ref {
+		return ""
+	}
+	return name
+}
+
+func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, display *progress.Display, total *progress.Bar) error {
+	name := p.fileFor(upload)
+	if name == "" {
 		return fault.Conflict.Errorf("the daemon has lost the bytes of %s; put the file in the folder, or run `acervo scrub`", upload.Path)
 	}
-	bar := display.Bar(path.Base(a.Path), a.Size-upload.Offset)
+	bar := display.Bar(path.Base(upload.Path), upload.Size-upload.Offset)
 	defer bar.Done()
-	url := uploadRoute(draftID, a.Path, upload.Offset)
-	if err := p.client.putFile(ctx, url, a.Source, upload, func(n int64) { bar.Add(n); total.Add(n) }); err != nil {
+	advance := func(n int64) {
+		bar.Add(n)
+		total.Add(n)
+	}
+	err := p.client.putFile(ctx, uploadRoute(draftID, upload.Path, upload.Offset), name, upload, advance)
+	if a, ok := release.Find(p.folder.Artifacts(), upload.Path); ok && err != nil {
 		return cmp.Or(p.folder.Unchanged(a), err)
 	}
-	return nil
+	return err
 }
 
 // putFile hands net/http the file itself, so that the kernel sends it, and

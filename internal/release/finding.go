@@ -21,6 +21,7 @@ type Finding struct {
 	Path     string   `json:"path"`
 	Line     int64    `json:"line,omitempty"`
 	Message  string   `json:"message"`
+	Waived   string   `json:"waived,omitempty"` // the reason for which an error was let through
 }
 
 func (f Finding) String() string {
@@ -28,20 +29,17 @@ func (f Finding) String() string {
 	if f.Line > 0 {
 		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
 	}
-	return fmt.Sprintf("%s: %s: %s [%s]", place, f.Severity, f.Message, f.Rule)
+	label := string(f.Severity)
+	if f.Waived != "" {
+		label = "waived"
+	}
+	return fmt.Sprintf("%s: %s: %s [%s]", place, label, f.Message, f.Rule)
 }
+
+// Blocks reports whether the finding stops a release: it is an error, and is not waived.
+func (f Finding) Blocks() bool { return f.Severity == Error && f.Waived == "" }
 
 // Errors returns the findings that stop a release.
 func Errors(findings []Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity != Error })
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Blocks() })
 }
-
-// A Waiver is a maintainer's recorded reason for publishing despite one error.
-type Waiver struct {
-	Rule   string `json:"rule"`
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-}
-
-// Covers reports whether the waiver is for this finding.
-func (w Waiver) Covers(f Finding) bool { return w.Rule == f.Rule && w.Path == f.Path }

@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -76,8 +77,12 @@ func (f *Folder) visit(root string, rel []string, ignore []gitignore.Pattern) er
 	name := filepath.Join(root, filepath.Join(rel...))
 	info, err := os.Stat(name)
 	isDir := err == nil && info.IsDir()
-	if len(rel) > 0 && gitignore.NewMatcher(ignore).Match(rel, isDir) {
+	// What cannot be reached may be a folder, so a pattern for folders leaves it out too.
+	if len(rel) > 0 && gitignore.NewMatcher(ignore).Match(rel, isDir || err != nil) {
 		return nil
+	}
+	if err != nil {
+		return unreachable(name, err)
 	}
 	if isDir {
 		return f.enter(root, rel, ignore)
@@ -88,14 +93,22 @@ func (f *Folder) visit(root string, rel []string, ignore []gitignore.Pattern) er
 		f.Ignored = append(f.Ignored, name)
 	case !ok:
 		f.Ignored = append(f.Ignored, strings.Join(rel, "/"))
-	case err != nil:
-		return err
 	case !info.Mode().IsRegular():
 		return errors.New(name + " is not a regular file")
 	default:
 		f.add(Artifact{Path: path, Source: name, Cell: cell, Ref: digest.Ref{Size: info.Size()}}, info)
 	}
 	return nil
+}
+
+// unreachable explains a name that leads nowhere. To pass over it would publish
+// an earlier release's files in place of the ones that it hides.
+func unreachable(name string, cause error) error {
+	target, err := os.Readlink(name)
+	if err != nil {
+		return cause
+	}
+	return fmt.Errorf("%s is a link to %s, which cannot be read (%w), as when a disk is not mounted", name, target, errors.Unwrap(cause))
 }
 
 func (f *Folder) add(a Artifact, info fs.FileInfo) {
@@ -127,6 +140,9 @@ func (f *Folder) enter(root string, rel []string, ignore []gitignore.Pattern) er
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
+	}
+	if target, err := os.Readlink(dir); err == nil && len(entries) == 0 {
+		return fmt.Errorf("%s is a link to %s, which is empty, as when a disk is not mounted", dir, target)
 	}
 	for _, entry := range entries {
 		// Tools keep stale copies in hidden folders (.git, .cache, .ipynb_checkpoints).

@@ -23,6 +23,24 @@ const (
 // OwnFiles lists them.
 var OwnFiles = []string{ManifestFile, ReadmeFile, SumsFile, SignatureFile}
 
+// MaxOwnSize bounds those files of one release together, in bytes. No release
+// is made that passes it, and whatever reads a release takes this much. It
+// leaves over 2 kB for each of 100,000 artifacts.
+const MaxOwnSize = 256 << 20
+
+// CheckOwnSize returns a fault.TooLarge if a new release's own files pass MaxOwnSize.
+func CheckOwnSize(own map[string][]byte) error {
+	size := 0
+	for _, data := range own {
+		size += len(data)
+	}
+	if size <= MaxOwnSize {
+		return nil
+	}
+	return fault.TooLarge.Errorf("the release's manifest, README and sums would take %d MiB, and the limit is %d MiB; "+
+		"the manifest has each file's facts, such as a card's metrics, so shorten those or split the collection", size>>20+1, MaxOwnSize>>20)
+}
+
 // SignatureSuffix turns a signed file's name into its signature's.
 const SignatureSuffix = ".minisig"
 

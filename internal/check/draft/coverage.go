@@ -14,18 +14,9 @@ func (d *Draft) Coverage() error {
 	if len(d.Artifacts) == 0 {
 		return fault.Rejected.Errorf("the release would hold no file")
 	}
-	filled, wasFilled := release.ByCell(d.Artifacts), release.ByCell(artifactsOf(d.latest))
-	var absent, lost, missing []string
-	for _, a := range slices.Concat(artifactsOf(d.latest), artifactsOf(d.from)) {
-		if _, ok := filled[a.Cell]; !ok {
-			absent = append(absent, a.Path)
-		}
-	}
-	for _, a := range artifactsOf(d.latest) {
-		if _, ok := filled[a.Cell]; !ok && !d.NoLatest && !d.drops(a.Path) {
-			lost = append(lost, a.Path)
-		}
-	}
+	wasFilled := release.ByCell(artifactsOf(d.latest))
+	absent := unreplaced(slices.Concat(artifactsOf(d.latest), artifactsOf(d.from)), d.Artifacts)
+	var missing []string
 	for _, cell := range release.Missing(d.Collection, d.Artifacts) {
 		path, _ := d.Collection.PathOf(cell)
 		old, inLatest := wasFilled[cell]
@@ -33,21 +24,22 @@ func (d *Draft) Coverage() error {
 			path = old.Path
 		}
 		absent = append(absent, path)
-		if !d.AllowMissing && (inLatest || d.latest == nil) && !d.drops(path) {
+		if !d.AllowMissing && (inLatest || d.latest == nil) && !drops(d.Drop, path) {
 			missing = append(missing, path)
 		}
 	}
 
 	for _, pattern := range d.Drop {
-		if !slices.ContainsFunc(absent, func(path string) bool { return matches(pattern, path) }) {
+		if !slices.ContainsFunc(absent, func(path string) bool { return release.MatchPath(pattern, path) }) {
 			return fault.Invalid.Errorf("--drop %s leaves nothing out; give a path as `acervo ls` prints it, "+
 				"and keep a file that is in the folder out with %s", pattern, release.IgnoreFile)
 		}
 	}
-	if len(lost) > 0 {
-		return fault.Rejected.Errorf("%s would become latest without %d of the files that %[3]s has (%[4]s); "+
-			"keep them with --from %[3]s, give them up with --drop PATH, or publish with --no-latest",
-			d.Release, len(lost), d.latest.Release, words.Some(lost))
+	if d.latest != nil && !d.NoLatest {
+		wayOut := "keep them with --from " + d.latest.Release + ", give them up with --drop PATH, or publish with --no-latest"
+		if err := keepsFiles(d.Release, d.Artifacts, d.latest.Release, d.latest.Artifacts, d.Drop, wayOut); err != nil {
+			return err
+		}
 	}
 	if len(missing) > 0 && d.latest != nil {
 		return fault.Rejected.Errorf("%s lacks %d of the files that %[3]s has (%[4]s); keep them with --from %[3]s, or publish with --allow-missing",

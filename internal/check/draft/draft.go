@@ -8,9 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -27,7 +24,10 @@ type Request struct {
 	AllowMissing bool             `json:"allow_missing,omitempty"`
 	NoLatest     bool             `json:"no_latest,omitempty"`
 	Waivers      []release.Waiver `json:"waivers,omitempty"`
-	// Restores is set by the daemon alone: the definition of a release that it is restoring.
+	// Latest names the release that was latest when the maintainer began, or is
+	// empty if none was. If it is left out, New fills it in.
+	Latest *string `json:"latest,omitempty"`
+	// Restores is set by the daemon alone: the definition of a release that it is restoring or mending.
 	Restores *collection.Collection `json:"restores,omitempty"`
 }
 
@@ -61,6 +61,9 @@ func New(c *collection.Collection, r Request, find func(name string) (*release.M
 	if d.latest, err = find(release.Latest); err != nil && !errors.Is(err, fault.NotFound) {
 		return nil, err
 	}
+	if d.Latest == nil {
+		d.Latest = new(nameOf(d.latest))
+	}
 	if d.Existing, err = find(r.Release); err != nil && !errors.Is(err, fault.NotFound) {
 		return nil, err
 	}
@@ -91,7 +94,7 @@ func (d *Draft) compose() error {
 		// The grid may have changed since, so the file is matched again.
 		cell, newPath, ok := c.Match(path.Base(a.Path))
 		switch {
-		case ok && filled[cell], d.drops(a.Path):
+		case ok && filled[cell], drops(d.Drop, a.Path):
 		case !ok:
 			return fault.Rejected.Errorf("%s of %s fills no cell of the collection as it is now; leave it out with --drop", a.Path, d.From)
 		default:
@@ -108,9 +111,12 @@ const (
 	maxOrigin   = 2048
 )
 
+// ErrRestoring refuses to publish the draft of a restore.
+var ErrRestoring = fault.Invalid.Errorf("a release that is being restored cannot be published; `acervo restore` finishes it")
+
 func (r Request) validate() error {
 	if r.Restores != nil {
-		return fault.Invalid.Errorf("a release that is being restored cannot be published; `acervo restore` finishes it")
+		return ErrRestoring
 	}
 	if err := release.ValidateName("release", r.Release); err != nil {
 		return err
@@ -120,17 +126,14 @@ func (r Request) validate() error {
 			return fault.TooLarge.Errorf("%.200s: a file may have up to 500 GB, and its origin %d characters", f.Path, maxOrigin)
 		}
 	}
-	for _, pattern := range r.Drop {
-		if !doublestar.ValidatePattern(pattern) {
-			return fault.Invalid.Errorf("--drop %q is not a valid pattern", pattern)
-		}
+	return Consent{Drop: r.Drop, Waivers: r.Waivers}.validate()
+}
+
+func nameOf(m *release.Manifest) string {
+	if m == nil {
+		return ""
 	}
-	for _, w := range r.Waivers {
-		if err := release.ValidateReason(w.Reason); err != nil {
-			return fmt.Errorf("--waive %s:%s: %w", w.Rule, w.Path, err)
-		}
-	}
-	return nil
+	return m.Release
 }
 
 func artifactsOf(m *release.Manifest) []release.Artifact {
@@ -140,31 +143,49 @@ func artifactsOf(m *release.Manifest) []release.Artifact {
 	return m.Artifacts
 }
 
-// matches reports whether a --drop pattern names a path, its file or a folder above it.
-func matches(pattern, file string) bool {
-	pattern = path.Clean(pattern)
-	return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern, path.Base(file)) ||
-		doublestar.MatchUnvalidated(pattern+"/**", file)
-}
-
-func (d *Draft) drops(file string) bool {
-	return slices.ContainsFunc(d.Drop, func(pattern string) bool { return matches(pattern, file) })
-}
-
-// Parent returns the release that this one follows, or nil.
+// Parent returns the release that this one follows, and that the gate compares it with, or nil.
 func (d *Draft) Parent() *release.Manifest {
 	return cmp.Or(d.from, d.latest)
 }
 
 // Repeats returns nil if the Existing release holds the same artifacts, and
-// otherwise a fault.Conflict.
+// otherwise a fault.Conflict that names the first difference.
 func (d *Draft) Repeats() error {
+	if err := d.PartOfExisting(); err != nil {
+		return err
+	}
+	for _, published := range d.Existing.Artifacts {
+		if _, ok := release.Find(d.Artifacts, published.Path); !ok {
+			return d.nameTaken("it also has " + published.Path)
+		}
+	}
+	return nil
+}
+
+// PartOfExisting is Repeats for a draft that may lack some of the release's artifacts.
+func (d *Draft) PartOfExisting() error {
 	if d.Existing.Release != d.Release {
 		return fault.Conflict.Errorf("%s is an alias of %s; publish under another name", d.Release, d.Existing.Release)
 	}
-	same := func(a, b release.Artifact) bool { return a.Path == b.Path && a.Ref == b.Ref }
-	if slices.EqualFunc(d.Artifacts, d.Existing.Artifacts, same) {
-		return nil
+	var differences []string
+	for _, a := range d.Artifacts {
+		switch published, ok := d.Existing.Artifact(a.Path); {
+		case !ok:
+			differences = append(differences, "it has no "+a.Path)
+		case published.Ref != a.Ref:
+			differences = append(differences, fmt.Sprintf("its %s has SHA-256 %s, and yours %s", a.Path, published.Digest, a.Digest))
+		}
 	}
-	return fault.Conflict.Errorf("the release %s already exists with other content, and a release never changes; publish under a new name", d.Release)
+	switch len(differences) {
+	case 0:
+		return nil
+	case 1:
+		return d.nameTaken(differences[0])
+	default:
+		return d.nameTaken(fmt.Sprintf("%s (the first of %d differences)", differences[0], len(differences)))
+	}
+}
+
+func (d *Draft) nameTaken(difference string) error {
+	return fault.Conflict.Errorf("the release %s already exists with other content: %s; a release never changes, so publish under a new name", d.Release, difference)
 }

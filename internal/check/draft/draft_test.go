@@ -128,6 +128,15 @@ func (rule brokenGT) Inspection(_ context.Context, a release.Artifact) (check.In
 	return inspection, nil
 }
 
+// published is a release whose files are never read.
+type published struct {
+	check.Source
+	manifest *release.Manifest
+}
+
+func (p published) Artifacts() []release.Artifact { return p.manifest.Artifacts }
+func (p published) Recorded() *release.Manifest   { return p.manifest }
+
 func TestWaivers(t *testing.T) {
 	waive := func(rule string) []release.Waiver {
 		return []release.Waiver{{Rule: rule, Path: "text/GT.txt", Reason: "known"}}
@@ -141,6 +150,7 @@ func TestWaivers(t *testing.T) {
 		"inherited with the bytes":  {mild, "HN=2", nil, false},
 		"not inherited by new ones": {mild, "GT=2", nil, true},
 		"given again":               {mild, "GT=2", waive(mild), false},
+		"given as a pattern":        {mild, "GT=2", []release.Waiver{{Rule: mild, Path: "text/*", Reason: "known"}}, false},
 		"for another rule":          {mild, "GT=2", waive("file/pickle"), true},
 		"for tweet text":            {absolute, "GT=2", waive(absolute), true},
 	} {
@@ -148,8 +158,8 @@ func TestWaivers(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		v, err := d.Judge(t.Context(), brokenGT(test.broken))
-		if err != nil || errors.Is(v.Err(), fault.Rejected) != test.refused || !test.refused && !slices.Equal(v.Waivers, waive(mild)) {
+		v, err := d.Judge(t.Context(), brokenGT(test.broken), published{manifest: d.Parent()})
+		if err != nil || errors.Is(Refuse(v.Findings), fault.Rejected) != test.refused || !test.refused && !slices.Equal(v.Waivers, waive(mild)) {
 			t.Errorf("%s: got %+v, %v", name, v, err)
 		}
 	}

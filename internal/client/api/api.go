@@ -9,6 +9,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -71,9 +72,10 @@ type Upload struct {
 	Offset int64 `json:"offset"`
 }
 
-// A Target names the release that an alias is to point at.
+// A Target names the release that an alias is to point at. Only latest needs consent.
 type Target struct {
 	Release string `json:"release"`
+	draft.Consent
 }
 
 // A Reason explains a yank or a withdrawal.

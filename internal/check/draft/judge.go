@@ -1,0 +1,106 @@
+package draft
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
+)
+
+// An Inspector reads the artifacts of a draft.
+type Inspector interface {
+	Open(context.Context, release.Artifact) (release.File, error)
+	Inspection(context.Context, release.Artifact) (check.Inspection, error)
+}
+
+// inspected is a draft as a check.Source, with every inspection at hand.
+type inspected struct {
+	Inspector
+	draft       *Draft
+	inspections sync.Map // by path
+}
+
+func (s *inspected) Collection() *collection.Collection { return s.draft.Collection }
+func (s *inspected) Artifacts() []release.Artifact      { return s.draft.Artifacts }
+
+func (s *inspected) Inspection(_ context.Context, a release.Artifact) (check.Inspection, error) {
+	inspection, _ := s.inspections.Load(a.Path)
+	return inspection.(check.Inspection), nil
+}
+
+// Judge checks the draft's artifacts, and gives them their facts. The gate
+// compares them with parent, which is the draft's Parent, or nil if it has none.
+// A caller that has the folder also gives the findings on its names.
+func (d *Draft) Judge(ctx context.Context, inspector Inspector, parent check.Source, names ...release.Finding) (check.Ruling, error) {
+	source := &inspected{Inspector: inspector, draft: d}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for i, a := range d.Artifacts {
+		group.Go(func() error {
+			inspection, err := inspector.Inspection(groupCtx, a)
+			d.Artifacts[i].Facts = inspection.Facts
+			source.inspections.Store(a.Path, inspection)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return check.Ruling{}, err
+	}
+	findings, err := check.Run(ctx, source, nil)
+	if err != nil {
+		return check.Ruling{}, err
+	}
+	return check.Decide(ctx, source, parent, append(findings, names...), d.Waivers)
+}
+
+// NamingWaivers lists the waivers about the folder's file names. The daemon
+// never sees the folder, so it records these on the command's word.
+func (d *Draft) NamingWaivers() []release.Waiver {
+	return slices.DeleteFunc(slices.Clone(d.Waivers), func(w release.Waiver) bool { return !strings.HasPrefix(w.Rule, "grid/") })
+}
+
+// Refuse returns a Refusal if any of the findings stops a release.
+func Refuse(findings []release.Finding) error {
+	if blocking := release.Errors(findings); len(blocking) > 0 {
+		return &Refusal{blocking}
+	}
+	return nil
+}
+
+// Withdrawn is the fault.Gone for a draft that holds withdrawn bytes.
+func Withdrawn(path string, w release.Withdrawal) error {
+	return fault.Gone.Errorf("%s: these bytes were withdrawn (%s); replace the file, or leave it out with --drop", path, w.Reason)
+}
+
+// A Refusal is the fault.Rejected that carries the errors which stop a release.
+type Refusal struct{ Findings []release.Finding }
+
+func (r *Refusal) Unwrap() error { return fault.Rejected }
+
+func (r *Refusal) Error() string {
+	if i := slices.IndexFunc(r.Findings, check.Absolute); i >= 0 {
+		return "nothing was published: no waiver lets " + r.Findings[i].Path + " through (" + r.Findings[i].Rule + ")"
+	}
+	return "nothing was published: mend the errors, or " + r.HowToWaive()
+}
+
+// HowToWaive shows the flag that would let the first error through, and with
+// it the others of its rule, where one pattern names them all.
+func (r *Refusal) HowToWaive() string {
+	first := r.Findings[0]
+	alike := slices.DeleteFunc(slices.Clone(r.Findings), func(f release.Finding) bool { return f.Rule != first.Rule })
+	target := first.Path
+	pattern := path.Join(path.Dir(first.Path), "*"+path.Ext(first.Path))
+	if len(alike) > 1 && !slices.ContainsFunc(alike, func(f release.Finding) bool { return !release.MatchPath(pattern, f.Path) }) {
+		target = pattern
+	}
+	return "waive each with its reason, as in --waive '" + first.Rule + ":" + strings.ReplaceAll(target, "=", `\=`) + "=REASON'"
+}
