@@ -10,9 +10,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bgentry/go-netrc/netrc"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
-	"github.com/jdx/go-netrc"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/loopback"
@@ -98,15 +98,11 @@ func (r *remote) netrcLogin(context.Context) *githttp.BasicAuth {
 	if err != nil {
 		return nil
 	}
-	file, err := netrc.Parse(filepath.Join(home, ".netrc"))
-	if err != nil {
+	machine, err := netrc.FindMachine(filepath.Join(home, ".netrc"), r.endpoint.Host)
+	if err != nil || machine == nil || machine.Password == "" {
 		return nil
 	}
-	machine := file.Machine(r.endpoint.Host)
-	if machine == nil {
-		return nil
-	}
-	return &githttp.BasicAuth{Username: machine.Get("login"), Password: machine.Get("password")}
+	return &githttp.BasicAuth{Username: machine.Login, Password: machine.Password}
 }
 
 // helperLogin has git ask its credential helpers, and then GIT_ASKPASS.

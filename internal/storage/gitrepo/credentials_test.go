@@ -31,7 +31,7 @@ func TestCredentialsAreFoundWhereGitFindsThem(t *testing.T) {
 			git(s, s.clone, "config", "url."+withLogin(host)+".pushInsteadOf", host)
 		},
 		"netrc": func(s *site, _ string) {
-			s.write(s.root, ".netrc", "machine 127.0.0.1 login ana password secret\n")
+			s.write(s.root, ".netrc", "machine 127.0.0.1\n# work\nlogin ana password secret\n")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
