@@ -84,12 +84,12 @@ type Lookup struct {
 	OverBudget    int64 `json:"over_budget"`
 }
 
-// A File is the verdict on a vocabulary, on a model's dictionary (never its
-// vectors), or on the region's figures in corpus.json.
+// A File grades a vocabulary, a model's dictionary (never its vectors), or the
+// region's figures in corpus.json. The region's verdict is its worst grade.
 type File struct {
-	Path    string  `json:"path"`
-	Verdict Verdict `json:"verdict"`
-	Fit     *Fit    `json:"fit,omitempty"`
+	Path  string  `json:"path"`
+	Grade Verdict `json:"verdict"`
+	Fit   *Fit    `json:"fit,omitempty"`
 }
 
 // Fit gives the effect sizes behind a statistical verdict.
@@ -147,7 +147,7 @@ func (r Record) Validate(m *release.Manifest) error {
 		}
 		seen[region.Region] = true
 		for _, file := range region.Files {
-			if _, ok := m.Artifact(file.Path); !ok || !slices.Contains(byGravity, file.Verdict) || file.Fit != nil && file.Fit.Rival != "" && !known(file.Fit.Rival) {
+			if _, ok := m.Artifact(file.Path); !ok || !slices.Contains(byGravity, file.Grade) || file.Fit != nil && file.Fit.Rival != "" && !known(file.Fit.Rival) {
 				return fault.Invalid.Errorf("%s: a file is not in %s, or has an unknown verdict or rival", region.Region, m.Release)
 			}
 		}

@@ -26,7 +26,7 @@ func TestARecordHasNoRoomForText(t *testing.T) {
 		"verdict":        func(r *Region) { r.Verdict = text },
 		"list":           func(r *Region) { r.List = text },
 		"path":           func(r *Region) { r.Files[0].Path = text },
-		"file's verdict": func(r *Region) { r.Files[0].Verdict = text },
+		"file's verdict": func(r *Region) { r.Files[0].Grade = text },
 		"rival":          func(r *Region) { r.Files[0].Fit.Rival = text },
 		"found":          func(r *Region) { r.Found = 10 },
 		"overclaim":      func(r *Region) { r.Verdict = Reproduced },

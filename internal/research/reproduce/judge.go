@@ -40,7 +40,7 @@ func (r *region) include(path string, assessed assessment) {
 		r.result.Needed = 0
 	}
 	if path != "" {
-		r.result.Files = append(r.result.Files, verdict.File{Path: path, Verdict: assessed.grade, Fit: assessed.fit})
+		r.result.Files = append(r.result.Files, verdict.File{Path: path, Grade: assessed.grade, Fit: assessed.fit})
 		path += ": "
 	}
 	for _, line := range assessed.evidence {
