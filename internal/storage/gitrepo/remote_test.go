@@ -187,6 +187,22 @@ func (s *site) sshKey(name string) ssh.PublicKey {
 	return key
 }
 
+// prepareSSHD fails with sshd's own complaint if it cannot run with these settings.
+func prepareSSHD(t *testing.T, sshd, config string) {
+	t.Helper()
+	complaint, err := exec.Command(sshd, "-t", "-f", config).CombinedOutput()
+	// As root, sshd needs an empty folder, whose place differs from build to build.
+	if _, dir, ok := strings.Cut(string(complaint), "Missing privilege separation directory:"); ok {
+		if err := os.MkdirAll(strings.TrimSpace(dir), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		complaint, err = exec.Command(sshd, "-t", "-f", config).CombinedOutput()
+	}
+	if err != nil {
+		t.Fatalf("sshd cannot run (%v); `scripts/tools test` sets up what it needs. It says:\n%s", err, complaint)
+	}
+}
+
 func TestPushOverSSHChecksTheHostKey(t *testing.T) {
 	s := newSite(t)
 	sshd := testbed.Tool(t, "sshd")
@@ -197,13 +213,13 @@ func TestPushOverSSHChecksTheHostKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.write(s.root, "sshd_config", fmt.Sprintf("HostKey %[1]s/host\nHostKey %[1]s/second\nAuthorizedKeysFile %[1]s/authorized\nStrictModes no\n", s.root))
-	// As root, sshd needs an empty folder, whose place differs from build to build.
-	complaint, _ := exec.Command(sshd, "-t", "-f", filepath.Join(s.root, "sshd_config")).CombinedOutput()
-	if _, dir, ok := strings.Cut(string(complaint), "Missing privilege separation directory:"); ok {
-		if err := os.MkdirAll(strings.TrimSpace(dir), 0o755); err != nil {
-			t.Fatal(err)
+	prepareSSHD(t, sshd, filepath.Join(s.root, "sshd_config"))
+	log := filepath.Join(s.root, "sshd.log")
+	t.Cleanup(func() {
+		if said, _ := os.ReadFile(log); t.Failed() {
+			t.Logf("sshd said:\n%s", said)
 		}
-	}
+	})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -212,7 +228,7 @@ func TestPushOverSSHChecksTheHostKey(t *testing.T) {
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			socket, _ := conn.(*net.TCPConn).File()
-			session := exec.Command(sshd, "-i", "-f", filepath.Join(s.root, "sshd_config"))
+			session := exec.Command(sshd, "-i", "-E", log, "-f", filepath.Join(s.root, "sshd_config"))
 			session.Stdin, session.Stdout = socket, socket
 			if session.Start() == nil {
 				go func() { _ = session.Wait() }()
