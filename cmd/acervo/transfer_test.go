@@ -266,6 +266,41 @@ func TestPullFromPoorSources(t *testing.T) {
 	}
 }
 
+func TestPullFromHostsThatEncode(t *testing.T) {
+	u := newUser(t)
+	u.collection = "packed"
+	u.write("packed.yaml", []byte(`{name: packed, regions: [{code: A}, {code: B}], kinds: [
+		{name: data, format: bytes, path: "{region}.dat"}, {name: archive, format: bytes, path: "{region}.gz"}]}`))
+	u.run("collection", "add", "packed.yaml")
+	files := map[string][]byte{
+		"A.dat": bytes.Repeat([]byte("packs well "), 300_000),
+		"B.dat": testbed.Gzip([]byte("gzip under a plain name")),
+		"A.gz":  testbed.Gzip(randomBytes(7, 2<<20)),
+		"B.gz":  testbed.Gzip([]byte("small")),
+	}
+	for name, data := range files {
+		u.write("out/"+name, data)
+	}
+	u.run("publish", "out", "--release", "v1")
+
+	for host, fault := range map[string]testbed.Fault{
+		"packs":      testbed.PackReply,
+		"stores":     testbed.StorePacked,
+		"labels":     testbed.LabelAsPacked,
+		"transcodes": testbed.Transcode,
+	} {
+		u.proxy.Inject(fault, testbed.Always, func(r *http.Request) bool {
+			// A host that transcodes does so to the files that were uploaded as .gz.
+			return strings.HasPrefix(r.URL.Path, "/files/") && (host != "transcodes" || !artifactRequest(r))
+		})
+		u.run("pull", "v1", "--to", host)
+		u.proxy.Heal()
+		for name, data := range files {
+			u.holds(host+"/"+name, data)
+		}
+	}
+}
+
 func TestPullResumes(t *testing.T) {
 	u := newUser(t)
 	data := randomBytes(4, 32<<20)

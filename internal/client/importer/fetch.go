@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fanout"
+	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -32,6 +34,10 @@ const maxTries = 4
 func (im *Import) fetch(ctx context.Context, h *host, f *File) error {
 	name := filepath.Join(im.To, f.Path)
 	if info, err := os.Stat(name); err == nil && !im.DryRun {
+		if !info.Mode().IsRegular() {
+			f.State, f.Problem = Failed, name+" is in the way, and is not a file"
+			return nil
+		}
 		f.State, f.Size = Kept, info.Size()
 		return nil
 	}
@@ -71,7 +77,8 @@ type download struct {
 	*File
 	host       *host
 	name, part string
-	reached    int64 // the bytes that the part holds
+	reached    int64        // the bytes that the part holds
+	unsized    []digest.Ref // what the replies of no stated length have brought
 }
 
 // probe reads the file's start, since an error page may come with any status.
@@ -81,9 +88,18 @@ func (d *download) probe(ctx context.Context) error {
 		return err
 	}
 	defer reply.Body.Close()
-	_, size := extent(reply)
-	d.Size = max(size, 0)
-	return d.vet(bufio.NewReaderSize(reply.Body, check.HeadSize))
+	body, err := contentOf(reply, d.Path)
+	if err != nil {
+		return err
+	}
+	if body.unpacked {
+		// The range ends in the midst of the packed bytes, so the start is all that there is.
+		head, _ := body.Peek(check.HeadSize)
+		body.Reader = bufio.NewReaderSize(bytes.NewReader(head), check.HeadSize)
+	} else if _, size := extent(reply); size > 0 {
+		d.Size = size
+	}
+	return d.vet(body.Reader)
 }
 
 // vet refuses a reply whose start shows that it is not the file.
@@ -94,6 +110,9 @@ func (d *download) vet(body *bufio.Reader) error {
 	}
 	if impostor := check.Impostor(d.subject(), head); impostor != "" {
 		return linkError{error: errors.New(impostor)}
+	}
+	if transport.NamedGzip(d.Path) && !transport.StartsAsGzip(body) {
+		return linkError{error: errors.New("what came is not gzip, as its name says, so its host may have unpacked it; get the file itself, and map it with --rewrite")}
 	}
 	return nil
 }
@@ -110,12 +129,19 @@ func (d *download) resume(ctx context.Context) error {
 		return err
 	}
 	defer reply.Body.Close()
-	_, size := extent(reply)
-	body := bufio.NewReaderSize(reply.Body, check.HeadSize)
+	body := content{Reader: bufio.NewReader(reply.Body)}
 	if start == 0 {
-		if err := d.vet(body); err != nil {
+		if body, err = contentOf(reply, d.Path); err != nil {
 			return err
 		}
+		if err := d.vet(body.Reader); err != nil {
+			return err
+		}
+	}
+	_, size := extent(reply)
+	from := source{d.URL, versionOf(reply), encodingOf(reply)}
+	if body.unpacked {
+		size, from = -1, source{} // its ranges are not the file's, so it cannot be resumed
 	}
 
 	part, err := durable.Resume(d.part, 0o666)
@@ -132,11 +158,12 @@ func (d *download) resume(ctx context.Context) error {
 	if _, err := io.Copy(io.MultiWriter(hasher, bar), have); err != nil {
 		return err
 	}
-	if err := os.WriteFile(d.versionFile(), []byte(d.URL+"\n"+versionOf(reply)), 0o666); err != nil {
+	if err := os.WriteFile(d.versionFile(), []byte(from.String()), 0o666); err != nil {
 		return err
 	}
 	_, err = fanout.Copy(body, part, io.MultiWriter(hasher, bar))
-	if d.Size, d.reached = part.Size(), part.Size(); err != nil {
+	d.Size, d.reached = part.Size(), part.Size()
+	if err != nil {
 		return err
 	}
 	if size >= 0 && d.Size != size {
@@ -145,8 +172,8 @@ func (d *download) resume(ctx context.Context) error {
 	if err := os.Remove(d.versionFile()); err != nil {
 		return err
 	}
-	if size < 0 {
-		if err := d.inspect(); err != nil {
+	if size < 0 && !body.unpacked {
+		if err := d.confirm(hasher.Ref()); err != nil {
 			part.Discard()
 			return err
 		}
@@ -157,18 +184,42 @@ func (d *download) resume(ctx context.Context) error {
 	return part.Commit(d.name)
 }
 
+// confirm decides on a reply of no stated length, which looks the same whole or
+// cut. It counts once two tries agree, none brought more, and the format finds no cut.
+func (d *download) confirm(got digest.Ref) error {
+	repeated := slices.Contains(d.unsized, got)
+	longest := !slices.ContainsFunc(d.unsized, func(earlier digest.Ref) bool { return earlier.Size > got.Size })
+	d.unsized = append(d.unsized, got)
+	if !repeated || !longest {
+		return linkError{error: errors.New("it is unconfirmed: its host states no length, and no two tries brought the same whole file"), passing: true}
+	}
+	return d.inspect()
+}
+
+// A source is what a part is the start of.
+type source struct{ url, version, encoding string }
+
+func (s source) String() string { return s.url + "\n" + s.version + "\n" + s.encoding }
+
+func parseSource(text string) (s source) {
+	s.url, text, _ = strings.Cut(text, "\n")
+	s.version, s.encoding, _ = strings.Cut(text, "\n")
+	return s
+}
+
 // request asks for what the part lacks, and says at which byte the reply starts.
 func (d *download) request(ctx context.Context) (*http.Response, int64, error) {
 	saved, _ := os.ReadFile(d.versionFile())
-	link, version, _ := strings.Cut(string(saved), "\n")
-	if info, err := os.Stat(d.part); err == nil && link == d.URL && version != "" {
-		reply, err := d.host.get(ctx, d.from, http.Header{"Range": {fmt.Sprintf("bytes=%d-", info.Size())}, "If-Range": {version}})
+	from := parseSource(string(saved))
+	if info, err := os.Stat(d.part); err == nil && from.url == d.URL && from.version != "" {
+		reply, err := d.host.get(ctx, d.from, http.Header{"Range": {fmt.Sprintf("bytes=%d-", info.Size())}, "If-Range": {from.version}})
 		if failure, _ := errors.AsType[linkError](err); err != nil && failure.status != http.StatusRequestedRangeNotSatisfiable {
 			return nil, 0, err
 		}
 		if err == nil {
 			// Some servers honour Range and overlook If-Range.
-			if start, _ := extent(reply); start == 0 || start == info.Size() && versionOf(reply) == version {
+			same := from == source{d.URL, versionOf(reply), encodingOf(reply)}
+			if start, _ := extent(reply); start == 0 || start == info.Size() && same {
 				return reply, start, nil
 			}
 			_ = reply.Body.Close()
@@ -178,7 +229,7 @@ func (d *download) request(ctx context.Context) (*http.Response, int64, error) {
 	return reply, 0, err
 }
 
-// versionFile says which version of which URL the part is the start of.
+// versionFile holds the part's source.
 func (d *download) versionFile() string { return d.part + ".version" }
 
 // versionOf returns what If-Range can name a reply's bytes by.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -61,12 +60,13 @@ func (h *host) get(ctx context.Context, link *url.URL, header http.Header) (*htt
 		return nil, err
 	}
 	header.Set("User-Agent", "acervo-import")
+	header.Set("Accept-Encoding", transport.AcceptEncoding(link.Path))
 	reply, err := h.client.Do((&http.Request{Method: http.MethodGet, URL: link, Header: header}).WithContext(ctx))
 	h.note(reply, errors.Unwrap(err))
 	if err != nil {
 		return nil, linkError{error: errors.Unwrap(err), passing: true}
 	}
-	reply.Body = linkBody{reply.Body}
+	reply.Body = &linkBody{ReadCloser: reply.Body}
 	if status := reply.StatusCode; status != http.StatusOK && status != http.StatusPartialContent {
 		_ = reply.Body.Close()
 		passing := status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
@@ -109,15 +109,4 @@ func (h *host) note(reply *http.Response, err error) {
 	} else if at, err := http.ParseTime(after); err == nil {
 		h.resume = time.Now().Add(min(time.Until(at), maxRetryAfter))
 	}
-}
-
-// A linkBody marks its errors as the link's, apart from those of the disk that it is copied to.
-type linkBody struct{ io.ReadCloser }
-
-func (b linkBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = linkError{error: fmt.Errorf("the reply was cut short: %w", err), passing: true}
-	}
-	return n, err
 }

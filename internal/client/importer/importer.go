@@ -124,10 +124,15 @@ func (im *Import) readPage(ctx context.Context) ([]byte, *url.URL, error) {
 	base, err := url.Parse(im.Page)
 	if err == nil && isWeb(base) {
 		var reply *http.Response
-		if reply, err = hostOf(base).get(ctx, base, http.Header{}); err != nil { //nolint:bodyclose // as body
+		if reply, err = hostOf(base).get(ctx, base, http.Header{}); err != nil {
 			return nil, nil, fault.Unavailable.Errorf("%w", err)
 		}
-		body, base = reply.Body, reply.Request.URL
+		defer reply.Body.Close()
+		page, err := contentOf(reply, base.Path)
+		if err != nil {
+			return nil, nil, fault.Unavailable.Errorf("%w", err)
+		}
+		body, base = io.NopCloser(page), reply.Request.URL
 	} else {
 		if body, err = os.Open(im.Page); err != nil {
 			return nil, nil, fault.Invalid.Errorf("%w", errors.Unwrap(err))

@@ -1,13 +1,17 @@
 package origin
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/transport"
 )
 
 // A Sink takes a file's bytes from an offset on, and returns a fault.Mismatch
@@ -23,29 +27,78 @@ func (s *Set) Fetch(ctx context.Context, release, path string, want digest.Ref, 
 	switch wrong := errors.Is(err, fault.Mismatch); {
 	case wrong && offset == 0 && len(stream.sources) == 1: // only then is it known whose bytes were wrong
 		s.demote(stream.sources[0], fmt.Errorf("%s: %s: %w", stream.sources[0], path, err))
-	case !wrong && !errors.Is(err, ErrNoRanges):
+	case !wrong && !errors.Is(err, ErrNoRanges) && !errors.Is(err, errShort):
 		return err
 	}
 	return s.Try(ctx, func(o Origin) error {
-		body, err := o.Open(ctx, release, path, Range{})
-		if err != nil {
+		// A host may have packed the file, and its Content-Encoding cannot be
+		// believed either way. So the name says what to try first, and the digest decides.
+		unpack := !transport.NamedGzip(path)
+		isGzip, err := fetchWhole(ctx, o, release, path, unpack, sink)
+		if !isGzip || !errors.Is(err, fault.Mismatch) {
 			return err
 		}
-		defer body.Close()
-		if err = sink(0, remote{body}); err != nil && fault.Of(err) != fault.Mismatch && !errors.Is(err, errCut) {
-			return localError{err}
+		if _, other := fetchWhole(ctx, o, release, path, !unpack, sink); !errors.Is(other, fault.Mismatch) {
+			return other
 		}
 		return err
 	})
 }
 
-// remote marks a reader's failures as the origin's.
-type remote struct{ io.Reader }
+// fetchWhole gives a sink all of one origin's copy, and reports whether that starts as gzip does.
+func fetchWhole(ctx context.Context, o Origin, release, path string, unpack bool, sink Sink) (isGzip bool, err error) {
+	body, err := o.Open(ctx, release, path, Range{})
+	if err != nil {
+		return false, err
+	}
+	defer body.Close()
+	raw := bufio.NewReader(&remote{Reader: body})
+	isGzip = transport.StartsAsGzip(raw)
+	if isGzip && unpack {
+		err = sink(0, &unpacked{packed: raw})
+	} else {
+		err = sink(0, raw)
+	}
+	if err != nil && fault.Of(err) != fault.Mismatch && !errors.Is(err, errCut) {
+		return isGzip, localError{err}
+	}
+	return isGzip, err
+}
 
-func (r remote) Read(p []byte) (int, error) {
+// remote marks a reader's failure as the origin's, and repeats it, so that it
+// is not lost on a look ahead.
+type remote struct {
+	io.Reader
+	failure error
+}
+
+func (r *remote) Read(p []byte) (int, error) {
+	if r.failure != nil {
+		return 0, r.failure
+	}
 	n, err := r.Reader.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = fault.Unavailable.Errorf("it was %w: %v", errCut, err)
+		r.failure = fault.Unavailable.Errorf("it was %w: %v", errCut, err)
+		return n, r.failure
+	}
+	return n, err
+}
+
+// unpacked reads the contents of a gzip stream. Damage to it is a fault.Mismatch.
+type unpacked struct {
+	packed   io.Reader
+	contents *gzip.Reader
+}
+
+func (u *unpacked) Read(p []byte) (n int, err error) {
+	if u.contents == nil {
+		u.contents, err = gzip.NewReader(u.packed)
+	}
+	if err == nil {
+		n, err = u.contents.Read(p)
+	}
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errCut) {
+		err = fault.Mismatch.Errorf("it came as gzip that is damaged: %v", err)
 	}
 	return n, err
 }

@@ -21,8 +21,8 @@ func TestOnlyABadCopyIsPassedOver(t *testing.T) {
 		blamed int
 		class  *fault.Class
 	}{
-		"a short copy alone":          {copies: []string{"junk"}, class: fault.NotFound},
-		"an empty copy alone":         {copies: []string{""}, class: fault.NotFound},
+		"a short copy alone":          {copies: []string{"junk"}, class: fault.Mismatch},
+		"an empty copy alone":         {copies: []string{""}, class: fault.Mismatch},
 		"a short copy first":          {copies: []string{"junk", sound}, blamed: 1},
 		"a wrong copy first":          {copies: []string{"the wrong file", sound}, blamed: 1},
 		"wrong bytes from a last run": {held: "junk", copies: []string{sound, sound}},

@@ -31,7 +31,12 @@ func folderAt(root, collection string) (Origin, error) {
 func (f folder) String() string { return "file://" + filepath.ToSlash(string(f)) }
 
 func (f folder) Open(_ context.Context, release, path string, part Range) (io.ReadCloser, error) {
-	file, err := os.Open(filepath.Join(string(f), release, filepath.FromSlash(path)))
+	name := filepath.Join(string(f), release, filepath.FromSlash(path))
+	// Opening a named pipe would wait for ever.
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fault.NotFound.Errorf("its %s is not a file", filepath.Join(release, path))
+	}
+	file, err := os.Open(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.NotFound.Errorf("it has no %s", filepath.Join(release, path))

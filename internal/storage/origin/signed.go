@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
@@ -36,7 +38,12 @@ func ReadFile(ctx context.Context, o Origin, release, path string) ([]byte, erro
 		return nil, err
 	}
 	defer body.Close()
-	data, err := ReadAll(io.NopCloser(remote{body}), nil)
+	raw := bufio.NewReader(&remote{Reader: body})
+	var text io.Reader = raw
+	if transport.StartsAsGzip(raw) { // as no file of acervo's does, so its host packed it
+		text = &unpacked{packed: raw}
+	}
+	data, err := ReadAll(io.NopCloser(text), nil)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -68,7 +68,11 @@ func (s *Set) Stream(ctx context.Context, release, path string, offset, size int
 	return stream
 }
 
-var errCut = errors.New("cut short")
+var (
+	errCut = errors.New("cut short")
+	// errShort says that a copy ends too soon, as one that its host has packed does.
+	errShort = errors.New("it has only part")
+)
 
 func (s *Set) fill(ctx context.Context, seg *segment, release, path string, whole Range, size int64) error {
 	for {
@@ -84,10 +88,10 @@ func (s *Set) fill(ctx context.Context, seg *segment, release, path string, whol
 				return err
 			}
 			defer body.Close()
-			n, err := io.ReadFull(remote{body}, seg.data[have:whole.Length])
+			n, err := io.ReadFull(&remote{Reader: body}, seg.data[have:whole.Length])
 			if err != nil && !errors.Is(err, errCut) {
 				// The copy itself ends here, so no retry would help, and what came is suspect.
-				return fault.NotFound.Errorf("it has only part of %s, which should be %d bytes", path, size)
+				return fault.NotFound.Errorf("%w of %s, which should be %d bytes", errShort, path, size)
 			}
 			if n > 0 {
 				seg.data, seg.origin = seg.data[:int(have)+n], append(seg.origin, o)

@@ -82,6 +82,7 @@ func get(ctx context.Context, base *url.URL, file string, part Range) (io.ReadCl
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("Accept-Encoding", transport.AcceptEncoding(file))
 	wanted := http.StatusOK
 	if part != (Range{}) {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", part.Offset, part.Offset+part.Length-1))
@@ -99,6 +100,8 @@ func get(ctx context.Context, base *url.URL, file string, part Range) (io.ReadCl
 	switch {
 	case status == http.StatusOK:
 		return nil, ErrNoRanges
+	case status == http.StatusRequestedRangeNotSatisfiable:
+		return nil, fault.NotFound.Errorf("%w of %s", errShort, file)
 	case status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
 		return nil, fault.Unavailable.Errorf("it answered %s", response.Status)
 	default: // S3 answers 403 for what is absent
