@@ -141,8 +141,8 @@ func (a *app) verifyCommand() *cobra.Command {
 }
 
 func (a *app) printVerification(v *pull.Verification) {
-	for _, path := range v.Damaged {
-		a.printf("%s: damaged, or changed", path)
+	for _, d := range v.Differences {
+		a.printf("%s: damaged, or changed: its SHA-256 is %s, and the signed one is %s", d.Path, d.Found.Digest, d.Signed.Digest)
 	}
 	for _, path := range v.Missing {
 		a.printf("%s: missing", path)

@@ -89,14 +89,23 @@ func (f Folder) URL() string {
 	return base
 }
 
-// TokenFor returns the owner's token of the daemon at a URL, or "" if that is
-// not a daemon of theirs. So the token goes to no other server.
-func TokenFor(base string) string {
+// FolderAt returns the data folder of the daemon that is running at a URL on
+// this machine, or "" if the user knows of none.
+func FolderAt(base string) Folder {
 	base = strings.Replace(base, "://localhost:", "://127.0.0.1:", 1)
 	for _, f := range []Folder{DefaultFolder(), Folder(readLine(signpost(base)))} {
 		if f != "" && f.URL() == base {
-			return f.Token()
+			return f
 		}
+	}
+	return ""
+}
+
+// TokenFor returns the owner's token of the daemon at a URL, or "" if that is
+// not a daemon of theirs. So the token goes to no other server.
+func TokenFor(base string) string {
+	if f := FolderAt(base); f != "" {
+		return f.Token()
 	}
 	return ""
 }

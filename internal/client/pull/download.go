@@ -36,6 +36,10 @@ func (p *puller) download(ctx context.Context, r *origin.Release, wanted []relea
 	if err != nil {
 		return 0, err
 	}
+	leftovers, err := p.leftovers(ctx, r)
+	if err != nil {
+		return 0, err
+	}
 	var left int64
 	var artifacts []release.Artifact
 	for _, a := range lacking {
@@ -47,7 +51,8 @@ func (p *puller) download(ctx context.Context, r *origin.Release, wanted []relea
 		return 0, fault.NoSpace.Errorf("%s has %s free, and the files need %s; make room, or pick fewer with --region, --kind or --dim",
 			p.To, words.Bytes(free), words.Bytes(left))
 	}
-	if err := p.note(r, wanted, files); err != nil {
+	next := p.nextRecord(r, wanted, files)
+	if err := p.begin(next, leftovers); err != nil {
 		return 0, err
 	}
 
@@ -82,21 +87,47 @@ func (p *puller) lacking(ctx context.Context, files []release.Artifact) (lacking
 		}
 	}
 	if len(foreign) > 0 {
-		return nil, fault.Conflict.Errorf("%s holds other bytes than the release's in %s; move what you want to keep, or pass --force to replace it",
-			p.To, words.Some(foreign))
+		return nil, p.inTheWay(foreign)
 	}
 	return lacking, nil
 }
 
-// note writes the record before any file, so that an interrupted pull goes on with the same release.
-func (p *puller) note(r *origin.Release, wanted, files []release.Artifact) error {
-	next := record{
-		Origin: p.Origins[0].String(), Collection: p.Collection, Asked: p.Release, Release: r.Release,
-		Sums: digest.Of(r.Own[release.SumsFile]), Paths: pathsOf(wanted), Written: p.record.Written,
-		Keys: p.index.Keys, Withdrawals: p.index.Withdrawals,
+func (p *puller) inTheWay(paths []string) error {
+	return fault.Conflict.Errorf("%s holds other bytes than the release's in %s; move what you want to keep, or pass --force to replace it",
+		p.To, words.Some(paths))
+}
+
+// begin writes the record before any file, so that an interrupted pull goes on
+// with the same release. The record names the leftovers until they are gone.
+func (p *puller) begin(next record, leftovers []string) error {
+	if len(leftovers) > 0 {
+		during := next
+		during.Paths = slices.Concat(next.Paths, leftovers)
+		if err := writeJSON(p.folder.recordPath(), during); err != nil {
+			return err
+		}
+		if err := p.folder.remove(leftovers); err != nil {
+			return err
+		}
+		p.Say("removed %s, which %s does not offer", words.Some(leftovers), next.Release)
 	}
-	if next.Sums == p.record.Sums {
-		next.Paths = append(next.Paths, p.record.Paths...)
+	return writeJSON(p.folder.recordPath(), next)
+}
+
+func (p *puller) nextRecord(r *origin.Release, wanted, files []release.Artifact) record {
+	next := record{
+		Origin: p.source.String(), Collection: p.Collection, Asked: p.Release, Release: r.Release,
+		Sums: digest.Of(r.Own[release.SumsFile]), Paths: pathsOf(wanted), Written: slices.Clone(p.record.Written),
+		Keys: p.index.Keys, Withdrawals: p.index.Withdrawals, Index: p.index.IndexFiles,
+	}
+	// A mirror that has fallen behind does not take the folder back to a retired key.
+	if i := slices.IndexFunc(p.record.Keys, func(k release.Key) bool { return k.Public == p.index.Key() }); i >= 0 && i < len(p.record.Keys)-1 {
+		next.Keys = p.record.Keys
+	}
+	for _, path := range p.record.Paths {
+		if _, ok := r.Artifact(path); ok && next.Sums == p.record.Sums {
+			next.Paths = append(next.Paths, path)
+		}
 	}
 	for _, a := range files {
 		next.Written = append(next.Written, a.Digest)
@@ -104,7 +135,7 @@ func (p *puller) note(r *origin.Release, wanted, files []release.Artifact) error
 	slices.Sort(next.Paths)
 	slices.SortFunc(next.Written, digest.Digest.Compare)
 	next.Paths, next.Written = slices.Compact(next.Paths), slices.Compact(next.Written)
-	return writeJSON(p.folder.recordPath(), next)
+	return next
 }
 
 // fetchAll goes on past a file that no origin has sound, and stops when none can be reached.

@@ -16,6 +16,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // A folder is a local copy of a release. Its .acervo holds the record and
@@ -34,6 +35,16 @@ type record struct {
 	// As the index last had them, for verify.
 	Keys        []release.Key        `json:"keys"`
 	Withdrawals []release.Withdrawal `json:"withdrawals,omitempty"`
+	// Index lets verify accept a release whose key has retired. Early records lack it.
+	Index signing.IndexFiles `json:"signed_index,omitzero"`
+}
+
+// key returns the key that the folder was pulled with, or "" before the first pull.
+func (r record) key() string {
+	if len(r.Keys) == 0 {
+		return ""
+	}
+	return r.Keys[len(r.Keys)-1].Public
 }
 
 func (f folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
@@ -48,11 +59,27 @@ func (f folder) partial(a release.Artifact) string {
 
 // read serves origin.VerifyRelease.
 func (f folder) read(name string) ([]byte, error) {
-	data, err := os.ReadFile(f.path(name))
+	data, err := readRegular(f.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.NotFound.Errorf("%s is missing", name)
 	}
 	return data, err
+}
+
+func readRegular(name string) ([]byte, error) {
+	if err := refuseSpecial(os.Stat(name)); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(name)
+}
+
+// refuseSpecial takes the results of a Stat, and refuses what is there but is no
+// regular file. Opening a named pipe would wait for ever, deaf to cancellation.
+func refuseSpecial(info fs.FileInfo, err error) error {
+	if err == nil && !info.Mode().IsRegular() {
+		return fault.Invalid.Errorf("%s is a folder, pipe or device, where a file should be; move it, or use another folder", info.Name())
+	}
+	return nil
 }
 
 // survey hashes those of the files that exist, on every core. It follows no link out of the folder.
@@ -77,6 +104,9 @@ func (f folder) survey(ctx context.Context, files []release.Artifact, display *p
 }
 
 func hash(ctx context.Context, root *os.Root, name string, bar io.Writer) (*digest.Ref, error) {
+	if err := refuseSpecial(root.Stat(filepath.FromSlash(name))); err != nil {
+		return nil, fault.Invalid.Errorf("in %s: %w", filepath.Join(root.Name(), filepath.Dir(name)), err)
+	}
 	file, err := root.Open(filepath.FromSlash(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

@@ -2,10 +2,7 @@
 package pull
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -15,6 +12,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
@@ -55,7 +53,8 @@ type puller struct {
 	folder  folder
 	record  record
 	origins *origin.Set
-	index   *release.Index
+	index   *signing.Index
+	source  origin.Origin // the one of Origins that showed the index
 }
 
 // Pull brings a folder to a release. No file gets its name before it is
@@ -82,7 +81,7 @@ func Pull(ctx context.Context, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted, result.Withdrawn = withoutWithdrawn(wanted, p.index)
+	wanted, result.Withdrawn = withoutWithdrawn(wanted, p.index.Index)
 	result.Files, result.Size = pathsOf(wanted), release.TotalSize(wanted)
 
 	unlock, err := p.lock()
@@ -92,57 +91,6 @@ func Pull(ctx context.Context, request Request) (*Result, error) {
 	defer unlock()
 	result.Fetched, err = p.download(ctx, r, wanted)
 	return result, err
-}
-
-// trust finds an index that follows from what is pinned, and pins what it says.
-func (p *puller) trust(ctx context.Context) error {
-	var pins []*pin
-	known := &pin{}
-	for _, o := range p.Origins {
-		pinned, err := loadPin(o.String(), p.Collection)
-		if err != nil {
-			return err
-		}
-		if pins = append(pins, pinned); pinned.Sequence > known.Sequence {
-			known = pinned
-		}
-	}
-	if p.Mirrors == nil {
-		p.Mirrors = known.Mirrors
-	}
-	read := func(o origin.Origin) error {
-		x, err := origin.ReadIndex(ctx, o, p.Collection, cmp.Or(p.Key, known.key()))
-		if err != nil {
-			return err
-		}
-		p.index = x.Index
-		return known.admits(p.index)
-	}
-	// Mirrors stand in for an origin that is down, not for one that says something untrusted.
-	err := p.origins.First(ctx, read)
-	for _, url := range p.Mirrors {
-		if mirror, err := origin.Parse(url, p.Collection); err == nil {
-			p.origins.Add(mirror)
-		}
-	}
-	if errors.Is(err, fault.Unavailable) {
-		err = p.origins.Try(ctx, read)
-	}
-	if err != nil {
-		return err
-	}
-
-	for _, pinned := range pins {
-		before := pinned.key()
-		pinned.Keys, pinned.Sequence, pinned.Mirrors = p.index.PublicKeys(), p.index.Sequence, p.Mirrors
-		if err := pinned.save(); err != nil {
-			return fmt.Errorf("the key cannot be pinned: %w; set XDG_CONFIG_HOME to a folder that you can write to", err)
-		}
-		if pinned.key() != before {
-			p.Say("pinned the key %s for %s at %s", pinned.key(), p.Collection, pinned.Origin)
-		}
-	}
-	return nil
 }
 
 // resolve keeps a folder at the release that an alias gave it.
@@ -163,43 +111,26 @@ func (p *puller) resolve() (release.Entry, error) {
 
 func (p *puller) readRelease(ctx context.Context, entry release.Entry) (r *origin.Release, err error) {
 	if p.record.Sums == entry.Sums {
-		if r, err = origin.VerifyRelease(p.index.PublicKeys(), p.Collection, entry.Name, p.folder.read); err == nil {
+		if r, err = origin.VerifyEntry(p.index.Index, entry, p.folder.read); err == nil {
 			return r, nil
 		}
 	}
 	err = p.origins.Try(ctx, func(o origin.Origin) error {
-		r, err = origin.ReadRelease(ctx, o, p.index, entry)
+		r, err = origin.ReadRelease(ctx, o, p.index.Index, entry)
 		return err
 	})
 	return r, err
-}
-
-// wanted adds to the filter's choice what earlier pulls left in the folder of
-// another release, so that the folder is all of one release.
-func (p *puller) wanted(m *release.Manifest) ([]release.Artifact, error) {
-	wanted, err := p.Select(m)
-	if err != nil || p.record.Release == m.Release {
-		return wanted, err
-	}
-	for _, path := range p.record.Paths {
-		if _, err := os.Lstat(p.folder.path(path)); err != nil {
-			continue
-		}
-		if a, ok := m.Artifact(path); !ok {
-			p.Say("%s is not in %s, and stays as it is", path, m.Release)
-		} else if _, ok := release.Find(wanted, path); !ok {
-			wanted = append(wanted, a)
-			release.SortByPath(wanted)
-		}
-	}
-	return wanted, nil
 }
 
 func (p *puller) lock() (unlock func(), err error) {
 	if err := durable.MkdirAll(p.folder.path(".acervo")); err != nil {
 		return nil, fault.Invalid.Errorf("%w; choose another folder with --to", err)
 	}
-	lock := flock.New(p.folder.path(".acervo/lock"))
+	name := p.folder.path(".acervo/lock")
+	if err := refuseSpecial(os.Stat(name)); err != nil {
+		return nil, err
+	}
+	lock := flock.New(name)
 	// A file system with no locks gives an error, which is no reason to stop.
 	if locked, err := lock.TryLock(); !locked && err == nil {
 		return nil, fault.Busy.Errorf("another pull is writing to %s; wait for it", p.To)

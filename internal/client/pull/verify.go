@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/release"
@@ -23,6 +24,15 @@ type Verification struct {
 	Missing    []string    `json:"missing"`
 	Withdrawn  []Withdrawn `json:"withdrawn"`
 	NotPulled  int         `json:"not_pulled"` // left out by filters
+	// Differences has an entry for each path in Damaged.
+	Differences []Difference `json:"differences"`
+}
+
+// A Difference sets what a file holds beside what was signed.
+type Difference struct {
+	Path   string     `json:"path"`
+	Found  digest.Ref `json:"found"`
+	Signed digest.Ref `json:"signed"`
 }
 
 // Verify checks a copy of a release, offline, against key or else the pinned keys.
@@ -35,22 +45,28 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 	if err := readJSON(f.recordPath(), &rec); err != nil {
 		return nil, err
 	}
-	r, err := f.signedRelease(rec, key)
+	wanted, err := f.wanted(rec)
 	if err != nil {
 		return nil, err
+	}
+	if rec, err = f.identify(rec); err != nil {
+		return nil, err
+	}
+	keys, err := f.trustedKeys(rec, key)
+	if err != nil {
+		return nil, err
+	}
+	r, err := origin.VerifyRelease(keys, rec.Collection, rec.Release, f.read)
+	if err != nil {
+		return nil, fault.Mismatch.Errorf("%s: %w; `acervo pull %s --to %[1]s --force` replaces it", f, err, rec.Release)
 	}
 	found, err := f.survey(ctx, r.Artifacts, display)
 	if err != nil {
 		return nil, err
 	}
 
-	wanted, err := f.wanted(rec)
-	if err != nil {
-		return nil, err
-	}
-
-	v := &Verification{Collection: r.Collection, Release: r.Release, Verified: []string{}, Damaged: []string{}, Missing: []string{}}
-	x := f.indexFor(rec, r)
+	v := &Verification{Collection: r.Collection, Release: r.Release, Verified: []string{}, Damaged: []string{}, Missing: []string{}, Differences: []Difference{}}
+	x := f.withdrawals(rec, keys)
 	_, v.Withdrawn = withoutWithdrawn(r.Artifacts, x)
 	for i, a := range r.Artifacts {
 		_, withdrawn := x.Withdrawn(a.Digest)
@@ -59,6 +75,7 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 			v.Verified = append(v.Verified, a.Path)
 		case found[i] != nil:
 			v.Damaged = append(v.Damaged, a.Path)
+			v.Differences = append(v.Differences, Difference{a.Path, *found[i], a.Ref})
 		case withdrawn:
 		case !wanted(a.Path):
 			v.NotPulled++
@@ -93,53 +110,29 @@ func (f folder) wanted(rec record) (func(path string) bool, error) {
 	}, nil
 }
 
-// signedRelease holds the folder to the release that was pulled into it, or
-// with no record to the one that its manifest names.
-func (f folder) signedRelease(rec record, key string) (*origin.Release, error) {
-	if rec.Release == "" {
-		data, err := f.read(release.ManifestFile)
-		if err != nil {
-			return nil, fault.Invalid.Errorf("%s is not a copy of a release: %w", f, err)
-		}
-		m, err := release.ParseManifest(data)
-		if err != nil {
-			return nil, err
-		}
-		rec.Collection, rec.Release = m.Collection, m.Release
+// identify returns the record of the pull that made the folder or, with none,
+// one that names the release that its manifest names.
+func (f folder) identify(rec record) (record, error) {
+	if rec.Release != "" {
+		return rec, nil
 	}
-	keys, err := f.trustedKeys(rec, key)
+	data, err := f.read(release.ManifestFile)
 	if err != nil {
-		return nil, err
+		return rec, fault.Invalid.Errorf("%s is not a copy of a release: %w", f, err)
 	}
-	r, err := origin.VerifyRelease(keys, rec.Collection, rec.Release, f.read)
+	m, err := release.ParseManifest(data)
 	if err != nil {
-		return nil, fault.Mismatch.Errorf("%s: %w; `acervo pull %s --to %[1]s --force` replaces it", f, err, rec.Release)
+		return rec, err
 	}
-	return r, nil
+	return record{Collection: m.Collection, Release: m.Release}, nil
 }
 
-// trustedKeys never takes a key from the folder on its word: only one that a trusted key endorsed.
-func (f folder) trustedKeys(rec record, key string) ([]string, error) {
-	if key != "" {
-		return signing.Successors(rec.Keys, key), nil
-	}
-	pinned, err := loadPin(rec.Origin, rec.Collection)
-	if err == nil && len(pinned.Keys) == 0 {
-		pinned.Keys, err = pinnedKeys(rec.Collection)
-	}
-	if err == nil && len(pinned.Keys) == 0 {
-		err = fault.Invalid.Errorf("no key is pinned for %s here; pass its public key with --key", rec.Collection)
-	}
-	return pinned.Keys, err
-}
-
-// indexFor gives the withdrawals that the last pull saw or, for a mirror's own
-// folder, those of the index beside it. They only excuse absent files.
-func (f folder) indexFor(rec record, r *origin.Release) *release.Index {
-	if data, err := f.read("../" + release.IndexFile); err == nil && rec.Release == "" {
-		if x, err := release.ParseIndex(data); err == nil && x.Collection == r.Collection {
-			return x
-		}
+// withdrawals gives those of the folder's index, if a trusted key signed it, or
+// else those that the last pull noted. They only excuse absent files.
+func (f folder) withdrawals(rec record, keys []string) *release.Index {
+	x := f.signedIndex(rec)
+	if x != nil && slices.ContainsFunc(keys, func(key string) bool { return signing.Follows(x, key) }) {
+		return x
 	}
 	return &release.Index{Withdrawals: rec.Withdrawals}
 }

@@ -34,9 +34,14 @@ func VerifyIndex(collection, trusted string, body, signature []byte) (*Index, er
 	if err := Verify([]string{x.Key()}, IndexClaim(collection), body, signature); err != nil {
 		return nil, fault.Mismatch.Errorf("%s: %w", release.IndexFile, err)
 	}
-	if trusted != "" && !slices.Contains(Successors(x.Keys, trusted), x.Key()) {
+	if trusted != "" && !Follows(x, trusted) {
 		return nil, fault.Mismatch.Errorf("the signing key has changed from %s to %s, and the old key did not endorse the new one; "+
 			"if the maintainers confirm the new key, pass it with --key", trusted, x.Key())
 	}
 	return &Index{x, IndexFiles{body, signature}}, nil
+}
+
+// Follows reports whether an index's key is the trusted one, or follows from it by endorsements.
+func Follows(x *release.Index, trusted string) bool {
+	return slices.Contains(Successors(x.Keys, trusted), x.Key())
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/ingeotec/acervo/internal/base/durable"
 )
 
+// PublicKeyFile is where, in a data folder, Save puts the public key.
+const PublicKeyFile = "signing.pub"
+
 // Save writes the key to signing.key in dir, and its public half to signing.pub.
 // Another key found there is kept beside it, since it may be the only copy.
 func (s Secret) Save(dir string) error {
@@ -25,7 +28,7 @@ func (s Secret) Save(dir string) error {
 	}
 	return errors.Join(
 		durable.WriteFile(name, []byte(secret+"\n"), 0o600),
-		durable.WriteFile(filepath.Join(dir, "signing.pub"), PublicFile(s.Public()), 0o644))
+		durable.WriteFile(filepath.Join(dir, PublicKeyFile), PublicFile(s.Public()), 0o644))
 }
 
 // PublicFile returns a public key as the file that minisign -p reads.
