@@ -139,7 +139,7 @@ func problemOf(err error) string {
 	case errors.Is(err, fault.NotFound):
 		return missing
 	case errors.Is(err, fault.Mismatch):
-		return wrongBytes
+		return fmt.Sprintf("%s (%v)", wrongBytes, err)
 	case errors.Is(err, syscall.EIO):
 		return "cannot be read from the disk"
 	}
