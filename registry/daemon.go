@@ -102,7 +102,6 @@ func (d *daemon) assemble(ctx context.Context) error {
 	d.publisher = &publisher.Publisher{Catalog: d.catalog, Store: d.store}
 	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.syncer)
-	d.metrics.MustRegister(newMirrorMetrics(d.syncer))
 	d.studies = &studies.Service{Catalog: d.catalog, URL: d.url, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.studies)
 	d.docs = d.newDocs()

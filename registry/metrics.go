@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"strconv"
 	"time"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/sync"
 )
 
 type metrics struct {
@@ -36,10 +40,60 @@ func (m *metrics) count(r route, status int, took time.Duration) {
 	m.requests.WithLabelValues(r.method, r.path, strconv.Itoa(status)).Observe(took.Seconds())
 }
 
-func (m *metrics) expose() handler {
-	exposition := promhttp.HandlerFor(m.Registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
-	return func(c *gin.Context) error {
-		exposition.ServeHTTP(c.Writer, c.Request)
-		return nil
+func (d *daemon) exposeMetrics(c *gin.Context) error {
+	mirrors := prometheus.NewRegistry()
+	mirrors.MustRegister(newMirrorMetrics(d.syncer, d.mirrorNamer(c)))
+	options := promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}
+	promhttp.HandlerFor(prometheus.Gatherers{d.metrics.Registry, mirrors}, options).ServeHTTP(c.Writer, c.Request)
+	return nil
+}
+
+// mirrorMetrics reads the catalog at each scrape, so every daemon gives the same figures.
+type mirrorMetrics struct {
+	syncer                                        *sync.Syncer
+	name                                          mirrorNamer
+	replicas, bytesLeft, failing, oldest, damaged *prometheus.Desc
+}
+
+func newMirrorMetrics(syncer *sync.Syncer, name mirrorNamer) *mirrorMetrics {
+	byMirror := func(name, help string, labels ...string) *prometheus.Desc {
+		return prometheus.NewDesc(name, help, append([]string{"mirror", "collection"}, labels...), nil)
+	}
+	return &mirrorMetrics{
+		syncer:    syncer,
+		name:      name,
+		replicas:  byMirror("acervo_replicas", "Replicas by state.", "state"),
+		bytesLeft: byMirror("acervo_mirror_bytes_left", "Bytes that a mirror still lacks."),
+		failing:   byMirror("acervo_mirror_failing", "1 if the last attempt to complete a mirror failed."),
+		oldest:    byMirror("acervo_oldest_verification_age_seconds", "Time since the verified replica with the oldest evidence was verified."),
+		damaged:   prometheus.NewDesc("acervo_damaged_blobs", "Blobs that the daemon's own store has lost.", nil, nil),
+	}
+}
+
+// Describe sends nothing, which lets the metrics differ from one scrape to the next.
+func (m *mirrorMetrics) Describe(chan<- *prometheus.Desc) {}
+
+func (m *mirrorMetrics) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	status, err := m.syncer.Status(ctx, "", api.ListNone)
+	if err != nil {
+		out <- prometheus.NewInvalidMetric(m.replicas, err)
+		return
+	}
+	out <- prometheus.MustNewConstMetric(m.damaged, prometheus.GaugeValue, float64(len(status.Damaged)))
+	for _, mirror := range status.Mirrors {
+		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{m.name(mirror.Name, mirror.Public), mirror.Collection}, labels...)...)
+		}
+		total := mirror.Total
+		for state, n := range map[api.State]int{api.Pending: total.Pending, api.Stored: total.Stored, api.Verified: total.Verified, api.Damaged: total.Damaged} {
+			gauge(m.replicas, float64(n), string(state))
+		}
+		gauge(m.bytesLeft, float64(mirror.BytesLeft))
+		gauge(m.failing, float64(min(len(mirror.Error), 1)))
+		if total.FirstVerified != nil {
+			gauge(m.oldest, time.Since(*total.FirstVerified).Seconds())
+		}
 	}
 }

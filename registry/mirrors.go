@@ -3,7 +3,9 @@ package registry
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -19,7 +21,34 @@ func (d *daemon) listReleaseMirrors(c *gin.Context) error {
 		return err
 	}
 	mirrors, err := d.syncer.ReleaseMirrors(c.Request.Context(), r)
+	d.mirrorNamer(c).rename(mirrors)
 	return reply(c, mirrors, err)
+}
+
+// A mirrorNamer returns the name under which a caller sees a mirror.
+type mirrorNamer func(name string, public bool) string
+
+// mirrorNamer shows private mirrors' names only to those who may see the status.
+func (d *daemon) mirrorNamer(c *gin.Context) mirrorNamer {
+	if d.authorize(c, api.Publish) != nil {
+		return d.publicMirrorName
+	}
+	return func(name string, _ bool) string { return name }
+}
+
+// publicMirrorName calls a private mirror by its place in the settings.
+func (d *daemon) publicMirrorName(name string, public bool) string {
+	if public {
+		return name
+	}
+	place := 1 + slices.IndexFunc(d.syncer.Mirrors, func(m sync.Named) bool { return m.Name == name })
+	return fmt.Sprintf("(private %d)", place)
+}
+
+func (name mirrorNamer) rename(mirrors []api.ReleaseMirror) {
+	for i, m := range mirrors {
+		mirrors[i].Name = name(m.Name, m.Public)
+	}
 }
 
 func (d *daemon) sync(c *gin.Context) error {

@@ -39,7 +39,7 @@ func (d *daemon) routes() []route {
 	return []route{
 		{get, "/healthz", api.Anyone, d.health},
 		{get, "/readyz", api.Anyone, d.readiness},
-		{get, "/metrics", api.Anyone, d.metrics.expose()},
+		{get, "/metrics", api.Anyone, d.exposeMetrics},
 		{get, "/openapi.yaml", api.Anyone, describe},
 		{get, "/files/:collection/*path", api.Anyone, d.download},
 

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/pflag"
+
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/local"
 )
@@ -75,10 +77,39 @@ func (p Program) connect(ctx context.Context, dir string) error {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PG") })
 	cmd.Env = append(cmd.Env, "PGHOST="+reach(handle), "PGPORT=5432", "PGUSER="+role, "PGDATABASE=postgres")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Stdin, p.Stdout, p.Stderr
+	// A dump holds the signing key, so all that the program writes is for its user alone.
+	defer syscall.Umask(syscall.Umask(0o077))
+	if err := p.protectDump(); err != nil {
+		return fault.Invalid.Errorf("%w; a dump holds the signing key, so write it to a file of your own", err)
+	}
 	if err := cmd.Run(); errors.Is(err, fs.ErrNotExist) {
 		return fault.Invalid.Errorf("%s has no program %q; name one such as pg_dump, pg_restore or psql", bin, p.Args[0])
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", p.Args[0], err)
+	}
+	return nil
+}
+
+// protectDump closes to others the file that a dump will go to, if it exists
+// already: a last run's, or one that the shell has opened.
+func (p Program) protectDump() error {
+	if !slices.Contains([]string{"pg_dump", "pg_dumpall", "pg_restore"}, p.Args[0]) {
+		return nil
+	}
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	name := flags.StringP("file", "f", "", "")
+	flags.BoolP("help", "h", false, "") // or pflag would stop at it
+	_ = flags.Parse(p.Args[1:])         // the program reports its own usage
+	if info, err := os.Stat(*name); err == nil && info.Mode().IsRegular() {
+		return os.Chmod(*name, 0o600)
+	}
+	dumpsToStdout := *name == "-" || *name == "" && p.Args[0] != "pg_restore"
+	if stdout, ok := p.Stdout.(*os.File); ok && dumpsToStdout {
+		if info, err := stdout.Stat(); err == nil && info.Mode().IsRegular() {
+			// Under sudo the file may be another account's, which chose to take the dump.
+			_ = stdout.Chmod(0o600)
+		}
 	}
 	return nil
 }
