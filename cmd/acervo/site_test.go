@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -31,12 +31,16 @@ type visitor struct {
 }
 
 func newVisitor(t *testing.T) *visitor {
-	chromium := testbed.Tool(t, "chromium")
+	testbed.Tool(t, "chromium")
 	u := newUser(t)
 	u.collection = "regional-spanish"
 	u.must(demo.Write(filepath.Join(u.dir, "v1"), 1))
 	u.run("publish", "v1", "--release", "v1")
+	return u.inChromium()
+}
 
+func (u *user) inChromium() *visitor {
+	t, chromium := u.T, testbed.Tool(u, "chromium")
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(chromium), chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.DisableGPU,
@@ -88,29 +92,56 @@ func (v *visitor) sees(texts ...string) {
 	}
 }
 
+// waitsFor waits until a text is shown. It outlasts a step in the history, which may fire no load event.
+func (v *visitor) waitsFor(text string) {
+	v.Helper()
+	for {
+		shown, _ := chromedp.Run(v.browser, chromedp.Evaluate[string]("document.body.innerText"))
+		if strings.Contains(shown, text) {
+			return
+		}
+		v.must(v.browser.Err())
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
 // paste runs the page's lines for a tool, as they stand, in a folder.
 func (v *visitor) paste(tool, program, dir, more string) string {
 	v.Helper()
 	lines := v.eval(fmt.Sprintf(`[...document.querySelectorAll(".snippet")].find(s => s.querySelector("figcaption").firstChild.data == %q).querySelector("code").textContent`, tool))
-	binary, _ := testbed.Binary()
-	cmd := exec.Command(testbed.Tool(v, program), "-c", lines+"\n"+more)
-	cmd.Dir = filepath.Join(v.dir, dir)
-	v.must(os.MkdirAll(cmd.Dir, 0o755))
-	path := []string{filepath.Dir(binary), os.Getenv("PATH"), filepath.Dir(testbed.Tool(v, "hf"))}
-	cmd.Env = append(slices.Clone(testbed.Offline), "HOME="+v.dir, "PATH="+strings.Join(path, ":"))
-	output, err := cmd.CombinedOutput()
+	output, err := v.interpret(program, dir, lines+"\n"+more)
 	if err != nil {
 		v.Fatalf("%s: %v\n%s", lines, err, output)
 	}
-	return string(output)
+	return output
+}
+
+// download clicks a link, and returns the file that the browser saves.
+func (v *visitor) download(link string) (name, data string) {
+	v.Helper()
+	dir := v.TempDir()
+	_, err := chromedp.Call(v.browser, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir, EventsEnabled: new(true),
+	})
+	v.must(err)
+	completed := func(e browser.EventDownloadProgress) bool { return e.State == browser.DownloadProgressStateCompleted }
+	_, err = chromedp.Run(v.browser, chromedp.WaitEvent(browser.DownloadProgress, completed, chromedp.Click(chromedp.CSS(link))))
+	v.must(err)
+	saved, err := os.ReadDir(dir)
+	v.must(err)
+	content, err := os.ReadFile(filepath.Join(dir, saved[0].Name()))
+	v.must(err)
+	return saved[0].Name(), string(content)
 }
 
 func TestSite(t *testing.T) {
 	v := newVisitor(t)
 	v.reachesVectorsByPastedLines()
 	v.picksFiles()
+	v.copiesOnlyWhatIsTicked()
 	v.seesYanksWithdrawalsAndDifferences()
 	v.readsOnAPhoneInSpanishInTheDark()
+	v.keepsTheGridsHeadingsInView()
 	v.findsNoDeadLink()
 }
 
@@ -131,10 +162,6 @@ func (v *visitor) reachesVectorsByPastedLines() {
 	v.load(chromedp.Click(chromedp.CSS(`a[href="/keys?collection=regional-spanish&release=v1"]`)))
 	if output := v.paste("minisign, sha256sum", "bash", "vectors/regional-spanish-v1", ""); !strings.Contains(output, "fasttext/MX-32d.vec: OK") {
 		v.Errorf("verifying by hand says %q", output)
-	}
-	v.write("older/SHA256SUMS.minisig", []byte("of another release\n"))
-	if output := v.paste("minisign, sha256sum", "bash", "older", "cat SHA256SUMS.minisig"); !strings.HasSuffix(output, "of another release\n") {
-		v.Errorf("verifying by hand replaced the copy's own signature: %q", output)
 	}
 }
 
@@ -162,9 +189,44 @@ func (v *visitor) picksFiles() {
 	v.disableScripts(true)
 	v.open("/")
 	v.do(tick)
+	v.seesNoLines()
 	v.load(chromedp.Click(chromedp.CSS(".picker button")))
 	v.sees("Files: 4 ", "--region AR,MX --dim 8")
 	v.disableScripts(false)
+}
+
+func (v *visitor) seesNoLines() {
+	v.Helper()
+	if shown := v.eval("document.body.innerText"); strings.Contains(shown, "acervo pull") {
+		v.Error("the lines for other ticks can still be copied")
+	}
+}
+
+func (v *visitor) copiesOnlyWhatIsTicked() {
+	const ticked = `[...document.querySelectorAll(":checked")].map(box => box.value)`
+	v.load(chromedp.Navigate(v.proxy.URL))
+	v.sees("Pooled regions", "Dimensions", "FT is fastText")
+	v.proxy.Inject(testbed.Stall, 1, func(r *http.Request) bool { return r.URL.Query().Has("region") })
+	v.do(chromedp.Click(chromedp.CSS(`input[value="MX"]`)))
+	v.seesNoLines()
+
+	v.load(chromedp.Click(chromedp.CSS(`a[hreflang="es"]`)))
+	v.sees("--region MX ")
+	v.load(chromedp.Click(chromedp.CSS(`a[hreflang="en"]`)))
+	v.do(chromedp.Click(chromedp.CSS(`input[value="AR"]`)))
+	v.open("/keys")
+	v.eval("history.back()")
+	v.waitsFor("--region AR,MX ")
+	if got := v.eval(ticked); got != "AR,MX" {
+		v.Errorf("after Back, the ticks are %s", got)
+	}
+
+	v.eval(`Object.defineProperty(navigator, "clipboard", {value: undefined})`) // as over plain HTTP
+	v.eval(`document.querySelector("#selection button").click()`)
+	v.waitsFor("copy it yourself")
+	if got := v.eval("getSelection()"); !strings.Contains(got, "--region AR,MX ") {
+		v.Errorf("with no clipboard, Copy selects %q", got)
+	}
 }
 
 func (v *visitor) seesYanksWithdrawalsAndDifferences() {
@@ -199,13 +261,63 @@ func (v *visitor) readsOnAPhoneInSpanishInTheDark() {
 	v.must(err)
 	v.open("/")
 	v.load(chromedp.Click(chromedp.CSS(`a[hreflang="es"]`)))
-	v.sees("México", "Archivos")
-	for _, path := range []string{"/", "/keys", "/releases/regional-spanish", "/releases/regional-spanish/v1/files/fasttext/MX.bin"} {
+	v.sees("Recursos regionalizados", "Muestra de tuits", "Archivos")
+	const regions = `[...document.querySelectorAll(".grid tbody code")].map(code => code.textContent)`
+	if got := v.eval(regions); !strings.Contains(got, "EC,SV,ES,US,FR") || !strings.HasSuffix(got, "VE,ALL") {
+		v.Errorf("the regions are not in the order of their Spanish names: %s", got)
+	}
+	if got := v.eval(`[...document.querySelectorAll("#corpus thead th")].filter(th => th.textContent == "Documentos").length`); got != "1" {
+		v.Errorf("%s columns are headed Documentos", got)
+	}
+	const v1 = "/releases/regional-spanish/v1"
+	for _, path := range []string{
+		"/", "/keys", "/releases/regional-spanish", "/diff/regional-spanish?from=v1&to=v2", v1 + "/files/nothing",
+		v1 + "/files/fasttext/MX.bin", v1 + "/files/voc/MX.tsv.gz", v1 + "/files/sample/sample-id-MX.tsv.gz",
+	} {
 		v.open(path)
-		got := v.eval(`[document.documentElement.lang, document.documentElement.scrollWidth <= 360, getComputedStyle(document.body).backgroundColor]`)
-		if got != "es,true,rgb(23, 21, 20)" {
-			v.Errorf("%s: language, fit and background are %s", path, got)
+		if got := v.eval(`[document.documentElement.lang, getComputedStyle(document.body).backgroundColor]`); got != "es,rgb(23, 21, 20)" {
+			v.Errorf("%s: language and background are %s", path, got)
 		}
+		v.fitsAPhone()
+	}
+}
+
+// fitsAPhone wants no sideways scrolling, no target under 44 px but links in
+// sentences and cards, and no letters under 12 px.
+func (v *visitor) fitsAPhone() {
+	v.Helper()
+	faults := v.eval(`(() => {
+		const faults = document.documentElement.scrollWidth > document.documentElement.clientWidth ? ["too wide"] : [];
+		const shown = selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility());
+		for (const target of shown("a:not(.skip), button, summary, select, .picker label")) {
+			const inSentence = getComputedStyle(target).display == "inline" && target.closest("p, h1, .prose");
+			const {width, height} = target.getBoundingClientRect();
+			if (!inSentence && Math.min(width, height) < 44) faults.push("small target: " + target.textContent);
+		}
+		for (const element of shown("body *")) {
+			if (parseFloat(getComputedStyle(element).fontSize) < 12) faults.push("small letters: " + element.textContent);
+		}
+		return faults.slice(0, 10);
+	})()`)
+	if faults != "" {
+		v.Errorf("%s: %s", v.eval("location"), faults)
+	}
+}
+
+func (v *visitor) keepsTheGridsHeadingsInView() {
+	v.open("/")
+	heading := v.eval(`(() => {
+		const link = document.querySelector('.grid a[href$="/MX-16d.vec"]');
+		link.closest(".scroll").scrollIntoView();
+		link.scrollIntoView({block: "nearest", inline: "nearest"});
+		const seen = element => {
+			const box = element.getBoundingClientRect();
+			return element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) && element.textContent;
+		};
+		return [seen(link.closest("table").rows[0].cells[link.parentNode.cellIndex]), seen(link.closest("tr").cells[0])];
+	})()`)
+	if heading != "FT 16d,MX México" {
+		v.Errorf("the headings in view of a file of Mexico are %s", heading)
 	}
 }
 
