@@ -113,7 +113,7 @@ func TestSiteGivesOneAccountOfStanding(t *testing.T) {
 		neverSays("Files: 5").linksTo("/releases/plain/v1")
 	u.browse("/releases/plain/v2/files/more%20data/A.bin").says("Related files A.dat withdrawn")
 	u.browse("/releases/plain").says("v2 yanked Withdrawn files: 2 mislabelled", "v1 latest Withdrawn files: 2")
-	u.browse("/diff/plain?from=v1&to=v2").says("v1 latest .* → v2 yanked", "Withdrawn from v2 A.dat withdrawn names a person")
+	u.browse("/diff/plain?from=v1&to=v2").says("v1 → v2 v1 latest .* v2 yanked", "Withdrawn from v2 A.dat withdrawn names a person")
 	u.browse("/keys?collection=plain&release=v2").says("v2 was yanked")
 	u.browse("/feed/plain").says(`v2 \(yanked\) .* mislabelled · Use v1 instead. · A.dat was withdrawn on .* names a person`)
 	u.browse("/feed/plain?lang=es").says(`v2 \(desaconsejada\) .* A.dat se retiró`)
