@@ -9,6 +9,7 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,7 +101,12 @@ func redirectable(r *http.Request) bool {
 }
 
 func redirect(c *gin.Context, bucket *blob.S3, name string, sum digest.Digest) error {
-	disposition := mime.FormatMediaType("inline", map[string]string{"filename": path.Base(name)})
+	// A link's download attribute is lost in a redirect to another origin, and a browser would show a text artifact.
+	manner := "attachment"
+	if slices.Contains(release.OwnFiles, name) {
+		manner = "inline"
+	}
+	disposition := mime.FormatMediaType(manner, map[string]string{"filename": path.Base(name)})
 	link, err := bucket.SignedURL(c.Request.Context(), sum, release.ContentType(name), disposition)
 	if err == nil {
 		c.Header("Cache-Control", "no-store") // the link expires

@@ -118,7 +118,7 @@ func TestSiteGivesOneAccountOfStanding(t *testing.T) {
 	u.browse("/feed/plain").says(`v2 \(yanked\) .* mislabelled · Use v1 instead. · A.dat was withdrawn on .* names a person`)
 	u.browse("/feed/plain?lang=es").says(`v2 \(desaconsejada\) .* A.dat se retiró`)
 
-	u.publishFiles("v3", "3", []string{"C.dat"}, "--from", "v1", "--allow-missing")
+	u.publishFiles("v3", "3", []string{"C.dat"}, "--from", "v1", "--drop", "A.dat", "--drop", "notes.txt", "--allow-missing")
 	u.browse("/releases/plain/v1").says("v1 has been superseded. Use v3 instead.")
 	u.browse("/releases/plain/v1/files/C.dat").linksTo("/releases/plain/v3/files/C.dat")
 	u.browse("/releases/plain/v3").says("A A data withdrawn").neverSays("instead").linksTo("/releases/plain/v2/files/A.dat")
