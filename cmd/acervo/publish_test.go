@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -52,5 +55,36 @@ func TestPublishWaitsOutAnOutageAtEachStep(t *testing.T) {
 	u.run("publish", "second", "--release", "v2", "--from", "v1")
 	if unused := u.proxy.Heal(); unused > 1000-8 {
 		t.Errorf("only %d requests met the outage", 1000-unused)
+	}
+}
+
+func TestALargeManifestCanBeReadAndRestored(t *testing.T) {
+	u := newUser(t)
+	u.collection = "cards"
+	u.write("cards.yaml", []byte(`{name: cards, regions: [A, B, C, D, E, F, G, H], kinds: [{name: card, format: card, path: "{region}.md"}]}`))
+	u.run("collection", "add", "cards.yaml")
+	// JSON spells each "<" in six bytes, so a few cards make a large manifest.
+	long := strings.Repeat("<", 480)
+	for _, region := range "ABCDEFGH" {
+		card := fmt.Appendf(nil, "---\nmodel-index:\n- name: %c\n  results:\n", region)
+		for i := range 500 {
+			card = fmt.Appendf(card, "  - {task: {type: t%[2]s}, dataset: {type: d%[2]s, name: n%[2]s}, metrics: [{type: m%[1]d%[2]s, value: 1}]}\n", i, long)
+		}
+		u.write(fmt.Sprintf("out/%c.md", region), append(card, "---\nA model.\n"...))
+	}
+	u.run("publish", "out", "--release", "v1")
+	u.run("pull", "v1", "--to", "copy")
+	manifest, err := os.Stat(filepath.Join(u.dir, "copy/manifest.json"))
+	u.must(err)
+	if manifest.Size() < 38e6 {
+		t.Fatalf("the manifest has only %d bytes", manifest.Size())
+	}
+
+	first := u.daemon
+	u.daemon = testbed.NewDaemon(t, "")
+	u.proxy = testbed.NewProxy(t, u.daemon.URL)
+	u.run("restore", "--from", first.URL+"/files")
+	if said := u.run("publish", "out", "--release", "v1"); !strings.Contains(said, "nothing changed") {
+		t.Errorf("after the restore: %s", said)
 	}
 }

@@ -14,9 +14,6 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// maxSignedFile is above the manifest of the largest grid.
-const maxSignedFile = 32 << 20
-
 // ReadAll reads and closes one of the small files that acervo writes, as some
 // Open returned it. One that is larger than they can be is a fault.TooLarge.
 func ReadAll(file io.ReadCloser, err error) ([]byte, error) {
@@ -24,9 +21,9 @@ func ReadAll(file io.ReadCloser, err error) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxSignedFile+1))
-	if len(data) > maxSignedFile {
-		return nil, fault.TooLarge.Errorf("it is over the limit of %d MiB", maxSignedFile>>20)
+	data, err := io.ReadAll(io.LimitReader(file, release.MaxOwnSize+1))
+	if len(data) > release.MaxOwnSize {
+		return nil, fault.TooLarge.Errorf("it is over the limit of %d MiB", release.MaxOwnSize>>20)
 	}
 	return data, err
 }
