@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -42,7 +41,7 @@ func contentOf(reply *http.Response, name string) (content, error) {
 	if err != nil {
 		return content{}, cutShort(err)
 	}
-	return content{bufio.NewReaderSize(&linkBody{ReadCloser: inner}, check.HeadSize), true}, nil
+	return content{bufio.NewReaderSize(transport.Marked(inner, cutShort), check.HeadSize), true}, nil
 }
 
 func encodingOf(reply *http.Response) string {
@@ -56,25 +55,7 @@ func holdsGzip(body *bufio.Reader) bool {
 	return err == nil && transport.StartsAsGzip(bufio.NewReader(inner))
 }
 
-// A linkBody marks its failure as the link's, apart from those of the disk that
-// it is copied to. It repeats it, so that it is not lost on a look ahead.
-type linkBody struct {
-	io.ReadCloser
-	failure error
-}
-
-func (b *linkBody) Read(p []byte) (int, error) {
-	if b.failure != nil {
-		return 0, b.failure
-	}
-	n, err := b.ReadCloser.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		b.failure = cutShort(err)
-		return n, b.failure
-	}
-	return n, err
-}
-
+// cutShort marks a failure to read as the link's.
 func cutShort(err error) error {
 	if _, marked := errors.AsType[linkError](err); marked {
 		return err

@@ -66,7 +66,7 @@ func (h *host) get(ctx context.Context, link *url.URL, header http.Header) (*htt
 	if err != nil {
 		return nil, linkError{error: errors.Unwrap(err), passing: true}
 	}
-	reply.Body = &linkBody{ReadCloser: reply.Body}
+	reply.Body = transport.Marked(reply.Body, cutShort)
 	if status := reply.StatusCode; status != http.StatusOK && status != http.StatusPartialContent {
 		_ = reply.Body.Close()
 		passing := status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout

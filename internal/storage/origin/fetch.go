@@ -52,7 +52,7 @@ func fetchWhole(ctx context.Context, o Origin, release, path string, unpack bool
 		return false, err
 	}
 	defer body.Close()
-	raw := bufio.NewReader(&remote{Reader: body})
+	raw := bufio.NewReader(remote(body))
 	isGzip = transport.StartsAsGzip(raw)
 	if isGzip && unpack {
 		err = sink(0, &unpacked{packed: raw})
@@ -65,23 +65,11 @@ func fetchWhole(ctx context.Context, o Origin, release, path string, unpack bool
 	return isGzip, err
 }
 
-// remote marks a reader's failure as the origin's, and repeats it, so that it
-// is not lost on a look ahead.
-type remote struct {
-	io.Reader
-	failure error
-}
-
-func (r *remote) Read(p []byte) (int, error) {
-	if r.failure != nil {
-		return 0, r.failure
-	}
-	n, err := r.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		r.failure = fault.Unavailable.Errorf("it was %w: %v", errCut, err)
-		return n, r.failure
-	}
-	return n, err
+// remote marks a body's failure as the origin's.
+func remote(body io.ReadCloser) io.Reader {
+	return transport.Marked(body, func(err error) error {
+		return fault.Unavailable.Errorf("it was %w: %v", errCut, err)
+	})
 }
 
 // unpacked reads the contents of a gzip stream. Damage to it is a fault.Mismatch.

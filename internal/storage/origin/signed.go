@@ -35,7 +35,7 @@ func ReadFile(ctx context.Context, o Origin, release, path string) ([]byte, erro
 		return nil, err
 	}
 	defer body.Close()
-	raw := bufio.NewReader(&remote{Reader: body})
+	raw := bufio.NewReader(remote(body))
 	var text io.Reader = raw
 	if transport.StartsAsGzip(raw) { // as no file of acervo's does, so its host packed it
 		text = &unpacked{packed: raw}

@@ -88,7 +88,7 @@ func (s *Set) fill(ctx context.Context, seg *segment, release, path string, whol
 				return err
 			}
 			defer body.Close()
-			n, err := io.ReadFull(&remote{Reader: body}, seg.data[have:whole.Length])
+			n, err := io.ReadFull(remote(body), seg.data[have:whole.Length])
 			if err != nil && !errors.Is(err, errCut) {
 				// The copy itself ends here, so no retry would help, and what came is suspect.
 				return fault.NotFound.Errorf("%w of %s, which should be %d bytes", errShort, path, size)
