@@ -35,7 +35,7 @@ func Readme(m, parent *release.Manifest) ([]byte, error) {
 		return item
 	})
 	b.WriteString("\n## Verifying a copy\n\n" +
-		"    minisign -Vm SHA256SUMS -P PUBLIC_KEY\n" +
+		"    minisign -Vm SHA256SUMS -P PUBLIC_KEY &&\n" +
 		"    sha256sum --ignore-missing -c SHA256SUMS\n\n" +
 		"The collection's `index.json` lists its public keys.\n")
 	if paper := c.Citation; paper.Title != "" {
