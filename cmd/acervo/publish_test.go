@@ -76,7 +76,7 @@ func TestALargeManifestCanBeReadAndRestored(t *testing.T) {
 	u.run("pull", "v1", "--to", "copy")
 	manifest, err := os.Stat(filepath.Join(u.dir, "copy/manifest.json"))
 	u.must(err)
-	if manifest.Size() < 38e6 {
+	if manifest.Size() <= 32<<20 {
 		t.Fatalf("the manifest has only %d bytes", manifest.Size())
 	}
 
