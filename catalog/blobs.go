@@ -16,10 +16,6 @@ import (
 // AddBlob records a blob that has become durable for a draft. If gc has given
 // the draft up, the bytes may be gone again, and it returns a fault.NotFound.
 func (c *Catalog) AddBlob(ctx context.Context, draftID string, d digest.Digest, sums blob.Checksums) error {
-	parts := make([]int64, len(sums.Parts))
-	for i, crc := range sums.Parts {
-		parts[i] = int64(crc)
-	}
 	defer c.cache.changed() // a damaged blob is sound again
 	return c.transaction(ctx, func(tx *Catalog) error {
 		if err := tx.TouchDraft(ctx, draftID); err != nil {
@@ -27,8 +23,16 @@ func (c *Catalog) AddBlob(ctx context.Context, draftID string, d digest.Digest, 
 		}
 		return tx.exec(ctx, `
 			INSERT INTO blobs (digest, size, part_crcs, stored_at) VALUES ($1, $2, $3, clock_timestamp())
-			ON CONFLICT (digest) DO UPDATE SET stored_at = excluded.stored_at`, d, sums.Size, parts)
+			ON CONFLICT (digest) DO UPDATE SET stored_at = excluded.stored_at, part_crcs = excluded.part_crcs`, d, sums.Size, partsOf(sums))
 	})
+}
+
+func partsOf(sums blob.Checksums) []int64 {
+	parts := make([]int64, len(sums.Parts))
+	for i, crc := range sums.Parts {
+		parts[i] = int64(crc)
+	}
+	return parts
 }
 
 func checksumsOf(size int64, parts []int64) blob.Checksums {

@@ -13,7 +13,7 @@ import (
 
 // A cache keeps downloads and pages off the database, and spares each upload
 // the decoding of its whole draft. Releases and drafts never change; an index is
-// known by its sequence number, and a definition by its text.
+// known by its signature, and a definition by its text.
 type cache struct {
 	releases    *lru.Cache[releaseKey, *Release]
 	drafts      *lru.Cache[string, *Draft]

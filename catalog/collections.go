@@ -54,6 +54,12 @@ func (c *Catalog) Collections(ctx context.Context) (entries []api.CollectionEntr
 	return entries, nil
 }
 
+// DefinedCollections names the added and the built-in collections.
+func (c *Catalog) DefinedCollections(ctx context.Context) ([]string, error) {
+	added, err := list(ctx, c, pgx.RowTo[string], `SELECT name FROM collections`)
+	return slices.Concat(added, collection.BuiltInNames()), err
+}
+
 // PutCollection adds a definition, or replaces the one of that name.
 func (c *Catalog) PutCollection(ctx context.Context, definition *collection.Collection) error {
 	return c.exec(ctx, `INSERT INTO collections VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET definition = $2`, definition.Name, definition)

@@ -18,6 +18,11 @@ func (c *Catalog) Unknown(ctx context.Context, digests []digest.Digest) ([]diges
 	return list(ctx, c, pgx.RowTo[digest.Digest], `SELECT d FROM unnest($1::bytea[]) d WHERE NOT `+knownDigest, digests)
 }
 
+// Unreleased returns those of the digests that are in no release.
+func (c *Catalog) Unreleased(ctx context.Context, digests []digest.Digest) ([]digest.Digest, error) {
+	return list(ctx, c, pgx.RowTo[digest.Digest], `SELECT d FROM unnest($1::bytea[]) d WHERE NOT EXISTS (SELECT FROM files WHERE digest = d)`, digests)
+}
+
 // Unneeded returns those of the digests that are withdrawn, or that a draft
 // brought and no release or draft needs.
 func (c *Catalog) Unneeded(ctx context.Context, digests []digest.Digest) ([]digest.Digest, error) {

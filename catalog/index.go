@@ -30,13 +30,14 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 	if fresh {
 		return x, nil
 	}
-	var known int64
+	// Known by its signature, since a restored dump gives out the same numbers again.
+	var known []byte
 	if x != nil {
-		known = x.Sequence
+		known = x.Signature
 	}
 	checked, read := time.Now(), new(signing.Index)
 	err := c.db.QueryRow(ctx, `
-		SELECT CASE WHEN sequence <> $2 THEN body END, signature FROM indexes WHERE collection = $1`,
+		SELECT CASE WHEN signature IS DISTINCT FROM $2 THEN body END, signature FROM indexes WHERE collection = $1`,
 		collection, known).Scan(&read.Body, &read.Signature)
 	if err != nil {
 		return nil, orAbsent(err, fault.NotFound.Errorf("%.80s has no release yet; `acervo publish` makes one", collection))
@@ -44,6 +45,9 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 	if read.Body != nil {
 		if read.Index, err = release.ParseIndex(read.Body); err != nil {
 			return nil, err
+		}
+		if x != nil && (read.Sequence <= x.Sequence || read.Sequence >= x.Sequence+sequenceLeap) {
+			c.ForgetReleases()
 		}
 		x = read
 	}
@@ -61,11 +65,12 @@ func (c *Catalog) Indexed(ctx context.Context) ([]string, error) {
 // NextIndex gathers the index that follows the stored one. Call it inside Change.
 func (c *Catalog) NextIndex(ctx context.Context, collection string) (x *release.Index, err error) {
 	x = &release.Index{Format: release.FormatVersion, Collection: collection}
+	if x.Sequence, err = c.nextSequence(ctx, collection); err != nil {
+		return nil, err
+	}
 	err = c.db.QueryRow(ctx, `
-		SELECT 1 + coalesce((SELECT sequence FROM indexes WHERE collection = $1), 0),
-		       (SELECT coalesce(json_object_agg(a.name, r.name), '{}')
-		        FROM aliases a JOIN releases r ON r.id = a.release_id WHERE a.collection = $1)`,
-		collection).Scan(&x.Sequence, &x.Aliases)
+		SELECT coalesce(json_object_agg(a.name, r.name), '{}')
+		FROM aliases a JOIN releases r ON r.id = a.release_id WHERE a.collection = $1`, collection).Scan(&x.Aliases)
 	if err != nil {
 		return nil, err
 	}

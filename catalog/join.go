@@ -23,12 +23,6 @@ const (
 
 var errOtherDaemon = fault.Busy.Errorf("another daemon is using this database; stop it, or give both the same `store` on S3")
 
-// ID returns the catalog's identity, which its store and its mirrors carry.
-func (c *Catalog) ID(ctx context.Context) (id string, err error) {
-	err = c.db.QueryRow(ctx, `SELECT id FROM identity`).Scan(&id)
-	return id, err
-}
-
 // A Member is what a daemon tells the others of itself.
 type Member struct {
 	Store  string // where its blobs are

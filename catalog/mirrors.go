@@ -92,6 +92,17 @@ func (c *Catalog) SetShown(ctx context.Context, id MirrorID, sequence int64) err
 	return c.exec(ctx, `UPDATE mirrors SET sequence = $2, sent = 0 WHERE id = $1`, id, sequence)
 }
 
+// RecheckMirrors has a pass made at once over each mirror of a collection, even one that is pausing after a failure.
+func (c *Catalog) RecheckMirrors(ctx context.Context, collection string) error {
+	return c.exec(ctx, `UPDATE mirrors SET sequence = 0, retry_at = NULL WHERE collection = $1`, collection)
+}
+
+// SentTo lists the collections of which the mirror of this name has been sent anything.
+func (c *Catalog) SentTo(ctx context.Context, name string) ([]string, error) {
+	return list(ctx, c, pgx.RowTo[string], `
+		SELECT collection FROM mirrors WHERE name = $1 AND EXISTS (SELECT FROM tallies WHERE mirror_id = id)`, name)
+}
+
 // SetSent records how much of the release under way has been sent.
 func (c *Catalog) SetSent(ctx context.Context, id MirrorID, bytes int64) error {
 	return c.exec(ctx, `UPDATE mirrors SET sent = $2 WHERE id = $1`, id, bytes)

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"crypto/rand"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -38,4 +39,23 @@ func (c *Catalog) Tokens(ctx context.Context) ([]api.Token, error) {
 func (c *Catalog) RevokeTokens(ctx context.Context, idOrName string) ([]api.Token, error) {
 	return list(ctx, c, pgx.RowToStructByPos[api.Token], `
 		UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id::text = $1 OR name = $1 RETURNING `+tokenColumns, idOrName)
+}
+
+// RevokedHashes lists the hashes of the revoked tokens.
+func (c *Catalog) RevokedHashes(ctx context.Context) ([]digest.Digest, error) {
+	return list(ctx, c, pgx.RowTo[digest.Digest], `SELECT hash FROM tokens WHERE revoked_at IS NOT NULL ORDER BY id`)
+}
+
+// RevokeHashes revokes the tokens with these hashes, and names those that were not revoked yet.
+func (c *Catalog) RevokeHashes(ctx context.Context, hashes []digest.Digest) ([]string, error) {
+	return list(ctx, c, pgx.RowTo[string], `
+		UPDATE tokens SET revoked_at = now() WHERE hash = ANY($1::bytea[]) AND revoked_at IS NULL RETURNING name`, hashes)
+}
+
+// SuspendTokens suspends the tokens that were made before some time, but for the one with this secret, and names them.
+func (c *Catalog) SuspendTokens(ctx context.Context, before time.Time, spared string) ([]string, error) {
+	return list(ctx, c, pgx.RowTo[string], `
+		UPDATE tokens SET suspended_at = now()
+		WHERE created_at < $1 AND hash <> $2 AND suspended_at IS NULL AND revoked_at IS NULL RETURNING name`,
+		before, digest.Of([]byte(spared)))
 }

@@ -4,14 +4,15 @@ package publisher
 
 import (
 	"context"
-	"encoding/json"
+	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/jobs"
+	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/internal/release/collection"
-	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
@@ -23,6 +24,10 @@ type Publisher struct {
 	Services []jobs.Service // told of each change
 
 	sightings sightings
+	Data      local.Folder // where the owner's token and copies of the signing key are
+	Log       *slog.Logger
+
+	kept sync.Map // by the name of a note, a string that stands for what the store was last given
 }
 
 // AddCollection registers a definition. Releases already made keep their own.
@@ -38,38 +43,4 @@ func (p *Publisher) AddCollection(ctx context.Context, c *collection.Collection)
 	})
 }
 
-// reindex signs the next index of each collection, and queues the jobs that follow from it.
-func (p *Publisher) reindex(ctx context.Context, tx *catalog.Catalog, collections ...string) error {
-	secret, err := tx.Secret(ctx)
-	if err != nil {
-		return err
-	}
-	for _, name := range collections {
-		x, err := tx.NextIndex(ctx, name)
-		if err != nil {
-			return err
-		}
-		x.Updated = now()
-		body, err := indented(x)
-		if err != nil {
-			return err
-		}
-		files := signing.IndexFiles{Body: body, Signature: secret.Sign(signing.IndexClaim(name), body)}
-		if err := tx.PutIndex(ctx, &signing.Index{Index: x, IndexFiles: files}); err != nil {
-			return err
-		}
-		for _, service := range p.Services {
-			if err := tx.Enqueue(ctx, service.AfterChange(name)...); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
-
-func indented(v any) ([]byte, error) {
-	data, err := json.MarshalIndent(v, "", "  ")
-	return append(data, '\n'), err
-}

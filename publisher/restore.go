@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
@@ -15,27 +13,28 @@ import (
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/origin"
 )
-
-// sequenceLeap is added to a restored index's number. The mirror may have missed
-// the lost daemon's last changes, and readers believe no index older than one they have seen.
-const sequenceLeap = 1000
 
 // RestoreDraft starts to bring back a release from a mirror's files, and says
 // which of its artifacts must be sent. They are received as any draft's are.
 func (p *Publisher) RestoreDraft(ctx context.Context, collection string, r api.RestoreDraft) (api.Draft, error) {
 	reply := api.Draft{Needed: []api.Upload{}}
-	x, exists, err := admit(ctx, p.Catalog, collection, r.IndexFiles)
-	if reply.Exists = exists; err != nil || exists {
-		return reply, err
-	}
-	m, err := verify(x, r.Release, r.Files)
+	x, ours, err := admit(ctx, p.Catalog, collection, r.IndexFiles)
 	if err != nil {
 		return reply, err
 	}
-	artifacts, _, err := partition(ctx, p.Catalog, x, m.Manifest)
+	reply.Exists = slices.ContainsFunc(ours.Releases, func(e release.Entry) bool { return e.Name == r.Release })
+	if reply.Exists {
+		return reply, nil
+	}
+	m, err := verify(x.Index, r.Release, func(path string) ([]byte, error) { return r.Files[path], nil })
+	if err != nil {
+		return reply, err
+	}
+	artifacts, _, err := partition(ctx, p.Catalog, x.Index, m.Manifest)
 	if err != nil {
 		return reply, err
 	}
@@ -52,19 +51,20 @@ func (p *Publisher) RestoreDraft(ctx context.Context, collection string, r api.R
 	return reply, p.storeOwn(ctx, p.Catalog, reply.ID, m.Own)
 }
 
-// Restore makes a collection's releases, aliases, yanks and withdrawals appear
-// as its mirror's index has them, all at once. Repeated, it changes nothing.
+// Restore makes a collection's releases, aliases, yanks and withdrawals appear as its
+// mirror's index has them, all at once, and entitles the catalog to take the collection's
+// mirrors over. Repeated, it changes nothing.
 func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restore) (api.Restored, error) {
-	var x *release.Index
+	var x *signing.Index
+	var changed bool
 	err := p.Catalog.Change(ctx, func(tx *catalog.Catalog) (err error) {
-		var exists bool
-		if x, exists, err = admit(ctx, tx, collection, r.IndexFiles); err != nil || exists {
+		if x, _, err = admit(ctx, tx, collection, r.IndexFiles); err != nil {
 			return err
 		}
-		if len(r.Drafts) != len(x.Releases) {
-			return fault.Invalid.Errorf("the index lists %d releases, and there are %d drafts", len(x.Releases), len(r.Drafts))
+		if changed, err = p.restore(ctx, tx, x, r.Drafts); err != nil {
+			return err
 		}
-		return p.restore(ctx, tx, x, r)
+		return errors.Join(tx.SetRestored(ctx, collection), tx.RecheckMirrors(ctx, collection))
 	})
 	if err != nil {
 		return api.Restored{}, err
@@ -74,51 +74,72 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 		return api.Restored{}, err
 	}
 	_, broken := signing.VerifyIndex(collection, x.Key(), restored.Body, restored.Signature)
-	return api.Restored{Sequence: restored.Sequence, Key: restored.Key(), PinsHold: broken == nil}, p.FinishWithdrawals(ctx)
+	return api.Restored{Already: !changed, Sequence: restored.Sequence, Key: restored.Key(), PinsHold: broken == nil}, nil
 }
 
-// admit reads a mirror's index, and refuses it unless this daemon may go on from
-// it. If the daemon has all its releases already, it says so.
-func admit(ctx context.Context, c *catalog.Catalog, collection string, signed signing.IndexFiles) (x *release.Index, exists bool, err error) {
-	verified, err := signing.VerifyIndex(collection, "", signed.Body, signed.Signature)
-	if err != nil {
-		return nil, false, err
-	}
-	x = verified.Index
-	if x.Collection != collection || len(x.Releases) == 0 {
-		return nil, false, fault.Rejected.Errorf("%s lists no release of %.80s", release.IndexFile, collection)
-	}
-	current, err := c.Index(ctx, collection)
-	if err == nil {
-		for _, entry := range x.Releases {
-			if held, _ := current.Resolve(entry.Name); held.Sums != entry.Sums {
-				return nil, false, fault.Conflict.Errorf("this daemon already has releases of %s, and the mirror's %s is not among them; restore into an empty daemon", collection, entry.Name)
-			}
+// restore has a draft for each of the index's releases, or "" for one that the catalog has.
+func (p *Publisher) restore(ctx context.Context, tx *catalog.Catalog, x *signing.Index, drafts []string) (changed bool, _ error) {
+	in := &intake{Publisher: p, theirs: x, from: "the restored mirror", keys: keysAfterRestore}
+	in.read = func(entry release.Entry) (*origin.Release, error) {
+		i := slices.IndexFunc(x.Releases, func(e release.Entry) bool { return e.Name == entry.Name })
+		if i >= len(drafts) {
+			return nil, fault.Invalid.Errorf("the index lists %d releases, and there are %d drafts", len(x.Releases), len(drafts))
 		}
-		return x, true, nil
+		return p.readDraft(ctx, tx, x.Index, entry.Name, drafts[i])
 	}
-	if !errors.Is(err, fault.NotFound) {
-		return nil, false, err
+	changed, err := in.run(ctx, tx)
+	if err != nil {
+		return false, err
 	}
-	_, err = keysAfter(ctx, c, x)
-	return x, false, err
+	if len(in.missed) > 0 {
+		return false, in.missed[0]
+	}
+	for _, id := range drafts {
+		if err := tx.RemoveDraft(ctx, id); err != nil {
+			return false, err
+		}
+	}
+	if changed && len(in.ours.Releases) > 0 { // so the catalog is an old dump, and not a new one
+		return true, in.suspendTokens(ctx)
+	}
+	return changed, nil
+}
+
+// admit reads a mirror's index, and refuses it unless this daemon may go on from it. It also returns the daemon's own.
+func admit(ctx context.Context, c *catalog.Catalog, collection string, signed signing.IndexFiles) (theirs, ours *signing.Index, err error) {
+	if theirs, err = signing.VerifyIndex(collection, "", signed.Body, signed.Signature); err != nil {
+		return nil, nil, err
+	}
+	if theirs.Collection != collection || len(theirs.Releases) == 0 {
+		return nil, nil, fault.Rejected.Errorf("%s lists no release of %.80s", release.IndexFile, collection)
+	}
+	if ours, err = indexOrEmpty(ctx, c, collection); err != nil {
+		return nil, nil, err
+	}
+	for _, entry := range theirs.Releases {
+		if held, _ := ours.Resolve(entry.Name); held.Sums != entry.Sums && nameIsFree(ours, entry.Name) != nil {
+			return nil, nil, fault.Conflict.Errorf("this daemon has given the name %s/%s to something other than the mirror's release; restore into an empty daemon", collection, entry.Name)
+		}
+	}
+	_, err = keysAfterRestore(ctx, c, theirs.Index)
+	return theirs, ours, err
 }
 
 // verify checks a release's own files against the index that lists it.
-func verify(x *release.Index, name string, own map[string][]byte) (*origin.Release, error) {
+func verify(x *release.Index, name string, read func(path string) ([]byte, error)) (*origin.Release, error) {
 	entry, err := x.Resolve(name)
-	if err := cmp.Or(err, release.ValidateName("release", name)); err != nil {
+	if err := cmp.Or(err, collection.ValidateName("release", name)); err != nil {
 		return nil, err
 	}
-	r, err := origin.VerifyEntry(x, entry, func(path string) ([]byte, error) { return own[path], nil })
+	r, err := origin.VerifyEntry(x, entry, read)
 	if err == nil && (r.Release != name || r.Collection != x.Collection || r.Definition.Name != x.Collection) {
 		err = fault.Mismatch.Errorf("the manifest of %s/%s is another release's", x.Collection, name)
 	}
 	return r, err
 }
 
-// keysAfter returns the daemon's keys as they will be once it has restored an index.
-func keysAfter(ctx context.Context, c *catalog.Catalog, x *release.Index) ([]release.Key, error) {
+// keysAfterRestore returns the daemon's keys as they will be once it has restored an index.
+func keysAfterRestore(ctx context.Context, c *catalog.Catalog, x *release.Index) ([]release.Key, error) {
 	keys, err := c.Keys(ctx)
 	if err != nil {
 		return nil, err
@@ -128,6 +149,14 @@ func keysAfter(ctx context.Context, c *catalog.Catalog, x *release.Index) ([]rel
 		return slices.Concat(x.Keys, keys[1:]), nil
 	case i > 0:
 		return keys, nil
+	}
+	// A dump from before a rotation.
+	collections, err := c.Indexed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(collections) > 0 && slices.Contains(signing.Successors(x.Keys, keys[len(keys)-1].Public), x.Key()) {
+		return x.Keys, nil
 	}
 	// A key that people trust must not vouch for whatever a mirror holds.
 	inUse, err := c.KeyInUse(ctx)
@@ -152,91 +181,28 @@ func partition(ctx context.Context, c *catalog.Catalog, x *release.Index, m *rel
 	return kept, withdrawn, err
 }
 
-func (p *Publisher) restore(ctx context.Context, tx *catalog.Catalog, x *release.Index, r api.Restore) error {
-	keys, err := keysAfter(ctx, tx, x)
-	if err != nil {
-		return err
-	}
-	secret, err := tx.Secret(ctx)
-	if err != nil {
-		return err
-	}
-	if err := tx.SetKeys(ctx, keys, secret); err != nil {
-		return err
-	}
-
-	var m *release.Manifest
-	parents := map[string]string{}
-	for i, entry := range x.Releases {
-		if m, err = p.restoreRelease(ctx, tx, x, entry, r.Drafts[i]); err != nil {
-			return fmt.Errorf("%s: %w", entry.Name, err)
-		}
-		parents[m.Release] = m.Parent
-	}
-	if current, err := tx.Collection(ctx, x.Collection); err != nil || !reflect.DeepEqual(current, m.Definition) {
-		if err := tx.PutCollection(ctx, m.Definition); err != nil {
-			return err
-		}
-	}
-	if err := restoreAliases(ctx, tx, x, parents); err != nil {
-		return err
-	}
-	for _, w := range x.Withdrawals {
-		if err := tx.AddWithdrawal(ctx, w); err != nil {
-			return err
-		}
-	}
-
-	if err := tx.Audit(ctx, "restore", x.Collection, fmt.Sprintf("%d releases, from the index numbered %d", len(x.Releases), x.Sequence)); err != nil {
-		return err
-	}
-	leapt := *x
-	leapt.Sequence += sequenceLeap
-	if err := tx.PutIndex(ctx, &signing.Index{Index: &leapt, IndexFiles: r.IndexFiles}); err != nil {
-		return err
-	}
-	// Keys and withdrawals are shared, so other collections' indexes may change too.
-	collections, err := tx.Indexed(ctx)
-	if err != nil {
-		return err
-	}
-	return p.reindex(ctx, tx, collections...)
-}
-
-func (p *Publisher) restoreRelease(ctx context.Context, tx *catalog.Catalog, x *release.Index, entry release.Entry, draftID string) (*release.Manifest, error) {
+// readDraft returns the release that a draft brings back, if all its bytes have arrived.
+func (p *Publisher) readDraft(ctx context.Context, tx *catalog.Catalog, x *release.Index, name, draftID string) (*origin.Release, error) {
 	own, err := p.ownFilesOf(ctx, tx, draftID)
 	if err != nil {
 		return nil, err
 	}
-	m, err := verify(x, entry.Name, own)
+	r, err := verify(x, name, func(path string) ([]byte, error) { return own[path], nil })
 	if err != nil {
 		return nil, err
 	}
-	kept, withdrawn, err := partition(ctx, tx, x, m.Manifest)
+	kept, _, err := partition(ctx, tx, x, r.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	if absent, err := unstored(ctx, tx, kept); err != nil {
+	absent, err := unstored(ctx, tx, kept)
+	if err != nil {
 		return nil, err
-	} else if len(absent) > 0 {
+	}
+	if len(absent) > 0 {
 		return nil, fault.Conflict.Errorf("the daemon does not have the bytes of %s; run the restore again", absent[0].Path)
 	}
-	for _, a := range withdrawn {
-		if err := tx.AddErasedBlob(ctx, a.Ref); err != nil {
-			return nil, err
-		}
-	}
-	if err := tx.AddRelease(ctx, m.Manifest, own); err != nil {
-		return nil, err
-	}
-	added, err := tx.Release(ctx, m.Collection, m.Release)
-	if err != nil {
-		return nil, err
-	}
-	if err := tx.SetYank(ctx, added, entry.Yank); err != nil {
-		return nil, err
-	}
-	return m.Manifest, tx.RemoveDraft(ctx, draftID)
+	return r, nil
 }
 
 // ownFilesOf reads back the files that RestoreDraft stored.
@@ -255,24 +221,4 @@ func (p *Publisher) ownFilesOf(ctx context.Context, tx *catalog.Catalog, draftID
 		}
 	}
 	return own, nil
-}
-
-// restoreAliases also gives a later yank somewhere to move latest back to. No
-// index records what was latest before, so its line of parents stands for that.
-func restoreAliases(ctx context.Context, tx *catalog.Catalog, x *release.Index, parents map[string]string) error {
-	var line []string
-	for name := x.Aliases[release.Latest]; name != "" && !slices.Contains(line, name); name = parents[name] {
-		line = append(line, name)
-	}
-	for _, name := range slices.Backward(line) {
-		if err := tx.SetAlias(ctx, x.Collection, release.Latest, name); err != nil {
-			return err
-		}
-	}
-	for _, alias := range slices.Sorted(maps.Keys(x.Aliases)) {
-		if err := tx.SetAlias(ctx, x.Collection, alias, x.Aliases[alias]); err != nil {
-			return err
-		}
-	}
-	return nil
 }

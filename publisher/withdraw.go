@@ -43,13 +43,16 @@ func (p *Publisher) Withdraw(ctx context.Context, d digest.Digest, reason string
 	return p.Store.Remove(ctx, d)
 }
 
-// FinishWithdrawals removes bytes that a killed daemon withdrew and left in the store.
-func (p *Publisher) FinishWithdrawals(ctx context.Context) error {
+// FinishWithdrawals removes withdrawn bytes that are still in the store. They are
+// served no longer, so a store that cannot be written to is only logged.
+func (p *Publisher) FinishWithdrawals(ctx context.Context) {
 	withdrawals, err := p.Catalog.Withdrawals(ctx)
 	for _, w := range withdrawals {
-		if err := p.Store.Remove(ctx, w.Digest); err != nil {
-			return err
+		if err = p.Store.Remove(ctx, w.Digest); err != nil {
+			break
 		}
 	}
-	return err
+	if err != nil {
+		p.Log.Error("withdrawn bytes may be left in the store", "error", err)
+	}
 }

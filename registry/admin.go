@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"context"
 	"strconv"
 	"time"
 
@@ -66,19 +65,7 @@ func (d *daemon) addKey(c *gin.Context) error {
 	if err := d.publisher.UseKey(c.Request.Context(), secret); err != nil {
 		return err
 	}
-	if err := d.saveKey(c.Request.Context()); err != nil {
-		return err
-	}
 	return d.listKeys(c)
-}
-
-// saveKey copies the signing key from the catalog to the data folder, for backups.
-func (d *daemon) saveKey(ctx context.Context) error {
-	secret, err := d.catalog.Secret(ctx)
-	if err != nil {
-		return err
-	}
-	return secret.Save(string(d.data))
 }
 
 func (d *daemon) listEvents(c *gin.Context) error {

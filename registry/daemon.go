@@ -99,17 +99,18 @@ func (d *daemon) run(ctx context.Context, listener net.Listener) error {
 
 // assemble builds the parts that stand on the catalog.
 func (d *daemon) assemble(ctx context.Context) error {
-	d.publisher = &publisher.Publisher{Catalog: d.catalog, Store: d.store}
-	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
+	d.publisher = &publisher.Publisher{Catalog: d.catalog, Store: d.store, Data: d.data, Log: d.log}
+	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, History: d.publisher, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.syncer)
 	d.studies = &studies.Service{Catalog: d.catalog, URL: d.url, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.studies)
 	d.docs = d.newDocs()
 	d.publisher.Services = append(d.publisher.Services, d.docs)
-	if err := d.publisher.EnsureKey(ctx); err != nil {
+	if err := d.publisher.Start(ctx); err != nil {
 		return err
 	}
-	return errors.Join(d.saveKey(ctx), d.ensureOwnerToken(ctx), d.publisher.FinishWithdrawals(ctx))
+	d.syncer.CatchUp(ctx)
+	return errors.Join(d.publisher.SaveKey(ctx), d.ensureOwnerToken(ctx))
 }
 
 func (d *daemon) server(routes http.Handler) *http.Server {

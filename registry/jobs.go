@@ -22,6 +22,7 @@ func (d *daemon) startJobs(ctx context.Context) (stop func(), err error) {
 	}
 	stopWork, err := d.catalog.Work(ctx, config)
 	go d.syncer.Patrol(ctx)
+	go d.publisher.Patrol(ctx)
 	return func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 		defer cancel()

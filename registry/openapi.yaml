@@ -320,13 +320,13 @@ paths:
               properties:
                 index: *base64
                 signature: *base64
-                drafts: {type: array, description: "One for each release, in the index's order", items: *string}
+                drafts: {type: array, description: "One for each release, in the index's order; empty for one that the daemon has", items: *string}
       responses:
         "200":
           description: The new index's number and key, and whether those who pinned the mirror's key will accept it
           content:
             application/json:
-              schema: {type: object, additionalProperties: false, required: [sequence, key, pins_hold], properties: {sequence: *integer, key: *string, pins_hold: *boolean}}
+              schema: {type: object, additionalProperties: false, required: [already, sequence, key, pins_hold], properties: {already: *boolean, sequence: *integer, key: *string, pins_hold: *boolean}}
         default: *problem
   /api/v1/drafts/{draft}/files/{path}:
     parameters: [&draft {name: draft, in: path, required: true, schema: *string}, *path]

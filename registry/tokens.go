@@ -27,9 +27,15 @@ func (d *daemon) authorize(c *gin.Context, scope api.Scope) error {
 			"or to the admin.token in the daemon's data folder", scope)
 	}
 	token, err := d.catalog.Token(c.Request.Context(), secret)
+	if token.Suspended != nil && secret == d.data.Token() {
+		token.Suspended = nil // by another daemon, which knows only its own owner
+	}
 	switch {
 	case err != nil:
 		return err
+	case token.State() == "suspended":
+		return fault.Unauthorized.Errorf("the token %s is suspended: the daemon was restored from a backup, and cannot know whether it was revoked since; "+
+			"ask for a new one", token.Name)
 	case token.State() != "active":
 		return fault.Unauthorized.Errorf("the token %s is %s; ask for a new one", token.Name, token.State())
 	case !token.Scope.Allows(scope):
@@ -92,7 +98,10 @@ func (d *daemon) revokeToken(c *gin.Context) error {
 	ctx := c.Request.Context()
 	return done(c, d.catalog.Change(ctx, func(tx *catalog.Catalog) error {
 		tokens, err := tx.RevokeTokens(ctx, c.Param("token"))
-		if err == nil && len(tokens) == 0 {
+		if err != nil {
+			return err
+		}
+		if len(tokens) == 0 {
 			return fault.NotFound.Errorf("no token has that id or name; `acervo token list` shows them")
 		}
 		for _, token := range tokens {
@@ -100,6 +109,6 @@ func (d *daemon) revokeToken(c *gin.Context) error {
 				return err
 			}
 		}
-		return err
+		return d.publisher.AfterRevocation(ctx, tx)
 	}))
 }

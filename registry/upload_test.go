@@ -31,7 +31,7 @@ func TestDaemonTrustsNoClient(t *testing.T) {
 		t.Errorf("tweet text: %+v", problem)
 	}
 	_ = filepath.WalkDir(filepath.Join(w.data, "blobs"), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && entry.Name() != "catalog" {
 			t.Errorf("tweet text was stored in %s", path)
 		}
 		return nil

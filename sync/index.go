@@ -3,10 +3,8 @@ package sync
 import (
 	"bytes"
 	"context"
-	"errors"
+	"time"
 
-	"github.com/ingeotec/acervo/internal/base/digest"
-	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/origin"
@@ -22,8 +20,7 @@ func (t target) readIndex(ctx context.Context) (shownIndex, error) {
 	x := shownIndex{target: t}
 	for path, data := range map[string]*[]byte{release.IndexFile: &x.body, origin.IndexSignature: &x.signature, origin.PreviousSignature: &x.previous} {
 		var err error
-		*data, err = origin.ReadAll(t.Open(ctx, t.at(""), path))
-		if err != nil && !errors.Is(err, fault.NotFound) && !errors.Is(err, fault.TooLarge) {
+		if *data, err = t.readSmall(ctx, "", path); err != nil {
 			return x, err
 		}
 	}
@@ -44,35 +41,12 @@ func (x shownIndex) verified() *signing.Index {
 	return nil
 }
 
-// within refuses a mirror that holds releases which the catalog lacks, or lacks
-// the withdrawals of. After the loss of a daemon, it may be the only record of them.
-func (x shownIndex) within(ours *signing.Index) error {
-	if x.is(ours) {
-		return nil
+// updated returns when the index was signed, or the zero time.
+func (x shownIndex) updated() time.Time {
+	if index := x.verified(); index != nil {
+		return index.Updated
 	}
-	theirs := x.verified()
-	if theirs == nil {
-		return nil
-	}
-	refuse := func(what string) error {
-		return fault.Conflict.Errorf("%s holds %s that this daemon does not know, so nothing is written to it; "+
-			"rebuild an empty daemon from it with `acervo restore`, or give the mirror another place", x.About(x.collection).Location, what)
-	}
-	known := make(map[digest.Digest]bool, len(ours.Releases))
-	for _, entry := range ours.Releases {
-		known[entry.Sums] = true
-	}
-	for _, entry := range theirs.Releases {
-		if !known[entry.Sums] {
-			return refuse("a release " + entry.Name)
-		}
-	}
-	for _, w := range theirs.Withdrawals {
-		if _, ok := ours.Withdrawn(w.Digest); !ok {
-			return refuse("a withdrawal of " + w.Digest.Short())
-		}
-	}
-	return nil
+	return time.Time{}
 }
 
 // replace makes the mirror show another index. At each step, one of its signatures fits the index that is there.

@@ -70,6 +70,7 @@ func (s *Syncer) AfterChange(collection string) (jobs []river.InsertManyParams) 
 // Patrol queues the work that is waiting, until ctx ends. Every daemon patrols:
 // River's periodic jobs would stop with a killed leader until the next election.
 func (s *Syncer) Patrol(ctx context.Context) {
+	go s.keepCatchingUp(ctx)
 	for {
 		if err := s.patrol(ctx); err != nil && ctx.Err() == nil && !catalog.Unreachable(err) {
 			s.Log.Error("looking for work on the mirrors", "error", err)

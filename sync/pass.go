@@ -27,63 +27,120 @@ func newPass(s *Syncer, t target) *pass {
 	return &pass{Syncer: s, examiner: &examiner{target: t, meter: new(meter)}, fresh: map[digest.Digest]catalog.Replica{}}
 }
 
-// run erases what is withdrawn, sends the releases newest first, and shows the
-// index once every release in it is there. One release's fault holds up no other.
+// run refuses a mirror that is another catalog's, takes in one that is ahead, and brings it up to date.
 func (p *pass) run(ctx context.Context) error {
+	if err := p.begin(ctx); err != nil {
+		return err
+	}
+	for {
+		held, err := p.inspect(ctx, p.examiner.target)
+		if err != nil {
+			return err
+		}
+		if err := p.takeIn(ctx, held.shownIndex); err != nil {
+			return err
+		}
+		if err := p.claim(ctx, held); err != nil {
+			return err
+		}
+		if err := p.Catalog.SetShown(ctx, p.id, 0); err != nil {
+			return err
+		}
+		if err := p.update(ctx, held.shownIndex); !errors.Is(err, errOverruled) {
+			return err
+		}
+	}
+}
+
+// update first lets the mirror know of yanks and withdrawals, then sends the
+// releases, and shows the index once every release in it is there.
+func (p *pass) update(ctx context.Context, shown shownIndex) error {
 	index, err := p.Catalog.Index(ctx, p.collection)
 	if err != nil {
 		return err
 	}
-	if err := p.begin(ctx); err != nil {
+	shown, untold := p.showOverruled(ctx, shown, index)
+	if err := p.erase(ctx); errors.Is(err, fault.Unavailable) {
 		return err
 	}
-	shown, err := p.readIndex(ctx)
-	if err != nil {
-		return err
+	if untold != nil { // erasing may have made the room that the index needs
+		if shown, err = p.showOverruled(ctx, shown, index); errors.Is(err, fault.Unavailable) {
+			return err
+		}
 	}
-	if err := shown.within(index); err != nil {
-		return err
-	}
-	if err := p.Catalog.SetShown(ctx, p.id, 0); err != nil {
+	if index, err = p.Catalog.Index(ctx, p.collection); err != nil {
 		return err
 	}
 
-	var failure error
-	tried, showable, doubtful := map[string]bool{}, true, shown.body == nil
+	sending, stop := p.untilOverruled(ctx, index)
+	hidden, failure := p.sendReleases(sending, index, shown.body == nil)
+	if errors.Is(stop(), errOverruled) {
+		return errOverruled
+	}
+	if stopsPass(failure) || ctx.Err() != nil {
+		return cmp.Or(failure, ctx.Err())
+	}
+	// Again, since a failure brings a pause, which a withdrawal made just now must not wait out.
+	failure = cmp.Or(p.erase(ctx), failure)
+	if len(hidden) > 0 {
+		_, err := p.showPart(ctx, shown, index, hidden)
+		return cmp.Or(failure, err)
+	}
+	if err := p.show(ctx, shown, index); err != nil {
+		return err
+	}
+	return cmp.Or(p.Catalog.SetShown(ctx, p.id, index.Sequence), failure)
+}
+
+// A fatalError is one after which nothing more can be said of the mirror's releases.
+type fatalError struct{ error }
+
+func (e fatalError) Unwrap() error { return e.error }
+
+func stopsPass(err error) bool {
+	_, fatal := errors.AsType[fatalError](err)
+	return fatal
+}
+
+// sendReleases sends them newest first, and names those that readers cannot see
+// yet. One release's fault holds up no other. A mirror in doubt is then asked for every file again.
+func (p *pass) sendReleases(ctx context.Context, index *signing.Index, doubtful bool) (hidden []string, failure error) {
+	_ = p.fetchExpected(ctx) // a release whose bytes are still lacking fails below
+	tried := map[string]bool{}
 	for {
-		if err := p.erase(ctx); err != nil {
-			return err
-		}
 		names, err := p.Catalog.Unfinished(ctx, p.id)
 		if err != nil {
-			return err
+			return nil, fatalError{err}
 		}
 		next := slices.IndexFunc(names, func(name string) bool { return !tried[name] })
-		if next < 0 && showable && doubtful {
-			if err := p.recheck(ctx, index); err != nil {
-				return err
-			}
-			clear(tried)
-			doubtful = false
-			continue
+		if next < 0 && !doubtful {
+			return hidden, failure
 		}
 		if next < 0 {
-			break
+			if err := p.recheck(ctx, index); err != nil {
+				return nil, fatalError{err}
+			}
+			clear(tried)
+			hidden, failure, doubtful = nil, nil, false
+			continue
 		}
 		tried[names[next]] = true
 		visible, err := p.complete(ctx, names[next])
 		if class := fault.Of(err); class == fault.Unavailable || class == fault.Unauthorized || ctx.Err() != nil {
-			return cmp.Or(err, ctx.Err())
+			return nil, fatalError{cmp.Or(err, ctx.Err())}
 		}
-		failure, showable = cmp.Or(failure, err), showable && visible
+		failure = cmp.Or(failure, err)
+		if !visible {
+			hidden = append(hidden, names[next])
+		}
 	}
-	if !showable {
-		return failure
-	}
-	if err := shown.replace(ctx, index); err != nil {
+}
+
+func (p *pass) show(ctx context.Context, shown shownIndex, index *signing.Index) error {
+	if err := p.stillOurs(ctx); err != nil {
 		return err
 	}
-	return cmp.Or(p.Catalog.SetShown(ctx, p.id, index.Sequence), failure)
+	return shown.replace(ctx, index)
 }
 
 // begin has the mirror make room for a collection that it has never been sent. If it

@@ -43,7 +43,7 @@ func TestIndexIsReadableBetweenItsWrites(t *testing.T) {
 	proxy.Heal()
 	r.Daemon = testbed.NewDaemon(t, "mirrors:"+s3Mirror(proxy.URL), server.Env...)
 	r.publish("other")
-	r.until("refused", func(m []api.Mirror) bool { return strings.Contains(m[0].Error, "holds a release v1") })
+	r.until("refused", func(m []api.Mirror) bool { return strings.Contains(m[0].Error, "holds another catalog's demo") })
 	r.run(append(env, testbed.NewDaemon(t, "").ClientEnv()...), binary, "restore", "--from", "s3://"+testbed.Bucket)
 }
 

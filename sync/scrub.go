@@ -53,6 +53,7 @@ func (c *scrub) run(ctx context.Context) (api.Scrubbed, error) {
 	if err != nil {
 		return c.report, err
 	}
+	_ = c.fetchExpected(ctx) // what it does not find is reported as damage
 	var store errgroup.Group
 	store.Go(func() error { return c.examineStore(ctx) })
 	targets = c.each(ctx, targets, func(ctx context.Context, t target) error {

@@ -23,6 +23,10 @@ func wanted(r catalog.Replica) bool     { return !r.State.Sound() && !r.Withdraw
 func sound(r catalog.Replica) bool      { return r.State.Sound() && !r.Withdrawn }
 func isManifest(r catalog.Replica) bool { return r.Path == release.ManifestFile }
 
+func hasOtherSums(r catalog.Replica) bool {
+	return r.Path == release.SumsFile && r.State == api.Damaged
+}
+
 // complete sends what the mirror lacks of a release, and reports whether readers
 // can see the release. When sending finds a blob damaged, it repairs the blob and starts over.
 func (p *pass) complete(ctx context.Context, name string) (visible bool, _ error) {
@@ -34,6 +38,11 @@ func (p *pass) complete(ctx context.Context, name string) (visible bool, _ error
 		}
 		if replicas, err = p.adopt(ctx, where(replicas, wanted)); err != nil {
 			return false, err
+		}
+		if i := slices.IndexFunc(replicas, hasOtherSums); i >= 0 {
+			if err := p.refuseOtherRelease(ctx, name, replicas[i].Ref.Digest); err != nil {
+				return false, err
+			}
 		}
 		visible = !slices.ContainsFunc(replicas, isManifest)
 		var lost error

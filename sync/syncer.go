@@ -22,12 +22,14 @@ const filesAtOnce = 4
 type Syncer struct {
 	Catalog  *catalog.Catalog
 	Store    blob.Store
+	History  History
 	Mirrors  []Named
 	Schedule Schedule
 	Log      *slog.Logger
 
-	ids     stdsync.Map // of catalog.MirrorID, by syncArgs
-	healing singleflight.Group
+	ids        stdsync.Map // of catalog.MirrorID, by syncArgs
+	healing    singleflight.Group
+	unsurveyed []Named // the mirrors that may know more than the catalog
 }
 
 // Named is a mirror with the name that the settings give it.

@@ -15,8 +15,9 @@ import (
 func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore --from URL",
-		Short: "Rebuild an empty daemon from a mirror",
+		Short: "Rebuild a daemon from a mirror, and take the mirror over",
 		Long: "Rebuild an empty daemon from a mirror, with the same releases, signatures, aliases, yanks and withdrawals.\n" +
+			"A daemon that has part of the collection gains the rest. It then takes over the mirrors from the catalog that was lost.\n" +
 			"Import the backed-up signing key first, so that researchers' pinned keys go on working. Run it again to resume.\n" +
 			"A folder's or bucket's collections are all restored, unless --collection names one.",
 		Example: "  acervo key import backup/signing.key\n  acervo restore --from s3://models/public\n" +

@@ -22,7 +22,7 @@ import (
 )
 
 // A Restoration reads a collection from its mirrors and sends it to a daemon
-// that lacks it. The daemon itself fetches nothing, and checks every signature again.
+// that lacks some or all of it. The daemon itself fetches nothing, and checks every signature again.
 type Restoration struct {
 	Collection string
 	Origins    []origin.Origin
@@ -35,8 +35,7 @@ type Restoration struct {
 type Restored struct {
 	Collection string `json:"collection"`
 	Releases   int    `json:"releases"`
-	Already    bool   `json:"already"` // the daemon had them all
-	Sent       int64  `json:"sent"`    // bytes
+	Sent       int64  `json:"sent"` // bytes
 	api.Restored
 }
 
@@ -65,9 +64,6 @@ func (c *Client) Restore(ctx context.Context, request Restoration) (*Restored, e
 		id, err := r.sendRelease(ctx, final.IndexFiles, entry)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Name, err)
-		}
-		if result.Already = id == ""; result.Already {
-			break
 		}
 		final.Drafts = append(final.Drafts, id)
 	}
@@ -105,7 +101,7 @@ func (r *restorer) readNewestIndex(ctx context.Context) error {
 	return nil
 }
 
-// sendRelease fills a draft and returns its id, or "" if the daemon has the collection already.
+// sendRelease fills a draft and returns its id, or "" if the daemon has the release already.
 func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, entry release.Entry) (id string, err error) {
 	var signed *origin.Release
 	err = r.origins.Try(ctx, func(o origin.Origin) (err error) {

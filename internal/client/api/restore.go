@@ -10,6 +10,7 @@ type RestoreDraft struct {
 }
 
 // A Restore makes releases of the drafts, one for each of the index's, in its order.
+// A release that the daemon has already has "".
 type Restore struct {
 	signing.IndexFiles
 	Drafts []string `json:"drafts"`
@@ -17,6 +18,7 @@ type Restore struct {
 
 // Restored is what became of a collection's index.
 type Restored struct {
+	Already  bool   `json:"already"` // the daemon had all that the index says
 	Sequence int64  `json:"sequence"`
 	Key      string `json:"key"`       // the public key that signs it now
 	PinsHold bool   `json:"pins_hold"` // whether that key is, or follows from, the one that signed the mirror's
