@@ -3,6 +3,7 @@ package registry
 import (
 	"bytes"
 	"errors"
+	"mime"
 	"net/http"
 	"strconv"
 	"strings"
@@ -26,12 +27,21 @@ func (d *daemon) getComparison(c *gin.Context) error {
 		return err
 	}
 	zipped := c.Param("what") == "cloud" && strings.Contains(c.GetHeader("Accept-Encoding"), "gzip")
-	view := compare.View{Collection: r.Definition, Language: c.Query("lang"), Picture: c.Query("picture")}
+	view := compare.View{
+		Collection: r.Definition,
+		Release:    r.Release,
+		Language:   c.Query("lang"),
+		Picture:    c.Query("picture"),
+		From:       c.Query("region"),
+		Narrow:     c.Query("layout") == "narrow",
+	}
+	var fileName string
 	body, err := inTurn(c, d.anonymous.costly, func() ([]byte, error) {
 		result, err := comparisonOf(c, d.studies.Of(r, x))
 		if err != nil {
 			return nil, err
 		}
+		fileName = view.FileName(result, format)
 		var body bytes.Buffer
 		if err := view.Write(c.Request.Context(), &body, result, format); err != nil {
 			return nil, err
@@ -55,6 +65,7 @@ func (d *daemon) getComparison(c *gin.Context) error {
 	}
 	c.Header("Vary", "Accept-Encoding")
 	c.Header("Content-Type", contentType)
+	c.Header("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": fileName}))
 	c.Header("Content-Security-Policy", "sandbox; default-src 'none'")
 	c.Header("Access-Control-Allow-Origin", "*")
 	c.Header("Cache-Control", cacheNever)
@@ -79,11 +90,16 @@ func comparisonOf(c *gin.Context, stored compare.Stored) (compare.Result, error)
 	case "words":
 		return stored.ParticularWords(ctx, c.Query("region"))
 	case "word":
+		if c.Query("format") == "svg" { // which shows no neighbours, and must not wait for them
+			return stored.RatesOf(ctx, c.Query("q"))
+		}
 		return stored.WordOf(ctx, c.Query("q"), dim)
+	case "spellings":
+		return compare.SpellingsOf(c.Query("q")), nil
 	case "cloud":
 		return stored.CloudOf(ctx, c.Query("region"), dim)
 	default:
-		return nil, fault.NotFound.Errorf("there is no such comparison; choose lexical, semantic, words, word or cloud")
+		return nil, fault.NotFound.Errorf("there is no such comparison; choose lexical, semantic, words, word, cloud or spellings")
 	}
 }
 

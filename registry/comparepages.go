@@ -13,7 +13,7 @@ import (
 	"github.com/ingeotec/acervo/registry/web"
 )
 
-// maxLocated bounds a text on the site, where each distinct token costs a query.
+// maxLocated bounds the different tokens of a text on the site, where each may cost a query.
 const maxLocated = 3000
 
 var errTextTooLong = fault.TooLarge.Errorf("the text is too long for this page; paste a few pages of it")
@@ -99,7 +99,7 @@ func affinitiesPage(ctx context.Context, asked web.Comparing, stored compare.Sto
 }
 
 func locate(ctx context.Context, stored compare.Stored, query string) (*compare.Location, error) {
-	text, err := compare.ReadText(strings.NewReader(query))
+	text, err := compare.ReadText(strings.NewReader(strings.ToValidUTF8(query, " ")))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -28,7 +30,9 @@ func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context
 	if len(pictures) > 0 {
 		formats, picture.value = append(formats, "svg"), pictures[0]
 	}
+	var from string
 	if len(pictures) > 1 {
+		cmd.Flags().StringVar(&from, "region", "", "with --format svg, draw the distances from the region with this `CODE`")
 		cmd.Flags().Var(picture, "picture", "what --format svg draws")
 	}
 	format := formatFlag(cmd, formats...)
@@ -36,6 +40,9 @@ func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context
 		ctx := cmd.Context()
 		if cmd.Flags().Changed("picture") && *format != "svg" {
 			return usageError(cmd, errors.New("--picture needs --format svg"))
+		}
+		if from != "" && *format != "svg" {
+			return usageError(cmd, errors.New("--region needs --format svg"))
 		}
 		source, err := a.source(ctx, args[len(args)-1])
 		if err != nil {
@@ -46,10 +53,13 @@ func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context
 			return err
 		}
 		if *format == "csv" { // which has no place for it
-			sayLeftOut(result, a.say)
+			sayOmissions(source, result, a.say)
 		}
 		if *format != "text" {
-			view := compare.View{Collection: source.Collection(), Picture: picture.value}
+			view := compare.View{Collection: source.Collection(), Picture: picture.value, From: from}
+			if r, ok := source.(*client.Release); ok {
+				view.Release = r.Manifest.Release
+			}
 			return view.Write(ctx, a.stdout, result, *format)
 		}
 		a.printComparison(result, args[len(args)-1], source)
@@ -72,22 +82,64 @@ func (a *app) printComparison(result compare.Result, name string, source release
 		rows = append(rows, row)
 	}
 	a.printColumns(rows)
-	sayLeftOut(result, a.printf)
+	sayOmissions(source, result, a.printf)
 	switch r := result.(type) {
+	case *compare.Matrix:
+		a.printNearest(r)
 	case *compare.Location:
 		a.printAdvice(r, name, source)
 	case *compare.Word:
-		if r.Dim != 0 && !r.HasNeighbours() {
-			a.printf("Too few regions' models have this word for it to have neighbours here.")
+		a.printWordNotes(r)
+	case *compare.Particular:
+		a.printOddities(r)
+	}
+}
+
+func (a *app) printNearest(m *compare.Matrix) {
+	rows := [][]string{{"region", "nearest"}}
+	for _, region := range m.Regions {
+		var nearest []string
+		for _, other := range m.Nearest(region) {
+			nearest = append(nearest, fmt.Sprintf("%s %.3g", other.Region, other.Distance))
+		}
+		rows = append(rows, []string{region, strings.Join(nearest, ", ")})
+	}
+	a.printf("")
+	a.printColumns(rows)
+}
+
+func (a *app) printOddities(p *compare.Particular) {
+	var said []compare.Reason
+	for _, word := range p.Words {
+		if reason := compare.OddityOf(word.Token); reason != "" && !slices.Contains(said, reason) {
+			said = append(said, reason)
+			a.printf("%s: %s", words.Line(word.Token), reason)
 		}
 	}
 }
 
-func sayLeftOut(result compare.Result, say func(string, ...any)) {
-	if m, ok := result.(*compare.Matrix); ok {
-		for _, l := range m.LeftOut {
-			say("%s is left out: its model has only %s, of %s.", l.Region, words.Count(l.SharedTokens, "shared token"), humanize.Comma(int64(m.SharedTokens)))
+// sayOmissions names the regions that a result says nothing of.
+func sayOmissions(source release.Source, result compare.Result, say func(string, ...any)) {
+	var absent []string
+	lacking := "a vocabulary"
+	switch r := result.(type) {
+	case *compare.Matrix:
+		for _, l := range r.LeftOut {
+			say("%s is left out: its model has only %s, of %s.", l.Region, words.Count(l.SharedTokens, "shared token"), humanize.Comma(int64(r.SharedTokens)))
 		}
+		absent = r.NotCompared
+		if r.Method == compare.Semantic {
+			lacking = "word vectors"
+		}
+	case *compare.Location:
+		absent = r.NotCompared
+	case *compare.Word:
+		absent = r.NotCompared
+	case *compare.Particular:
+		absent = r.NotCompared
+	}
+	if len(absent) > 0 {
+		say("Not compared, for lack of %s: %s.", lacking, compare.View{Collection: source.Collection()}.Names(absent))
 	}
 }
 

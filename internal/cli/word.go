@@ -30,11 +30,24 @@ func (a *app) wordCommand() *cobra.Command {
 	})
 }
 
+func (a *app) printWordNotes(w *compare.Word) {
+	if w.Typed != w.Token {
+		a.printf("%q is counted as %q.", w.Typed, w.Token)
+	}
+	for _, reason := range w.Reasons {
+		a.printf("%s", reason)
+	}
+	if w.Dim != 0 && !w.HasNeighbours() {
+		a.printf("Too few regions' models have this word for it to have neighbours here.")
+	}
+}
+
 func (a *app) locateCommand() *cobra.Command {
 	return a.comparing(&cobra.Command{
 		Use:   "locate TEXT|FILE SOURCE",
-		Short: "Rank the regions by how well they fit a text, and name the model to download",
-		Long: "Rank the regions by how well they fit a text, and name the model to download.\n" +
+		Short: "Say which region a text is from, if it tells, and name the model to download",
+		Long: "Say which region a text is from, if it tells, and name the model to download.\n" +
+			"When no region stands out, that is the model which pools them all.\n" +
 			"The text is read from standard input if it is -. It never leaves this machine.",
 		Example: "  acervo locate 'qué onda wey, vamos por unos tacos' latest\n  acervo locate messages.txt latest",
 		Args:    takes(2, 2),
@@ -65,8 +78,15 @@ func (a *app) textOf(ctx context.Context, arg string) (text compare.Text, err er
 
 func (a *app) printAdvice(l *compare.Location, name string, source release.Source) {
 	c := source.Collection()
-	region, _ := c.Region(l.Regions[0].Region)
-	a.printf("\n%s fits best, by %d of the text's %d tokens.", region.Label(""), l.Known, l.Tokens)
+	switch {
+	case l.Foreign:
+		a.printf("\nThe text does not seem to be in this collection's language.")
+	case l.Answer == nil:
+		a.printf("\nNo region stands out: the text has too few words that are much more common in one than in the others.")
+	default:
+		region, _ := c.Region(*l.Answer)
+		a.printf("\n%s fits best, by %d of the text's %d tokens.", region.Label(""), l.Known, l.Tokens)
+	}
 	if l.Model == nil {
 		return
 	}
@@ -75,7 +95,9 @@ func (a *app) printAdvice(l *compare.Location, name string, source release.Sourc
 		a.printf("The model for it is %s, which %s does not have.", l.Model.Path, name)
 		return
 	}
-	if model.Region != region.Code {
+	if l.Answer == nil {
+		a.printf("Take the model that pools all the regions.")
+	} else if model.Region != *l.Answer {
 		a.printf("%s has no model of that region, so take the one that pools them all.", name)
 	}
 	if model.Source != "" {

@@ -47,7 +47,7 @@ func run(ctx context.Context, o order, store func(next func() (compare.Part, err
 	if err := cmp.Or(inErr, outErr); err != nil {
 		return err
 	}
-	if err := startHumbly(cmd); err != nil {
+	if err := startAtLowPriority(cmd); err != nil {
 		return err
 	}
 	_ = gob.NewEncoder(stdin).Encode(o) // if the process is gone, its reports will say so
@@ -56,7 +56,8 @@ func run(ctx context.Context, o order, store func(next func() (compare.Part, err
 	reports := gob.NewDecoder(stdout)
 	err = store(func() (compare.Part, error) {
 		var r report
-		switch broken = reports.Decode(&r) != nil; {
+		broken = reports.Decode(&r) != nil
+		switch {
 		case broken:
 			return r.Part, io.ErrUnexpectedEOF
 		case r.Failure != "":
@@ -67,7 +68,8 @@ func run(ctx context.Context, o order, store func(next func() (compare.Part, err
 		return r.Part, nil
 	})
 	cancel()
-	if exit := cmd.Wait(); broken {
+	exit := cmd.Wait()
+	if broken {
 		return fmt.Errorf("its process ended early, perhaps for lack of memory: %w: %.2000s", cmp.Or(exit, err), &stderr)
 	}
 	return err

@@ -12,9 +12,9 @@ import (
 // niceness leaves a study about a tenth of a core that anything else wants.
 const niceness = 10
 
-// startHumbly starts a process that gives way for the processor and, on Linux,
-// is the first to go when memory runs out. Neither is worth failing for.
-func startHumbly(cmd *exec.Cmd) error {
+// startAtLowPriority starts a process that yields the processor to others
+// and, on Linux, is killed first when memory runs out. It runs even if neither can be set.
+func startAtLowPriority(cmd *exec.Cmd) error {
 	// Linux gives each thread its own priority; only a group's covers them all.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func startHumbly(cmd *exec.Cmd) error {
+func startAtLowPriority(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.BELOW_NORMAL_PRIORITY_CLASS}
 	return cmd.Start()
 }

@@ -8,7 +8,6 @@
 package studies
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -32,6 +31,7 @@ const (
 	vectorQueue     = "compare-vectors"
 )
 
+// quiet is how long publishing must have paused before studies start unasked.
 const quiet = 15 * time.Minute
 
 // A Service is a jobs.Service.
@@ -44,7 +44,7 @@ type Service struct {
 // Of returns the comparisons of a release's artifacts that are not withdrawn.
 // Asking for one that is not there starts it, and gives compare.ErrPending.
 func (s *Service) Of(r *catalog.Release, x *signing.Index) compare.Stored {
-	return compare.Stored{Source: listingOf(r, x), Shelf: func(ctx context.Context, plan compare.Plan, from string) (compare.Part, error) {
+	findPart := func(ctx context.Context, plan compare.Plan, from string) (compare.Part, error) {
 		part, err := s.Catalog.StudyPart(ctx, plan.Key(), from)
 		if errors.Is(err, compare.ErrPending) {
 			if err := s.Catalog.Enqueue(ctx, jobFor(r, plan)); err != nil {
@@ -52,7 +52,8 @@ func (s *Service) Of(r *catalog.Release, x *signing.Index) compare.Stored {
 			}
 		}
 		return part, err
-	}}
+	}
+	return compare.Stored{Source: listingOf(r, x), FindPart: findPart}
 }
 
 type studyJob struct {
@@ -87,35 +88,40 @@ func (j studyJob) InsertOpts() river.InsertOpts {
 	return opts
 }
 
-// A tendJob follows each change of a collection.
-type tendJob struct {
+// A refreshJob follows each change of a collection.
+type refreshJob struct {
 	Collection string `json:"collection"`
 }
 
-func (tendJob) Kind() string                 { return "tend-studies" }
-func (tendJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: vocabularyQueue} }
+// Kind is stored with queued jobs, so it cannot follow the type's name.
+func (refreshJob) Kind() string                 { return "tend-studies" }
+func (refreshJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: vocabularyQueue} }
 
 // Register implements jobs.Service.
 func (s *Service) Register(config *river.Config) {
 	config.Queues[vocabularyQueue] = river.QueueConfig{MaxWorkers: 1}
 	config.Queues[vectorQueue] = river.QueueConfig{MaxWorkers: 1}
 	river.AddWorker(config.Workers, &studyWorker{Service: s})
-	river.AddWorker(config.Workers, river.WorkFunc(s.tend))
+	river.AddWorker(config.Workers, river.WorkFunc(s.refresh))
 }
 
 // AfterChange implements jobs.Service.
 func (s *Service) AfterChange(collection string) []river.InsertManyParams {
-	return []river.InsertManyParams{{Args: tendJob{collection}}}
+	return []river.InsertManyParams{{Args: refreshJob{collection}}}
 }
 
-// tend drops what a withdrawal took the ground from, and in a quiet time starts
-// the studies that the latest release's pages open with.
-func (s *Service) tend(ctx context.Context, job *river.Job[tendJob]) error {
+// refresh removes the studies that read a file which has since been withdrawn.
+// Once publishing has paused, it starts those that the latest release's pages need first.
+func (s *Service) refresh(ctx context.Context, job *river.Job[refreshJob]) error {
 	if err := s.Catalog.RemoveWithdrawnStudies(ctx); err != nil {
 		return err
 	}
-	if busy, err := s.Catalog.PublishedWithin(ctx, quiet); err != nil || busy {
-		return cmp.Or(err, river.JobSnooze(quiet))
+	busy, err := s.Catalog.PublishedWithin(ctx, quiet)
+	if err != nil {
+		return err
+	}
+	if busy {
+		return river.JobSnooze(quiet)
 	}
 	r, x, err := s.Catalog.Resolve(ctx, job.Args.Collection, release.Latest)
 	if errors.Is(err, fault.NotFound) {

@@ -56,7 +56,21 @@ func (c Comparing) link(base, name string, query []string) string {
 	return u.String()
 }
 
-// Rate rounds a rate per million to about three digits.
+// A Picture is a result's SVG, with a layout for phones and a link to save it.
+type Picture struct{ Wide, Narrow, Alt string }
+
+// Picture returns the picture of a result in the API.
+func (c Comparing) Picture(alt, name string, query ...string) Picture {
+	query = append(query, "format", "svg")
+	return Picture{Wide: c.Data(name, query...), Narrow: c.Data(name, append(query, "layout", "narrow")...), Alt: alt}
+}
+
+// Names lists regions by their names in a language.
+func (c Comparing) Names(language string, codes []string) string {
+	return compare.View{Collection: c.Definition, Language: language}.Names(codes)
+}
+
+// Rate rounds a rate or a distance to about three digits.
 func (Comparing) Rate(rate float64) float64 {
 	scale := 1.0
 	if rate > 0 {
@@ -75,6 +89,9 @@ type Status struct{ Err error }
 
 // Pending reports whether the result is being computed.
 func (s Status) Pending() bool { return errors.Is(s.Err, compare.ErrPending) }
+
+// Is reports whether the error is of the named class.
+func (s Status) Is(class string) bool { return s.Err != nil && fault.Of(s.Err).Name == class }
 
 // Unexpected returns an error that is not for the page to explain.
 func (s Status) Unexpected() error {
@@ -118,6 +135,9 @@ type ParticularWords struct {
 // Template implements Page.
 func (ParticularWords) Template() string { return "particular.html" }
 
+// Oddity explains a token that nobody would have typed so.
+func (ParticularWords) Oddity(token string) compare.Reason { return compare.OddityOf(token) }
+
 // Word is a word's page. It may have rates while the neighbours are pending.
 type Word struct {
 	Comparing
@@ -127,6 +147,22 @@ type Word struct {
 
 // Template implements Page.
 func (Word) Template() string { return "word.html" }
+
+// Parts lists the tokens of a query that is several.
+func (w Word) Parts() []string {
+	if several, ok := errors.AsType[*compare.SeveralTokens](w.Err); ok {
+		return several.Tokens
+	}
+	return nil
+}
+
+// Oddity explains a token that was asked for as it stands, though nobody would have typed it so.
+func (w Word) Oddity() compare.Reason {
+	if len(w.Result.Reasons) > 0 {
+		return ""
+	}
+	return compare.OddityOf(w.Result.Token)
+}
 
 // Users lists the regions that use the word, by its rate. Those that give it no neighbours come last.
 func (w Word) Users() []compare.Usage {
@@ -165,8 +201,13 @@ func (l Location) Pull() []render.Snippet {
 	return l.Fetches([]release.Artifact{a}, pull.FilterOf(a.Cell).Flags())[:1]
 }
 
-// Percent gives a probability in tenths of a percent.
-func (Location) Percent(probability float64) float64 { return math.Round(1000*probability) / 10 }
+// Leading lists the regions that any word speaks for.
+func (l Location) Leading() []compare.Fit {
+	return slices.DeleteFunc(slices.Clone(l.Result.Regions), func(f compare.Fit) bool { return len(f.Evidence) == 0 })
+}
+
+// Percent gives a probability as a whole percentage, since it is no more exact than that.
+func (Location) Percent(probability float64) int { return int(math.Round(100 * probability)) }
 
 // Cloud is the page of a region's cloud of words, which its script fetches.
 type Cloud struct {

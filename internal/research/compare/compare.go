@@ -58,6 +58,16 @@ func codesOf(artifacts []release.Artifact) (codes []string) {
 	return codes
 }
 
+// notCompared lists the regions of a collection that a comparison had no file of.
+func notCompared(c *collection.Collection, compared []string) (codes []string) {
+	for _, region := range c.Regions {
+		if region.Code != collection.All && !slices.Contains(compared, region.Code) {
+			codes = append(codes, region.Code)
+		}
+	}
+	return codes
+}
+
 // pick finds a region's artifact by a code that a person typed.
 func pick(artifacts []release.Artifact, code, what string) (release.Artifact, error) {
 	for _, a := range artifacts {

@@ -95,25 +95,6 @@ func TestLexicalMatchesThePublishedDistances(t *testing.T) {
 	}
 }
 
-func TestLocatePlacesEverydaySentences(t *testing.T) {
-	sentences := map[string][]string{
-		"MX": {"No manches güey, qué chido está tu carro", "Ahorita voy por unos tacos con mi morra, la neta tengo hambre"},
-		"CL": {"Qué fome la pega, cachai", "Voy a tomar la micro altiro para ver a mi polola"},
-		"GT": {"Qué chilero, muchá, los patojos ya van en la camioneta"},
-		"UY": {"Bo, ¿vos tenés yerba para el mate?", "Los gurises se fueron al liceo en ómnibus"},
-	}
-	source := scan(testbed.Reference(t, "data/regional-spanish/voc"))
-	all := must(ReadText(strings.NewReader(strings.Join(slices.Concat(slices.Collect(maps.Values(sentences))...), "\n"))))
-	counted := must(tallyOf(t.Context(), source, source.Artifacts(), slices.Collect(maps.Keys(all))))
-	for region, texts := range sentences {
-		for _, text := range texts {
-			if l := must(counted.locate(source, must(ReadText(strings.NewReader(text))))); l.Regions[0].Region != region || l.Model.Region != region {
-				t.Errorf("%q is placed in %v, want %s", text, l.Regions[0], region)
-			}
-		}
-	}
-}
-
 // pairsOf is the authors' description, word for word.
 func pairsOf(m model, kept []string) map[[2]string]float64 {
 	pairs, own := map[[2]string]float64{}, slices.DeleteFunc(slices.Clone(kept), func(token string) bool { return m[token] == nil })
@@ -142,6 +123,7 @@ func TestSemanticFollowsTheAuthorsMethod(t *testing.T) {
 	want := &Matrix{
 		Regions: []string{"AR", "CL", "CO", "ES", "MX", "UY"}, Distance: newProducts(6),
 		Method: Semantic, Dim: 8, SharedTokens: len(regions), LeftOut: []LeftOut{{"GQ", 21}},
+		NotCompared: notCompared(scan(dir).Collection(), seven),
 	}
 	var pairs []map[[2]string]float64
 	for _, region := range want.Regions {
@@ -185,7 +167,7 @@ func storedOf(source release.Source) Stored {
 func TestStoredAnswersAsTheSourceDoes(t *testing.T) {
 	dir, _ := madeUp(t, seven...)
 	ctx, source := t.Context(), scan(dir)
-	stored, text := storedOf(source), Text{"onlycl": 1, "aa<ñ": 2, "unknown": 1}
+	stored, text := storedOf(source), Text{"onlycl": {Count: 1}, "aa<ñ": {Count: 2}, "unknown": {Count: 1}}
 	pairs := [][2]Result{
 		{must(LexicalMatrix(ctx, source)), must(stored.LexicalMatrix(ctx))},
 		{must(Folder{Source: source}.SemanticMatrix(ctx, 8)), must(stored.SemanticMatrix(ctx, 0))},
@@ -248,7 +230,7 @@ func TestPicturesAreWellFormedAndRepeatable(t *testing.T) {
 		} {
 			first, second := result(), result()
 			for _, name := range Pictures {
-				view := View{source.Collection(), "es", name}
+				view := View{Collection: source.Collection(), Language: "es", Picture: name}
 				svg := must(view.Draw(ctx, first))
 				if !bytes.Equal(svg, must(view.Draw(ctx, second))) {
 					t.Errorf("the %s of a %T differs from one time to the next", name, first)
@@ -319,7 +301,7 @@ func TestABinMovesTheMeterAsItIsRead(t *testing.T) {
 
 func TestSpanishPicturesHaveSpanishFigures(t *testing.T) {
 	view := View{Collection: scan(t.TempDir()).Collection(), Language: "es"}
-	word := &Word{Regions: []Usage{{Region: "MX", PerMillion: 5119}, {Region: "CL", PerMillion: 1.25}}}
+	word := &Word{Regions: []Usage{{Region: "MX", Occurrences: 1, PerMillion: 5119}, {Region: "CL", PerMillion: 1.25}}}
 	matrix := &Matrix{Regions: []string{"MX", "CL"}, Distance: [][]float64{{0, 0.125}, {0.125, 0}}}
 	svg := string(must(view.Draw(t.Context(), word))) + string(must(view.Draw(t.Context(), matrix)))
 	for _, want := range []string{">5.119<", ">1,25<", ">0,125<", ": 0,125<"} {

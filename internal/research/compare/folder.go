@@ -26,10 +26,14 @@ func (f Folder) SemanticMatrix(ctx context.Context, dim int) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	return remembered(f.Source, Study{Method: Semantic, Dim: dim}, func() (*Matrix, error) {
-		defer f.watch(m, m.regions...)()
+	matrix, err := remembered(f.Source, Study{Method: Semantic, Dim: dim}, func() (*Matrix, error) {
+		defer f.showProgress(m, m.regions...)()
 		return m.semanticMatrix(ctx)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return matrix.in(f.Source), nil
 }
 
 // CloudOf projects a region's model. The region may be ALL.
@@ -39,31 +43,22 @@ func (f Folder) CloudOf(ctx context.Context, region string, dim int) (*Cloud, er
 		return nil, err
 	}
 	return remembered(f.Source, Study{Clouds, dim, region}, func() (*Cloud, error) {
-		defer f.watch(m, a)()
+		defer f.showProgress(m, a)()
 		return m.cloud(ctx, a)
 	})
 }
 
-// WordOf looks a word up in every vocabulary, and in the models if there are any.
+// WordOf looks a word up in every vocabulary and model that there is.
 func (f Folder) WordOf(ctx context.Context, query string, dim int) (*Word, error) {
-	artifacts, err := vocabularies(f.Source, 1)
+	artifacts, _ := vocabularies(f.Source, 0)
+	t, err := tallyOf(ctx, f.Source, artifacts, SpellingsOf(query).Tokens)
 	if err != nil {
 		return nil, err
 	}
-	t, err := tallyOf(ctx, f.Source, artifacts, spellings(query))
-	if err != nil {
-		return nil, err
-	}
-	w, err := t.word(query)
-	if err != nil || dim == 0 && len(dimsOf(f.Source)) == 0 {
-		return w, err
-	}
-	m, err := modelsOf(f.Source, dim)
-	if err != nil {
-		return nil, err
-	}
-	defer f.watch(m, m.regions...)()
-	return w, m.addNeighbours(ctx, w)
+	return t.word(f.Source, query, dim, func(m *models, token string) ([][]Neighbour, error) {
+		defer f.showProgress(m, m.regions...)()
+		return m.neighboursByRegion(ctx, token)
+	})
 }
 
 // remembered returns what compute gave, for as long as none of the study's
@@ -73,7 +68,8 @@ func remembered[T Result](source release.Source, study Study, compute func() (T,
 	if err != nil {
 		return result, err
 	}
-	// The cache takes one stamp, and sees that no later write could share it: the latest.
+	// The cache keeps nothing whose file changed so recently that a further write
+	// could leave the same stamp. It checks one stamp, so it is given the latest.
 	key, name, latest := plan.Key().String(), "", stamp.Stamp{}
 	for _, a := range plan.Inputs {
 		info, err := os.Stat(a.Source)
@@ -97,9 +93,9 @@ func remembered[T Result](source release.Source, study Study, compute func() (T,
 	return result, err
 }
 
-// watch shows a bar until done is called. Every region's model is read once
+// showProgress shows a bar until done is called. Every region's model is read once
 // for the shared tokens, and some again for their vectors.
-func (f Folder) watch(m *models, again ...release.Artifact) (done func()) {
+func (f Folder) showProgress(m *models, again ...release.Artifact) (done func()) {
 	display := progress.New(f.Progress)
 	bar := display.Bar("comparing", release.TotalSize(m.regions)+release.TotalSize(again))
 	m.meter = bar

@@ -47,6 +47,9 @@ type totals struct {
 	Region                 string
 	Documents, Occurrences int64
 	Unlisted               int64 // an estimate of the occurrences of tokens too rare to be listed
+
+	// Half of the occurrences of words are of those with at least CommonRate, and an eighth of those below RareRate.
+	CommonRate, RareRate float64
 }
 
 type count struct {
@@ -58,6 +61,7 @@ type count struct {
 type reading struct {
 	keep      func(token string) bool // nil keeps every token
 	documents bool                    // each region's number of them, which only sound weights give
+	rates     bool                    // CommonRate and RareRate
 }
 
 func wholeLexicon(ctx context.Context, source release.Source, least int, want reading) (*lexicon, error) {
@@ -71,33 +75,46 @@ func wholeLexicon(ctx context.Context, source release.Source, least int, want re
 func readLexicon(ctx context.Context, source release.Source, artifacts []release.Artifact, want reading) (*lexicon, error) {
 	l := &lexicon{tokens: newNumbering(), regions: make([]counts, len(artifacts))}
 	return l, inParallel(ctx, artifacts, func(ctx context.Context, i int) error {
-		return release.Read(ctx, source, artifacts[i], func(r release.File) (err error) {
-			region := counts{totals: totals{Region: artifacts[i].Region}}
-			var profile fit.Profile
-			batch := make([]vocabulary.Entry, 0, 512)
-			flush := func() {
-				region.batches, batch = append(region.batches, l.number(batch)), batch[:0]
-			}
-			add := func(e vocabulary.Entry) {
-				profile.Add(e, false)
-				region.Occurrences += e.Occurrences
-				if want.keep == nil || want.keep(e.Token) {
-					if batch = append(batch, e); len(batch) == cap(batch) {
-						flush()
-					}
-				}
-			}
-			if want.documents {
-				region.Documents, err = vocabulary.Each(r, add)
-			} else {
-				err = vocabulary.Counts(r, add)
-			}
-			flush()
-			region.Unlisted = profile.Total - region.Occurrences
-			l.regions[i] = region
+		return release.Read(ctx, source, artifacts[i], func(file release.File) (err error) {
+			l.regions[i], err = l.readRegion(file, artifacts[i].Region, want)
 			return err
 		})
 	})
+}
+
+func (l *lexicon) readRegion(file release.File, code string, want reading) (region counts, err error) {
+	region.Region = code
+	var profile fit.Profile
+	var words spectrum
+	batch := make([]vocabulary.Entry, 0, 512)
+	flush := func() {
+		region.batches = append(region.batches, l.number(batch))
+		batch = batch[:0]
+	}
+	add := func(e vocabulary.Entry) {
+		profile.Add(e, false)
+		region.Occurrences += e.Occurrences
+		if want.rates && isWord(e.Token) {
+			words.add(e.Occurrences)
+		}
+		if want.keep == nil || want.keep(e.Token) {
+			batch = append(batch, e)
+		}
+		if len(batch) == cap(batch) {
+			flush()
+		}
+	}
+	if want.documents {
+		region.Documents, err = vocabulary.Each(file, add)
+	} else {
+		err = vocabulary.Counts(file, add)
+	}
+	flush()
+	region.Unlisted = profile.Total - region.Occurrences
+	total := float64(max(1, region.Occurrences))
+	region.CommonRate = words.countBelow(1.0/2) / total
+	region.RareRate = words.countBelow(1.0/8) / total
+	return region, err
 }
 
 // number turns entries into rows, and adds their new tokens to the lexicon.
@@ -121,16 +138,28 @@ type tally struct {
 	occurrences map[string][]int64 // by token, then as regions; none for a token that no region lists
 }
 
+func (t tally) codes() []string {
+	codes := make([]string, len(t.regions))
+	for i, region := range t.regions {
+		codes[i] = region.Region
+	}
+	return codes
+}
+
 // tallyOf reads the vocabularies for some tokens.
 func tallyOf(ctx context.Context, source release.Source, artifacts []release.Artifact, tokens []string) (tally, error) {
 	wanted := map[string]bool{}
 	for _, token := range tokens {
 		wanted[token] = true
 	}
-	l, err := readLexicon(ctx, source, artifacts, reading{keep: func(token string) bool { return wanted[token] }})
+	l, err := readLexicon(ctx, source, artifacts, reading{rates: true, keep: func(token string) bool { return wanted[token] }})
 	if err != nil {
 		return tally{}, err
 	}
+	return l.tally(), nil
+}
+
+func (l *lexicon) tally() tally {
 	t := tally{occurrences: map[string][]int64{}}
 	for n := range l.tokens.len() {
 		t.occurrences[l.tokens.at(n)] = make([]int64, len(l.regions))
@@ -141,7 +170,7 @@ func tallyOf(ctx context.Context, source release.Source, artifacts []release.Art
 			t.occurrences[l.tokens.at(row.token)][i] += row.occurrences
 		}
 	}
-	return t, nil
+	return t
 }
 
 func perMillion(count, total int64) float64 { return 1e6 * float64(count) / float64(max(1, total)) }

@@ -1,65 +1,34 @@
 package compare
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"maps"
-	"math"
 	"slices"
-	"sort"
-	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/format/token"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/research/fit"
 )
 
-// A Text counts the tokens of some text, as the corpus would have them.
-type Text map[string]int64
-
-const maxLine = 64 << 20
-
-// ReadText counts the tokens of a text, which may be gzipped, line by line.
-func ReadText(r io.Reader) (Text, error) {
-	text, lines := Text{}, bufio.NewScanner(table.Text(r))
-	lines.Buffer(nil, maxLine)
-	for n := 1; lines.Scan(); n++ {
-		if !utf8.Valid(lines.Bytes()) {
-			return nil, fault.Invalid.Errorf("line %d is not UTF-8; save the text in that encoding", n)
-		}
-		for _, word := range token.Split(lines.Text()) {
-			text[word]++
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return nil, fault.TooLarge.Errorf("a line is longer than %s; break it up", humanize.IBytes(maxLine))
-	}
-	return text, lines.Err()
-}
-
-// A Location ranks the regions by how well their vocabularies fit a text.
+// A Location says which region a text is from, if the text tells.
 type Location struct {
-	Tokens  int64  `json:"tokens"`
-	Known   int64  `json:"known_tokens"` // those that some region lists; the rest tell nothing
-	Regions []Fit  `json:"regions"`
-	Model   *Model `json:"model,omitempty"`
+	Answer      *string  `json:"answer"`                   // a region's code
+	Foreign     bool     `json:"other_language,omitempty"` // the text is not in the collection's language
+	Tokens      int64    `json:"tokens"`
+	Known       int64    `json:"known_tokens"` // those that some region lists
+	Regions     []Fit    `json:"regions"`      // the likeliest first
+	NotCompared []string `json:"not_compared,omitempty"`
+	Model       *Model   `json:"model,omitempty"` // of the answer, or else of ALL
 }
 
 // A Fit says how well one region fits.
 type Fit struct {
 	Region      string   `json:"region"`
-	Probability float64  `json:"probability"` // were the text from one of these regions, each as likely beforehand
+	Probability float64  `json:"probability"` // if the text is from one of the regions compared
 	Score       float64  `json:"score"`       // the mean natural logarithm of a known token's probability
-	Evidence    []string `json:"evidence"`    // the tokens that most favour this region
+	Evidence    []string `json:"evidence"`    // the words that most favour this region, as they were typed
 }
 
 // A Model is the artifact to download.
@@ -69,9 +38,7 @@ type Model struct {
 	Present bool   `json:"present"` // in the source, and not only expected by its collection
 }
 
-const maxEvidence = 4
-
-// Locate ranks a source's regions for a text.
+// Locate weighs a text against the vocabularies of a source's regions.
 func Locate(ctx context.Context, source release.Source, text Text) (*Location, error) {
 	artifacts, err := vocabularies(source, 2)
 	if err != nil {
@@ -81,54 +48,65 @@ func Locate(ctx context.Context, source release.Source, text Text) (*Location, e
 	if err != nil {
 		return nil, err
 	}
-	return t.locate(source, text)
+	return t.locate(source, text), nil
 }
 
-func (t tally) profiles() []fit.Profile {
+func (t tally) locate(source release.Source, text Text) *Location {
+	l := &Location{NotCompared: notCompared(source.Collection(), t.codes())}
+	for token, use := range text {
+		l.Tokens += use.Count
+		if t.occurrences[token] != nil {
+			l.Known += use.Count
+		}
+	}
+
+	words := text.words()
+	l.Foreign = t.isForeign(source.Collection(), words)
+	if l.Foreign {
+		words = nil // English is commoner in Canada's tweets, but is no Canadian Spanish
+	}
+	weighed := t.weigh(words)
+	probabilities := weighed.probabilities()
+	scores := t.scores(text)
+	for i, region := range t.regions {
+		l.Regions = append(l.Regions, Fit{
+			Region:      region.Region,
+			Probability: probabilities[i],
+			Score:       scores[i] / float64(max(1, l.Known)),
+			Evidence:    weighed.regions[i].strongest.tokens(),
+		})
+	}
+	slices.SortStableFunc(l.Regions, func(a, b Fit) int {
+		return cmp.Or(cmp.Compare(b.Probability, a.Probability), cmp.Compare(b.Score, a.Score))
+	})
+
+	best := l.Regions[0]
+	if best.Probability > leastProbability && weighed.suffices(slices.Index(t.codes(), best.Region)) {
+		l.Answer = &best.Region
+		l.Model = modelFor(source, best.Region)
+	} else {
+		l.Model = modelFor(source, collection.All)
+	}
+	return l
+}
+
+// scores gives each region's log-likelihood of the text's known tokens. It is
+// reported, but decides nothing: it grows with length, and with a topic's words.
+func (t tally) scores(text Text) []float64 {
 	profiles := make([]fit.Profile, len(t.regions))
 	for i, region := range t.regions {
-		profiles[i] = fit.Profile{Region: region.Region, Total: region.Occurrences + region.Unlisted, Counts: map[string]int64{}}
-		for word, occurrences := range t.occurrences {
-			if occurrences[i] > 0 {
-				profiles[i].Counts[word] = occurrences[i]
-			}
+		profiles[i] = fit.Profile{Total: region.Occurrences + region.Unlisted, Counts: map[string]int64{}}
+	}
+	sums := make([]float64, len(t.regions))
+	for _, token := range slices.Sorted(maps.Keys(text)) {
+		for i, count := range t.occurrences[token] {
+			profiles[i].Counts[token] = count
+		}
+		for i, score := range fit.Scores(profiles, token) {
+			sums[i] += float64(text[token].Count) * score
 		}
 	}
-	return profiles
-}
-
-func (t tally) locate(source release.Source, text Text) (*Location, error) {
-	l, profiles := new(Location), t.profiles()
-	sums, evidence := make([]float64, len(profiles)), make([]ranking, len(profiles))
-	for _, word := range slices.Sorted(maps.Keys(text)) {
-		l.Tokens += text[word]
-		scores := fit.Scores(profiles, word)
-		if scores == nil {
-			continue
-		}
-		l.Known += text[word]
-		times, usual := float64(text[word]), slices.Sorted(slices.Values(scores))[(len(scores)-1)/2]
-		for i, score := range scores {
-			sums[i] += times * score
-			if score-usual > math.Ln2 && profiles[i].Counts[word] > 0 {
-				evidence[i].offer(word, times*(usual-score), maxEvidence)
-			}
-		}
-	}
-	if l.Known == 0 {
-		return nil, fault.Rejected.Errorf("no region's vocabulary lists any word of the text; give a longer one, in the collection's language")
-	}
-
-	best, total := slices.Max(sums), 0.0
-	for _, sum := range sums {
-		total += math.Exp(sum - best)
-	}
-	for i, sum := range sums {
-		l.Regions = append(l.Regions, Fit{profiles[i].Region, math.Exp(sum-best) / total, sum / float64(l.Known), evidence[i].tokens()})
-	}
-	slices.SortStableFunc(l.Regions, func(a, b Fit) int { return cmp.Compare(b.Score, a.Score) })
-	l.Model = modelFor(source, l.Regions[0].Region)
-	return l, nil
+	return sums
 }
 
 // modelFor prefers the region's own model to ALL's, and one that the source
@@ -151,27 +129,4 @@ func modelFor(source release.Source, best string) *Model {
 		return nil
 	}
 	return &models[max(0, slices.IndexFunc(models, func(m Model) bool { return m.Present }))]
-}
-
-// A ranking keeps the tokens with the lowest figures, in order. Ties go to the earlier.
-type ranking []ranked
-
-type ranked struct {
-	token  string
-	figure float64
-}
-
-func (r *ranking) offer(token string, figure float64, limit int) {
-	at := sort.Search(len(*r), func(i int) bool { return (*r)[i].figure > figure })
-	if at < limit {
-		*r = slices.Insert(*r, at, ranked{token, figure})[:min(limit, len(*r)+1)]
-	}
-}
-
-func (r ranking) tokens() []string {
-	tokens := make([]string, len(r))
-	for i := range r {
-		tokens[i] = r[i].token
-	}
-	return tokens
 }

@@ -6,12 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/research/compare/nearest"
-	"github.com/ingeotec/acervo/internal/research/compare/picture"
-	"github.com/ingeotec/acervo/internal/research/compare/umap"
 )
 
 // A Matrix holds the cosine distance between each two regions.
@@ -19,6 +15,8 @@ type Matrix struct {
 	Regions  []string    `json:"regions"`
 	Distance [][]float64 `json:"distance"`
 	Method   Method      `json:"method"`
+
+	NotCompared []string `json:"not_compared,omitempty"` // the regions that have no file to compare
 
 	// Of a semantic comparison only.
 	Dim          int       `json:"dim,omitempty"`
@@ -30,6 +28,45 @@ type Matrix struct {
 type LeftOut struct {
 	Region       string `json:"region"`
 	SharedTokens int    `json:"shared_tokens"`
+}
+
+// in names the regions of a source that the matrix lacks. That is no part of
+// a stored result, which releases with different definitions may share.
+func (m *Matrix) in(source release.Source) *Matrix {
+	read := slices.Clone(m.Regions)
+	for _, region := range m.LeftOut {
+		read = append(read, region.Region)
+	}
+	m.NotCompared = notCompared(source.Collection(), read)
+	return m
+}
+
+// A Distance is another region's, from a given one.
+type Distance struct {
+	Region   string
+	Distance float64
+}
+
+// From lists the other regions by their distance from one, the nearest first.
+// It returns nil for a region that the matrix lacks.
+func (m *Matrix) From(region string) (others []Distance) {
+	from := slices.Index(m.Regions, region)
+	if from < 0 {
+		return nil
+	}
+	for i, distance := range m.Distance[from] {
+		if i != from {
+			others = append(others, Distance{m.Regions[i], distance})
+		}
+	}
+	slices.SortStableFunc(others, func(a, b Distance) int { return cmp.Compare(a.Distance, b.Distance) })
+	return others
+}
+
+// Nearest returns the first few of From.
+func (m *Matrix) Nearest(region string) []Distance {
+	others := m.From(region)
+	return others[:min(regionNeighbours, len(others))]
 }
 
 // products holds the dot product of regions i and j at [i][j], for j up to i.
@@ -63,7 +100,7 @@ func LexicalMatrix(ctx context.Context, source release.Source) (*Matrix, error) 
 	if err != nil {
 		return nil, err
 	}
-	return l.matrix(), nil
+	return l.matrix().in(source), nil
 }
 
 func (l *lexicon) matrix() *Matrix {
@@ -93,32 +130,11 @@ const regionNeighbours = 3
 // graph links each region to its nearest.
 func (m *Matrix) graph() nearest.Graph {
 	g := nearest.Graph{K: min(regionNeighbours, len(m.Regions)-1)}
-	for i, row := range m.Distance {
-		var others []nearest.Neighbour
-		for j, distance := range row {
-			if j != i {
-				others = append(others, nearest.Neighbour{Index: int32(j), Distance: float32(distance)})
-			}
+	for _, region := range m.Regions {
+		for _, other := range m.Nearest(region) {
+			index := int32(slices.Index(m.Regions, other.Region))
+			g.Neighbours = append(g.Neighbours, nearest.Neighbour{Index: index, Distance: float32(other.Distance)})
 		}
-		slices.SortStableFunc(others, func(a, b nearest.Neighbour) int { return cmp.Compare(a.Distance, b.Distance) })
-		g.Neighbours = append(g.Neighbours, others[:g.K]...)
 	}
 	return g
-}
-
-// project places a graph's points by a projection in two dimensions, and colours them by one in three.
-func project(ctx context.Context, g nearest.Graph) ([]picture.Dot, error) {
-	var flat, solid []umap.Point
-	var both errgroup.Group
-	both.Go(func() (err error) { flat, err = umap.Project(ctx, g, 2); return err })
-	both.Go(func() (err error) { solid, err = umap.Project(ctx, g, 3); return err })
-	if err := both.Wait(); err != nil {
-		return nil, err
-	}
-	round := func(x float32) float32 { return float32(math.Round(float64(x)*1000) / 1000) }
-	dots := make([]picture.Dot, len(flat))
-	for i, colour := range picture.Colours(solid) {
-		dots[i] = picture.Dot{X: round(flat[i].X), Y: round(flat[i].Y), Colour: colour}
-	}
-	return dots, nil
 }

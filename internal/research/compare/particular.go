@@ -13,6 +13,8 @@ import (
 type Particular struct {
 	Region string           `json:"region"`
 	Words  []ParticularWord `json:"words"`
+
+	NotCompared []string `json:"not_compared,omitempty"` // the regions that have no vocabulary
 }
 
 // A ParticularWord is scored by documents, so that repeating it in one counts for nothing.
@@ -42,7 +44,10 @@ func ParticularWords(ctx context.Context, source release.Source, region string, 
 	if err != nil {
 		return nil, err
 	}
-	return l.particular(l.regions[slices.Index(codesOf(artifacts), own.Region)], limit), nil
+	codes := codesOf(artifacts)
+	p := l.particular(l.regions[slices.Index(codes, own.Region)], limit)
+	p.NotCompared = notCompared(source.Collection(), codes)
+	return p, nil
 }
 
 // vocabularyOf finds a region's vocabulary among those to compare it with.
@@ -86,5 +91,5 @@ func (l *lexicon) particular(here counts, limit int) *Particular {
 	slices.SortFunc(words, func(a, b ParticularWord) int {
 		return cmp.Or(cmp.Compare(b.LogOdds, a.LogOdds), cmp.Compare(a.Token, b.Token))
 	})
-	return &Particular{here.Region, words[:min(limit, len(words))]}
+	return &Particular{Region: here.Region, Words: words[:min(limit, len(words))]}
 }

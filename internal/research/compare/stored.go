@@ -13,16 +13,16 @@ import (
 // ErrPending says that a study has been asked for, and is not done yet.
 var ErrPending = fault.Busy.Errorf("the comparison is still being computed; ask again shortly")
 
-// A Shelf keeps the parts of studies. It returns a study's first part whose
-// name, byte by byte, is not before from, or else a part with no name.
-// It returns ErrPending for a study that it does not have yet.
-type Shelf func(ctx context.Context, plan Plan, from string) (Part, error)
+// A PartFinder returns a study's first part whose name, byte by byte, is not
+// before from. If there is none, it returns a part with no name. For a study
+// that is not done it returns ErrPending.
+type PartFinder func(ctx context.Context, plan Plan, from string) (Part, error)
 
-// Stored answers from a shelf what the package's functions, and Folder, work
-// out from a source. It opens no artifact.
+// Stored gives the results of this package's functions, and of Folder's
+// methods, from the parts of finished studies. It opens no artifact.
 type Stored struct {
-	Source release.Source
-	Shelf  Shelf
+	Source   release.Source
+	FindPart PartFinder
 }
 
 func (s Stored) load(ctx context.Context, study Study, name string, value any) error {
@@ -30,7 +30,7 @@ func (s Stored) load(ctx context.Context, study Study, name string, value any) e
 	if err != nil {
 		return err
 	}
-	part, err := s.Shelf(ctx, plan, name)
+	part, err := s.FindPart(ctx, plan, name)
 	if err != nil {
 		return err
 	}
@@ -43,29 +43,43 @@ func (s Stored) load(ctx context.Context, study Study, name string, value any) e
 // Ready returns nil once a study is done, and loads none of it.
 func (s Stored) Ready(ctx context.Context, study Study) error {
 	plan, err := study.Plan(s.Source)
-	if err == nil {
-		_, err = s.Shelf(ctx, plan, "\xff") // after every name
+	if err != nil {
+		return err
 	}
+	_, err = s.FindPart(ctx, plan, "\xff") // after every name
 	return err
 }
 
-// lookUp returns what a study holds for a token, or the zero value.
-func lookUp[T any](ctx context.Context, shelf Shelf, plan Plan, token string) (value T, err error) {
-	part, err := shelf(ctx, plan, tokenPages+token)
-	if err != nil || !strings.HasPrefix(part.Name, tokenPages) {
-		return value, err
+// lookUp returns what a study holds for those of the tokens that it has. It loads no part twice.
+func lookUp[T any](ctx context.Context, s Stored, study Study, tokens ...string) (map[string]T, error) {
+	plan, err := study.Plan(s.Source)
+	if err != nil {
+		return nil, err
 	}
-	var p page[T]
-	if err := part.decode(&p); err != nil {
-		return value, err
+	found := map[string]T{}
+	var run tokenRun[T]
+	for _, token := range slices.Sorted(slices.Values(tokens)) {
+		if len(run.Tokens) == 0 || token > run.Tokens[len(run.Tokens)-1] {
+			part, err := s.FindPart(ctx, plan, tokenRunPart+token)
+			if err != nil {
+				return nil, err
+			}
+			if !strings.HasPrefix(part.Name, tokenRunPart) {
+				break // past the study's last token
+			}
+			run = tokenRun[T]{}
+			if err := part.decode(&run); err != nil {
+				return nil, err
+			}
+		}
+		if i, ok := slices.BinarySearch(run.Tokens, token); ok {
+			found[token] = run.Values[i]
+		}
 	}
-	if i, ok := slices.BinarySearch(p.Tokens, token); ok {
-		value = p.Values[i]
-	}
-	return value, nil
+	return found, nil
 }
 
-// LexicalMatrix is the function of that name.
+// LexicalMatrix compares the regions by the number of documents that hold each token.
 func (s Stored) LexicalMatrix(ctx context.Context) (*Matrix, error) {
 	if _, err := vocabularies(s.Source, 2); err != nil {
 		return nil, err
@@ -73,7 +87,8 @@ func (s Stored) LexicalMatrix(ctx context.Context) (*Matrix, error) {
 	return s.matrix(ctx, Study{Method: Lexical})
 }
 
-// SemanticMatrix is as for a Folder.
+// SemanticMatrix compares the regions by which words their models put next to
+// which. Here and below, dim 0 is the default dimension.
 func (s Stored) SemanticMatrix(ctx context.Context, dim int) (*Matrix, error) {
 	if _, err := comparableModels(s.Source, dim); err != nil {
 		return nil, err
@@ -83,30 +98,32 @@ func (s Stored) SemanticMatrix(ctx context.Context, dim int) (*Matrix, error) {
 
 func (s Stored) matrix(ctx context.Context, study Study) (*Matrix, error) {
 	var stored storedMatrix
-	err := s.load(ctx, study, matrixPart, &stored)
-	if stored.Refusal != "" {
-		err = fault.Invalid.Errorf("%s", stored.Refusal)
+	if err := s.load(ctx, study, matrixPart, &stored); err != nil {
+		return nil, err
 	}
-	return stored.Matrix, err
+	if stored.Refusal != "" {
+		return nil, fault.Invalid.Errorf("%s", stored.Refusal)
+	}
+	return stored.Matrix.in(s.Source), nil
 }
 
-// ParticularWords is the function of that name, with maxParticular for a limit.
+// ParticularWords returns up to maxParticular of a region's words, the most particular first.
 func (s Stored) ParticularWords(ctx context.Context, region string) (*Particular, error) {
-	_, own, err := vocabularyOf(s.Source, region)
+	artifacts, own, err := vocabularyOf(s.Source, region)
 	if err != nil {
 		return nil, err
 	}
-	p := &Particular{Words: []ParticularWord{}}
+	p := &Particular{Words: []ParticularWord{}, NotCompared: notCompared(s.Source.Collection(), codesOf(artifacts))}
 	return p, s.load(ctx, Study{Method: Lexical}, particularPart+own.Region, p)
 }
 
-// CloudOf is as for a Folder.
+// CloudOf returns the projection of a region's model. The region may be ALL.
 func (s Stored) CloudOf(ctx context.Context, region string, dim int) (*Cloud, error) {
 	cloud := new(Cloud)
 	return cloud, s.load(ctx, Study{Clouds, dim, region}, cloudPart, cloud)
 }
 
-// Locate is the function of that name. It costs a part for each distinct token.
+// Locate weighs a text against the regions' vocabularies. It may load a part for each different token.
 func (s Stored) Locate(ctx context.Context, text Text) (*Location, error) {
 	if _, err := vocabularies(s.Source, 2); err != nil {
 		return nil, err
@@ -115,53 +132,49 @@ func (s Stored) Locate(ctx context.Context, text Text) (*Location, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.locate(s.Source, text)
+	return t.locate(s.Source, text), nil
 }
 
-func (s Stored) tally(ctx context.Context, tokens []string) (tally, error) {
-	t := tally{occurrences: map[string][]int64{}}
-	plan, err := Study{Method: Lexical}.Plan(s.Source)
-	if err != nil {
+// tally is empty if the source has no vocabulary.
+func (s Stored) tally(ctx context.Context, tokens []string) (t tally, err error) {
+	if artifacts, _ := vocabularies(s.Source, 0); len(artifacts) == 0 {
+		return t, nil
+	}
+	study := Study{Method: Lexical}
+	if err := s.load(ctx, study, totalsPart, &t.regions); err != nil {
 		return t, err
 	}
-	if err := s.load(ctx, plan.Study, totalsPart, &t.regions); err != nil {
-		return t, err
-	}
-	for _, token := range tokens {
-		occurrences, err := lookUp[[]int64](ctx, s.Shelf, plan, token)
-		if err != nil {
-			return t, err
-		}
-		if occurrences != nil {
-			t.occurrences[token] = occurrences
-		}
-	}
-	return t, nil
+	t.occurrences, err = lookUp[[]int64](ctx, s, study, tokens...)
+	return t, err
 }
 
-// WordOf is as for a Folder, except that only a shared token has
+// WordOf looks a word up in every vocabulary and model. Only a shared token has
 // neighbours. If those alone cannot be had, the rates come with the error.
 func (s Stored) WordOf(ctx context.Context, query string, dim int) (*Word, error) {
-	t, err := s.tally(ctx, spellings(query))
+	t, err := s.tally(ctx, SpellingsOf(query).Tokens)
 	if err != nil {
 		return nil, err
 	}
-	w, err := t.word(query)
-	if err != nil || dim == 0 && len(dimsOf(s.Source)) == 0 {
-		return w, err
-	}
-	plan, err := Study{Method: Semantic, Dim: dim}.Plan(s.Source)
-	if err != nil {
-		return w, err
-	}
-	w.Dim = plan.Dim
-	lists, err := lookUp[[][]storedNeighbour](ctx, s.Shelf, plan, w.Token)
-	for i, list := range lists {
-		if usage := w.usageIn(plan.Inputs[i].Region); usage != nil {
-			for _, n := range list {
-				usage.Neighbours = append(usage.Neighbours, Neighbour{n.Token, float64(n.Distance) / distanceSteps})
+	return t.word(s.Source, query, dim, func(m *models, token string) ([][]Neighbour, error) {
+		found, err := lookUp[[][]storedNeighbour](ctx, s, Study{Method: Semantic, Dim: m.dim}, token)
+		lists := make([][]Neighbour, len(found[token]))
+		for i, stored := range found[token] {
+			for _, n := range stored {
+				lists[i] = append(lists[i], Neighbour{n.Token, float64(n.Distance) / distanceSteps})
 			}
 		}
+		return lists, err
+	})
+}
+
+// RatesOf looks a word up in the vocabularies alone, so it never waits for the models.
+func (s Stored) RatesOf(ctx context.Context, query string) (*Word, error) {
+	t, err := s.tally(ctx, SpellingsOf(query).Tokens)
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	if w := t.rates(s.Source.Collection(), query); w != nil {
+		return w, nil
+	}
+	return nil, unknownWord(query)
 }

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -36,16 +35,21 @@ type Study struct {
 	Region string `json:"region,omitempty"` // of a cloud
 }
 
-// studyVersion changes when the same inputs would give other parts.
-const studyVersion = 1
+// version changes when the same inputs would give other parts.
+func (m Method) version() int {
+	if m == Lexical {
+		return 2
+	}
+	return 1
+}
 
-// The parts. Those under tokenPages hold a run of tokens, and are named for the last.
+// The parts. Those under tokenRunPart hold a run of tokens, and are named for the last.
 const (
 	matrixPart     = "matrix"
 	totalsPart     = "totals"
 	cloudPart      = "cloud"
 	particularPart = "particular/"
-	tokenPages     = "token/"
+	tokenRunPart   = "token/"
 )
 
 // maxParticular is how many of a region's particular words a study keeps.
@@ -79,7 +83,7 @@ func (s Study) Plan(source release.Source) (Plan, error) {
 
 // Key names the plan's result. Releases that have the same inputs share it.
 func (p Plan) Key() digest.Digest {
-	text := fmt.Appendln(nil, studyVersion, p.Method, p.Dim, p.Region)
+	text := fmt.Appendln(nil, p.Method.version(), p.Method, p.Dim, p.Region)
 	for _, a := range p.Inputs {
 		text = fmt.Appendln(text, a.Region, a.Digest)
 	}
@@ -117,14 +121,15 @@ func studyCloud(ctx context.Context, source release.Source, s Study, w *partWrit
 	return w.write(cloudPart, cloud)
 }
 
-// A storedMatrix may say why there is none, which leaves the study's other parts good.
+// A storedMatrix holds a matrix, or the reason why the models give none. That
+// is no failure of the study, whose words still have their neighbours.
 type storedMatrix struct {
 	Matrix  *Matrix
 	Refusal string
 }
 
 func studyVocabularies(ctx context.Context, source release.Source, w *partWriter) error {
-	l, err := wholeLexicon(ctx, source, 1, reading{documents: true})
+	l, err := wholeLexicon(ctx, source, 1, reading{documents: true, rates: true})
 	if err != nil {
 		return err
 	}
@@ -145,7 +150,7 @@ func studyVocabularies(ctx context.Context, source release.Source, w *partWriter
 	for i, region := range l.regions {
 		left[i] = slices.SortedFunc(region.rows, func(a, b count) int { return places[a.token] - places[b.token] })
 	}
-	pages := pageWriter[[]int64]{w: w, size: 256}
+	runs := runWriter[[]int64]{w: w, size: 256}
 	for _, token := range sorted {
 		occurrences := make([]int64, len(left))
 		for i := range left {
@@ -153,11 +158,11 @@ func studyVocabularies(ctx context.Context, source release.Source, w *partWriter
 				occurrences[i] += left[i][0].occurrences
 			}
 		}
-		if err := pages.add(l.tokens.at(token), occurrences); err != nil {
+		if err := runs.add(l.tokens.at(token), occurrences); err != nil {
 			return err
 		}
 	}
-	return pages.flush()
+	return runs.flush()
 }
 
 // A storedNeighbour takes half the room of a Neighbour.
@@ -185,7 +190,7 @@ func studyModels(ctx context.Context, source release.Source, dim int, w *partWri
 	}
 	_ = w.write(matrixPart, stored)
 
-	pages := pageWriter[[][]storedNeighbour]{w: w, size: 32}
+	runs := runWriter[[][]storedNeighbour]{w: w, size: 32}
 	err = g.each(func(token int32, byRegion [][]nearest.Neighbour) error {
 		lists := make([][]storedNeighbour, len(byRegion))
 		for i, neighbours := range byRegion {
@@ -193,9 +198,12 @@ func studyModels(ctx context.Context, source release.Source, dim int, w *partWri
 				lists[i] = append(lists[i], storedNeighbour{g.tokens[n.Index], uint16(math.Round(float64(n.Distance) * distanceSteps))})
 			}
 		}
-		return pages.add(g.tokens[token], lists)
+		return runs.add(g.tokens[token], lists)
 	})
-	return cmp.Or(err, pages.flush())
+	if err != nil {
+		return err
+	}
+	return runs.flush()
 }
 
 // A partWriter remembers its first failure, and writes nothing after it.
@@ -211,7 +219,8 @@ func (w *partWriter) write(name string, value any) error {
 	}
 	var body bytes.Buffer
 	w.zip.Reset(&body)
-	if w.err = cmp.Or(gob.NewEncoder(w.zip).Encode(value), w.zip.Close()); w.err == nil {
+	w.err = errors.Join(gob.NewEncoder(w.zip).Encode(value), w.zip.Close())
+	if w.err == nil {
 		w.err = w.put(Part{name, body.Bytes()})
 	}
 	return w.err
@@ -225,30 +234,33 @@ func (p Part) decode(value any) error {
 	return gob.NewDecoder(r).Decode(value)
 }
 
-// A page holds something for each of a run of tokens, in their order.
-type page[T any] struct {
+// A tokenRun holds a value for each of some consecutive tokens, in their order.
+type tokenRun[T any] struct {
 	Tokens []string
 	Values []T
 }
 
-type pageWriter[T any] struct {
+// A runWriter writes a part for every size tokens.
+type runWriter[T any] struct {
 	w    *partWriter
 	size int
-	page page[T]
+	run  tokenRun[T]
 }
 
-func (p *pageWriter[T]) add(token string, value T) error {
-	p.page = page[T]{append(p.page.Tokens, token), append(p.page.Values, value)}
-	if len(p.page.Tokens) < p.size {
+func (r *runWriter[T]) add(token string, value T) error {
+	r.run.Tokens = append(r.run.Tokens, token)
+	r.run.Values = append(r.run.Values, value)
+	if len(r.run.Tokens) < r.size {
 		return nil
 	}
-	return p.flush()
+	return r.flush()
 }
 
-func (p *pageWriter[T]) flush() error {
-	full := p.page
-	if p.page = (page[T]{}); len(full.Tokens) == 0 {
-		return p.w.err
+func (r *runWriter[T]) flush() error {
+	run := r.run
+	r.run = tokenRun[T]{}
+	if len(run.Tokens) == 0 {
+		return r.w.err
 	}
-	return p.w.write(tokenPages+full.Tokens[len(full.Tokens)-1], full)
+	return r.w.write(tokenRunPart+run.Tokens[len(run.Tokens)-1], run)
 }

@@ -71,9 +71,11 @@ func (w *Word) Table() render.Table {
 		for i, n := range u.Neighbours {
 			tokens[i] = n.Token
 		}
-		t.Rows = append(t.Rows, []render.Entry{
-			render.Text(u.Region), render.Text(fmt.Sprint(u.Occurrences)), rate(u.PerMillion), render.Text(strings.Join(tokens, " ")),
-		})
+		occurrences, perMillion := render.Text(fmt.Sprint(u.Occurrences)), rate(u.PerMillion)
+		if u.NoVocabulary {
+			occurrences, perMillion = render.Text(""), render.Text("")
+		}
+		t.Rows = append(t.Rows, []render.Entry{render.Text(u.Region), occurrences, perMillion, render.Text(strings.Join(tokens, " "))})
 	}
 	return t
 }
@@ -85,6 +87,15 @@ func (l *Location) Table() render.Table {
 		t.Rows = append(t.Rows, []render.Entry{
 			render.Text(f.Region), decimals(3, f.Probability), decimals(3, f.Score), render.Text(strings.Join(f.Evidence, " ")),
 		})
+	}
+	return t
+}
+
+// Table implements Result.
+func (s *Spellings) Table() render.Table {
+	t := newTable("token")
+	for _, token := range s.Tokens {
+		t.Rows = append(t.Rows, []render.Entry{render.Text(token)})
 	}
 	return t
 }

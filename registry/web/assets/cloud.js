@@ -19,7 +19,9 @@ async function showCloud() {
     return { middle: (sorted[skipped] + sorted.at(-1 - skipped)) / 2, span: 1.1 * (sorted.at(-1 - skipped) - sorted[skipped]) || 1 };
   });
   const whole = { x: xs.middle, y: ys.middle, zoom: 1 };
-  let view = { ...whole }, chosen = -1, labels = [], frame = 0;
+  let view = history.state?.view ?? { ...whole }, chosen = -1, labels = [], frame = 0, saving = 0;
+  // The view is kept in the browser's history, so that Back returns to it.
+  const save = () => history.replaceState({ view, word: tokens[chosen] }, "");
   const scale = () => view.zoom * Math.min(canvas.clientWidth / xs.span, canvas.clientHeight / ys.span);
   const channels = dots.map((dot) => [1, 3, 5].map((at) => parseInt(dot.colour.slice(at, at + 2), 16)));
   const pixels = new Uint32Array(Uint8Array.from(channels.flatMap((rgb) => [...rgb, 255])).buffer);
@@ -76,6 +78,8 @@ async function showCloud() {
   function redraw() {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(draw);
+    clearTimeout(saving); // browsers limit how often history may be written
+    saving = setTimeout(save, 200);
   }
   function move(dx, dy) {
     view.x -= dx / scale();
@@ -94,7 +98,7 @@ async function showCloud() {
     if (i >= 0) {
       const url = new URL(root.dataset.word, location.href);
       url.searchParams.set("q", tokens[i]);
-      output.replaceChildren(Object.assign(document.createElement("a"), { href: url, textContent: `${tokens[i]} →` }));
+      output.replaceChildren(Object.assign(document.createElement("a"), { href: url, textContent: `${tokens[i]} →`, onclick: save }));
     }
     redraw();
   }
@@ -104,13 +108,29 @@ async function showCloud() {
     const start = fold(input.value);
     options.replaceChildren(...tokens.filter((token) => start && token.startsWith(start)).slice(0, 10).map((token) => new Option(token)));
   };
-  form.onsubmit = (event) => {
+  // Only the daemon knows what the corpus makes of a word: "jajaja" is counted as "jaja".
+  async function find(typed) {
+    const url = new URL(root.dataset.spellings, location.href);
+    url.searchParams.set("q", typed);
+    const spellings = await fetch(url).then((reply) => reply.json()).catch(() => ({}));
+    const known = [...(spellings.tokens ?? []), typed, fold(typed)].find((token) => tokens.includes(token));
+    return tokens.indexOf(known);
+  }
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    choose(tokens.indexOf(tokens.includes(input.value) ? input.value : fold(input.value)));
-    if (chosen >= 0) view = { ...dots[chosen], zoom: Math.max(view.zoom, 2, Math.sqrt(dots.length) / 12) };
+    const found = await find(input.value);
+    if (found >= 0) {
+      view = { x: dots[found].x, y: dots[found].y, zoom: Math.max(view.zoom, 2, Math.sqrt(dots.length) / 12) };
+    }
+    choose(found);
   };
   for (const button of form.querySelectorAll("[data-zoom]")) {
-    button.onclick = () => (+button.dataset.zoom ? zoom(+button.dataset.zoom) : ((view = { ...whole }), redraw()));
+    button.onclick = () => {
+      const factor = Number(button.dataset.zoom);
+      if (factor) zoom(factor);
+      else view = { ...whole };
+      redraw();
+    };
   }
   canvas.onwheel = (event) => {
     event.preventDefault();
@@ -146,6 +166,7 @@ async function showCloud() {
     const label = labels.find(({ x, y, half }) => Math.abs(x - event.offsetX) < half && Math.abs(y - 7 - event.offsetY) < 13);
     if (label && travelled < 5) choose(label.i);
   };
+  if (history.state?.word) choose(tokens.indexOf(history.state.word));
   new ResizeObserver(redraw).observe(canvas);
 }
 

@@ -3,7 +3,13 @@ How the regions of this release differ in the words that they use, and in what t
 Dimensions of the word vectors: Dimensiones de los vectores de palabras
 This is being computed, once for everyone. With large models it takes some minutes.: Se está calculando, una sola vez para todos. Con modelos grandes tarda unos minutos.
 Reload the page to see it.: Vuelve a cargar la página para verlo.
-"This cannot be shown:": "No se puede mostrar:"
+This release does not have enough vocabularies or word vectors for this comparison.: Esta versión no tiene suficientes vocabularios o vectores de palabras para esta comparación.
+One of the files to compare cannot be read.: No se puede leer uno de los archivos que hay que comparar.
+This comparison could not be finished. Try again in ten minutes.: No se pudo terminar esta comparación. Vuelve a intentarlo en diez minutos.
+"Not compared, for lack of a vocabulary: %s.": "Sin comparar, por falta de vocabulario: %s."
+"Not compared, for lack of word vectors: %s.": "Sin comparar, por falta de vectores de palabras: %s."
+Save the picture: Guardar la imagen
+Open it at full size: Abrirla a tamaño completo
 
 # The matrices
 By vocabulary: Por vocabulario
@@ -14,8 +20,28 @@ Two regions are close when their models give each word the same neighbours.: Dos
 Heat map of the distances between the regions: Mapa de calor de las distancias entre las regiones
 Map on which similar regions have similar colours: Mapa en el que las regiones parecidas tienen colores parecidos
 Projection in which similar regions lie together: Proyección en la que las regiones parecidas quedan juntas
+Show the distances from it: Ver las distancias desde ella
+Each region's distance from %s: Distancia de cada región desde %s
+Cosine distance from %s: Distancia coseno desde %s
+Nearest regions: Regiones más cercanas
+Nearest, by cosine distance: Más cercanas, por distancia coseno
+
+# How the corpus counts words
+Counted as “%s”.: Se cuenta como «%s».
+Words stand as the corpus counts them.: Las palabras aparecen tal como las cuenta el corpus.
+Capitals are counted as small letters.: Las mayúsculas se cuentan como minúsculas.
+Accents are dropped, and ñ is counted as n.: Se quitan los acentos, y la ñ se cuenta como n.
+A run of one letter is cut to two.: Una letra repetida se deja en dos.
+An h or a j followed by two or more of a, e, i and itself is taken for a laugh, even inside a word.: Una h o una j seguida de dos o más letras entre a, e, i y ella misma se toma por una risa, incluso dentro de una palabra.
+Every number is counted as 0.: Todos los números se cuentan como 0.
+Every hashtag is counted as _htag.: Todos los hashtags se cuentan como _htag.
+Every mention of a user is counted as _usr.: Todas las menciones de usuarios se cuentan como _usr.
+Every link is counted as _url.: Todos los enlaces se cuentan como _url.
+"The corpus counts this in parts. Choose one:": "El corpus lo cuenta por partes. Elige una:"
 
 # A word
+No region has this word. It may be misspelt, or too rare to be listed.: Ninguna región tiene esta palabra. Puede que esté mal escrita, o que sea demasiado rara para figurar.
+no vocabulary, so no rate: sin vocabulario no hay frecuencia
 Look up a word: Buscar una palabra
 Look up: Buscar
 Where it is used, and beside which other words.: Dónde se usa, y junto a qué otras palabras.
@@ -42,13 +68,21 @@ Paste a few sentences, and see whose vocabulary fits them best.: Pega unas frase
 Text: Texto
 Find its region: Buscar su región
 "%s fits best": "%s se ajusta mejor"
-Judged by %d of the text's %d tokens. A longer text gives a surer answer.: Según %d de los %d tokens del texto. Un texto más largo da una respuesta más segura.
+No region stands out: Ninguna región destaca
+"The text has too few words that are much more common in one region than in the others. Names do not count: they tell the topic, not the dialect.": "El texto tiene muy pocas palabras que sean mucho más comunes en una región que en las demás. Los nombres propios no cuentan: indican el tema, no el dialecto."
+This does not seem to be in the collection's language: No parece estar en el idioma de la colección
+Few of its words are common in these vocabularies, and many are rare or unknown.: Pocas de sus palabras son comunes en estos vocabularios, y muchas son raras o desconocidas.
+"Tokens read: %d. Listed in a vocabulary: %d.": "Tokens leídos: %d. Presentes en algún vocabulario: %d."
+A text from one of these may be taken for that of a region like it.: Un texto de alguna de ellas puede confundirse con el de una región parecida.
+No word of the text speaks for any other region.: Ninguna palabra del texto apunta a otra región.
+The text is too long for this page. Paste a few pages of it.: El texto es demasiado largo para esta página. Pega solo unas páginas.
+The model that pools all the regions is: El modelo que reúne todas las regiones es
 The model to download is: El modelo que conviene descargar es
 "The model for it is %s, which this release does not have.": "El modelo que le corresponde es %s, y esta versión no lo tiene."
 Probability: Probabilidad
 Words in its favour: Palabras a su favor
 "%.2f": "%.2f"
-"%.1f%%": "%.1f %%"
+"%d%%": "%d %%"
 
 # A cloud
 A region's cloud of words: La nube de palabras de una región

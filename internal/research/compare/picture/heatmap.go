@@ -9,20 +9,21 @@ import (
 // HeatMap draws the distances between regions, with similar regions side by
 // side. The scale is logarithmic, or one far region would leave the rest alike.
 func HeatMap(h Heading, regions []Region, distance [][]float64) []byte {
-	const legendWidth = 76
+	c := newCanvas(h)
 	codes := widest(regions, func(r Region) string { return r.Code })
-	left := margin + min(240, widest(regions, func(r Region) string { return r.Name })*0.92+codes+14)
-	cell := min(56, (width-left-legendWidth-margin)/float64(len(regions)))
-	side, first := cell*float64(len(regions)), top+codes+4
-	low, high := spread(distance)
-	shade := func(d float64) float64 { return share(math.Log(d), math.Log(low), math.Log(high)) }
+	left := c.margin + codes + 6
+	if !c.Narrow {
+		left = c.margin + min(240, widest(regions, func(r Region) string { return r.Name })*0.92+codes+14)
+	}
+	cell := min(56, (c.width-left-c.margin)/float64(len(regions)))
+	side, first := cell*float64(len(regions)), c.top+codes+4
+	scale := scaleOf(slices.Concat(distance...))
 
-	c := newCanvas(h, first+side+margin)
-	c.printf(`<g font-size="%.1f">`, min(textSize, cell*0.8))
+	c.printf(`<g font-size="%.1f">`, min(textSize, cell*0.92))
 	order := seriate(distance)
 	for row, i := range order {
 		middle := (float64(row) + 0.5) * cell
-		if regions[i].Name != regions[i].Code {
+		if !c.Narrow && regions[i].Name != regions[i].Code {
 			c.text(point{left - codes - 12, first + middle}, regions[i].Name, toLeft)
 		}
 		c.text(point{left - 6, first + middle}, regions[i].Code, toLeft, bold)
@@ -31,33 +32,53 @@ func HeatMap(h Heading, regions []Region, distance [][]float64) []byte {
 		c.printf(`</g>`)
 		for column, j := range order {
 			c.printf(`<rect x="%.2f" y="%.2f" width="%.2f" height="%.2[3]f" fill="%s"><title>%s, %s: %s</title></rect>`,
-				left+float64(column)*cell+0.4, first+float64(row)*cell+0.4, cell-0.8, blues(1-shade(distance[i][j])),
+				left+float64(column)*cell+0.4, first+float64(row)*cell+0.4, cell-0.8, scale.colour(distance[i][j]),
 				escape(regions[i].Code), escape(regions[j].Code), c.number(fmt.Sprintf("%.3g", distance[i][j])))
 		}
 	}
 	c.printf(`</g>`)
+	return c.finish(c.legend(scale, point{left, first + side + 14}))
+}
 
-	x, length := left+side+20, min(side, 320)
-	c.printf(`<linearGradient id="scale" x1="0" y1="1" x2="0" y2="0">`)
+// A distanceScale is logarithmic, from the least distance that is not zero to the greatest.
+type distanceScale struct{ low, high float64 }
+
+func scaleOf(distances []float64) distanceScale {
+	apart := slices.DeleteFunc(slices.Clone(distances), func(d float64) bool { return d <= 0 })
+	if len(apart) == 0 {
+		return distanceScale{1, 1}
+	}
+	return distanceScale{slices.Min(apart), slices.Max(apart)}
+}
+
+func (s distanceScale) share(distance float64) float64 {
+	return share(math.Log(distance), math.Log(s.low), math.Log(s.high))
+}
+
+// colour is darker for a shorter distance.
+func (s distanceScale) colour(distance float64) Colour { return blues(1 - s.share(distance)) }
+
+// legend draws a scale as a strip with figures below it, and returns where that ends.
+func (c *canvas) legend(scale distanceScale, corner point) (bottom float64) {
+	const thickness, labelRoom = 12, 40
+	length := min(400, c.width-corner.x-c.margin-labelRoom/2)
+	c.printf(`<linearGradient id="scale">`)
 	for step := 0.0; step <= 16; step++ {
 		c.printf(`<stop offset="%g" stop-color="%s"/>`, step/16, blues(1-step/16))
 	}
-	c.printf(`</linearGradient><rect x="%.1f" y="%.1f" width="14" height="%.1f" fill="url(#scale)" stroke="%s" stroke-width=".5"/>`, x, first, length, faint)
-	for _, tick := range ticks(low, high) {
-		y := first + length*(1-shade(tick))
-		c.line(point{x + 14, y}, point{x + 18, y}, faint, 0.75)
-		c.text(point{x + 22, y}, c.number(fmt.Sprintf("%.4g", tick)), `font-size="11"`)
+	c.printf(`</linearGradient><rect x="%.1f" y="%.1f" width="%.1f" height="%d" fill="url(#scale)" stroke="%s" stroke-width=".5"/>`,
+		corner.x, corner.y, length, thickness, faint)
+	y, last := corner.y+thickness, math.Inf(-1)
+	for _, tick := range ticks(scale.low, scale.high) {
+		x := corner.x + length*scale.share(tick)
+		if x-last < labelRoom {
+			continue
+		}
+		last = x
+		c.line(point{x, y}, point{x, y + 4}, faint, 0.75)
+		c.text(point{x, y + 13}, c.number(fmt.Sprintf("%.4g", tick)), `font-size="11"`, centred)
 	}
-	return c.finish()
-}
-
-// spread returns the least and the greatest distance that is not zero.
-func spread(distance [][]float64) (low, high float64) {
-	apart := slices.DeleteFunc(slices.Concat(distance...), func(d float64) bool { return d <= 0 })
-	if len(apart) == 0 {
-		return 1, 1
-	}
-	return slices.Min(apart), slices.Max(apart)
+	return y + 20
 }
 
 // ticks returns a few round numbers within a range.

@@ -22,41 +22,70 @@ func regionOf(c country, regions []Region) int {
 // Map draws the part of the world that holds the regions, each in its colour.
 // They must be OnMap.
 func Map(h Heading, regions []Region, colours []Colour) []byte {
+	c := newCanvas(h)
 	extent := extentOf(regions)
-	frame := frameFor(extent, 0)
-	c := newCanvas(h, frame.max.y+margin)
+	frame := c.frameFor(extent, 0)
 	c.world(frame, extent, regions, colours)
-	return c.finish()
+	return c.finish(frame.max.y)
 }
 
-// Rates draws a figure for each region as a bar, and on the map if they are OnMap.
+// Rates draws a rate for each region, the highest first and darkest.
 func Rates(h Heading, regions []Region, rates []float64) []byte {
-	const row, figure = 20, 44
 	highest := max(slices.Max(rates), math.SmallestNonzeroFloat64)
-	order, colours := make([]int, len(rates)), make([]Colour, len(rates))
+	colours := make([]Colour, len(rates))
 	for i, rate := range rates {
-		order[i], colours[i] = i, blues(0.04+0.96*rate/highest)
+		colours[i] = blues(0.04 + 0.96*rate/highest)
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(rates[j], rates[i]) })
+	return bars(h, regions, rates, colours, func(a, b float64) int { return cmp.Compare(b, a) })
+}
 
-	onMap, height := OnMap(regions), float64(row*len(regions))
-	left, label := float64(margin), func(r Region) string { return r.Name }
-	if onMap {
-		left, label, height = 600, func(r Region) string { return r.Code }, max(height, 520)
+// Distances draws each region's distance from one of them, the nearest first and darkest.
+func Distances(h Heading, regions []Region, distances []float64, from int) []byte {
+	scale := scaleOf(distances)
+	colours := make([]Colour, len(distances))
+	for i, distance := range distances {
+		colours[i] = scale.colour(distance)
 	}
-	c := newCanvas(h, top+height+margin)
-	if onMap {
-		c.world(box{point{margin, top}, point{left - 16, top + height}}, extentOf(regions), regions, colours)
+	colours[from] = Colour{0xd9, 0x7a, 0x4e} // an orange, which the scale lacks
+	return bars(h, regions, distances, colours, cmp.Compare)
+}
+
+// bars draws a bar for each region and, if they are OnMap, a map in the same
+// colours: beside the bars, or on a phone above them.
+func bars(h Heading, regions []Region, values []float64, colours []Colour, compare func(a, b float64) int) []byte {
+	const row, figure = 20, 50
+	c := newCanvas(h)
+	left, top, height := c.margin, c.top, float64(row*len(regions))
+	label := func(r Region) string { return r.Name }
+	if OnMap(regions) {
+		extent := extentOf(regions)
+		frame := c.frameFor(extent, 0)
+		if c.Narrow {
+			top = frame.max.y + 12
+		} else {
+			left, height = 600, max(height, 520)
+			frame.max = point{left - 16, top + height}
+			label = func(r Region) string { return r.Code }
+		}
+		c.world(frame, extent, regions, colours)
 	}
-	left += min(widest(regions, label), (width-left)/2) + 6
+
+	order := make([]int, len(values))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return compare(values[i], values[j]) })
+	highest := max(slices.Max(values), math.SmallestNonzeroFloat64)
+	left += min(0.92*widest(regions, label), (c.width-left)/2) + 6
 	for rank, i := range order {
-		y, length := top+(float64(rank)+0.5)*row, (width-margin-figure-left)*rates[i]/highest
+		y := top + (float64(rank)+0.5)*row
+		length := (c.width - c.margin - figure - left) * values[i] / highest
 		c.text(point{left - 6, y}, label(regions[i]), toLeft, bold, `font-size="11"`)
 		c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="13" fill="%s" stroke="%s" stroke-width=".4"><title>%s</title></rect>`,
 			left, y-6.5, length, colours[i], faint, escape(regions[i].Name))
-		c.text(point{left + length + 5, y}, c.number(Figure(rates[i])), subdued, `font-size="11"`)
+		c.text(point{left + length + 5, y}, c.number(Figure(values[i])), subdued, `font-size="11"`)
 	}
-	return c.finish()
+	return c.finish(top + height)
 }
 
 // Figure writes a rate with about three digits that matter.

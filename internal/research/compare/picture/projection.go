@@ -20,19 +20,20 @@ func (d Dot) point() point { return point{float64(d.X), float64(d.Y)} }
 // Projection draws each region as its dot, joined to the regions in near.
 // It has no axes, as those of a UMAP projection mean nothing.
 func Projection(h Heading, regions []Region, dots []Dot, near [][]int) []byte {
-	const radius, padding = 7, 56
+	const radius = 7
+	c := newCanvas(h)
+	padding := 0.07 * c.width
 	points := make([]point, len(dots))
 	for i, dot := range dots {
 		points[i] = dot.point()
 	}
-	frame := frameFor(boxOf(points), padding)
+	frame := c.frameFor(boxOf(points), padding)
 	s, onPage := sheet{frame: frame.grown(-4), reach: 200, marks: points}, fit(boxOf(points), frame.grown(-padding))
 	for i := range points {
 		points[i] = onPage(points[i])
 		s.taken = append(s.taken, boxAround(points[i], 2*radius, 2*radius))
 	}
 
-	c := newCanvas(h, frame.max.y+margin)
 	c.frame(frame)
 	for i, others := range near {
 		for _, j := range others {
@@ -44,16 +45,20 @@ func Projection(h Heading, regions []Region, dots []Dot, near [][]int) []byte {
 			p.x, p.y, radius, dots[i].Colour, escape(regions[i].Code))
 	}
 	for i, p := range points {
-		s.beside(c, p, radius, regions[i].Name)
+		label := regions[i].Name
+		if c.Narrow {
+			label = regions[i].Code
+		}
+		s.beside(c, p, radius, label)
 	}
-	return c.finish()
+	return c.finish(frame.max.y)
 }
 
-// frameFor returns a frame as wide as the page, with about the shape of what it is to hold.
-func frameFor(content box, padding float64) box {
-	const inner = width - 2*margin
+// frameFor returns a frame as wide as the picture, with about the shape of what it is to hold.
+func (c *canvas) frameFor(content box, padding float64) box {
+	inner := c.width - 2*c.margin
 	shape := min(1, max(0.4, content.height()/max(content.width(), 1e-6)))
-	return box{point{margin, top}, point{width - margin, top + (inner-2*padding)*shape + 2*padding}}
+	return box{point{c.margin, c.top}, point{c.width - c.margin, c.top + (inner-2*padding)*shape + 2*padding}}
 }
 
 func (c *canvas) frame(b box) {
@@ -71,7 +76,8 @@ func Cloud(h Heading, words []string, dots []Dot) []byte {
 	var extent box
 	extent.min.x, extent.max.x = bulk(xs, 0.002)
 	extent.min.y, extent.max.y = bulk(ys, 0.002)
-	frame := frameFor(extent, padding)
+	c := newCanvas(h)
+	frame := c.frameFor(extent, padding)
 	onPage := fit(extent, frame.grown(-padding))
 
 	// Dots of nearly one colour share a path, which makes the file a fifth of the size.
@@ -82,7 +88,6 @@ func Cloud(h Heading, words []string, dots []Dot) []byte {
 			paths[colour] = fmt.Appendf(paths[colour], "M%.0f %.0fh1", 10*p.x, 10*p.y)
 		}
 	}
-	c := newCanvas(h, frame.max.y+margin)
 	c.frame(frame)
 	c.printf(`<g transform="scale(.1)" fill="none" stroke-width="%d" stroke-linecap="round" stroke-opacity=".85">`, min(70, 10+int(1800/math.Sqrt(float64(len(dots))))))
 	for _, colour := range slices.Sorted(maps.Keys(paths)) {
@@ -100,7 +105,7 @@ func Cloud(h Heading, words []string, dots []Dot) []byte {
 			c.outlined(label.centre(), word, `font-size="11"`, centred)
 		}
 	}
-	return c.finish()
+	return c.finish(frame.max.y)
 }
 
 // legible leaves out emojis and signs, which a paper's fonts may lack.

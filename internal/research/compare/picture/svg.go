@@ -16,8 +16,10 @@ import (
 
 // A Heading stands above a picture.
 type Heading struct {
-	Title, Note  string
-	DecimalComma bool // its language writes 1.234,5
+	Title        string
+	Notes        []string // each starts a line
+	Narrow       bool     // the picture is laid out for a phone
+	DecimalComma bool     // its language writes 1.234,5
 }
 
 // A Region is drawn under its code and name, and on a map by its outline.
@@ -27,9 +29,8 @@ type Region struct {
 }
 
 const (
-	width  = 800
-	margin = 24
-	top    = 72 // below the heading
+	wideWidth   = 800
+	narrowWidth = 356
 
 	ink   = "#1f2328"
 	faint = "#59636e"
@@ -44,18 +45,43 @@ const (
 
 type canvas struct {
 	bytes.Buffer
-	decimalComma bool
+	Heading
+	width, margin float64
+	top           float64 // below the heading
 }
 
-func newCanvas(h Heading, height float64) *canvas {
-	c := &canvas{decimalComma: h.DecimalComma}
-	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %.0f" width="%[1]d" height="%.0[2]f" role="img" `+
-		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="%d" fill="%s">`, width, height, textSize, ink)
-	c.printf(`<title>%s</title><desc>%s</desc>`, escape(h.Title), escape(h.Note))
-	c.printf(`<rect width="%d" height="%.0f" fill="#fff"/>`, width, height)
-	c.text(point{margin, 28}, h.Title, `font-size="17"`, bold)
-	c.text(point{margin, 50}, h.Note, subdued)
+// newCanvas starts a picture with its heading.
+func newCanvas(h Heading) *canvas {
+	c := &canvas{Heading: h, width: wideWidth, margin: 24}
+	if h.Narrow {
+		c.width, c.margin = narrowWidth, 8
+	}
+	c.top = max(c.margin, 12)
+	c.paragraph(h.Title, 17, bold)
+	for _, note := range h.Notes {
+		c.paragraph(note, textSize, subdued)
+	}
+	c.top += 12
 	return c
+}
+
+// paragraph adds to the heading, in as many lines as it takes.
+func (c *canvas) paragraph(text string, size float64, attribute string) {
+	write := func(line string) {
+		c.text(point{c.margin, c.top + 0.7*size}, line, fmt.Sprintf(`font-size="%g"`, size), attribute)
+		c.top += 1.4 * size
+	}
+	var line string
+	for word := range strings.FieldsSeq(text) {
+		longer := strings.TrimSpace(line + " " + word)
+		// widthOf is generous, more than a whole line needs.
+		if line != "" && 0.92*widthOf(longer)*size/textSize > c.width-2*c.margin {
+			write(line)
+			longer = word
+		}
+		line = longer
+	}
+	write(line)
 }
 
 func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
@@ -64,7 +90,7 @@ var swapMarks = strings.NewReplacer(",", ".", ".", ",")
 
 // number takes a number as English writes it.
 func (c *canvas) number(text string) string {
-	if c.decimalComma {
+	if c.DecimalComma {
 		return swapMarks.Replace(text)
 	}
 	return text
@@ -86,9 +112,14 @@ func (c *canvas) line(from, to point, colour string, thickness float64) {
 	c.printf(`<path d="M%.1f %.1fL%.1f %.1f" stroke="%s" stroke-width="%g"/>`, from.x, from.y, to.x, to.y, colour, thickness)
 }
 
-func (c *canvas) finish() []byte {
-	c.printf("</svg>")
-	return c.Bytes()
+// finish returns the picture, given how far down it was drawn.
+func (c *canvas) finish(bottom float64) []byte {
+	height := bottom + c.margin
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %g %.0f" width="%[1]g" height="%.0[2]f" role="img" `+
+		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="%d" fill="%s">`+"\n", c.width, height, textSize, ink)
+	svg = fmt.Appendf(svg, "<title>%s</title><desc>%s</desc>\n", escape(c.Title), escape(strings.Join(c.Notes, " ")))
+	svg = fmt.Appendf(svg, `<rect width="%g" height="%.0f" fill="#fff"/>`+"\n", c.width, height)
+	return fmt.Appendf(svg, "%s</svg>\n", c.Bytes())
 }
 
 func escape(text string) string {
