@@ -161,13 +161,12 @@ paths:
       summary: A comparison of the release's regions
       description: The first request starts the work. docs/comparing.md gives each result's fields.
       parameters:
-        - {name: what, in: path, required: true, schema: {type: string, enum: [lexical, semantic, words, word, cloud, spellings]}}
-        - {name: region, in: query, description: "For words and cloud; for the picture of a matrix, the region to show distances from", schema: *string}
+        - {name: what, in: path, required: true, schema: {type: string, enum: [lexical, semantic, words, word, cloud]}}
+        - {name: region, in: query, description: For words and cloud, schema: *string}
         - {name: q, in: query, description: The word to look up, schema: *string}
         - {name: dim, in: query, description: Of the word vectors; by default the widest, schema: *integer}
         - {name: format, in: query, schema: {type: string, enum: [json, csv, svg]}}
         - {name: picture, in: query, description: For lexical and semantic, schema: {type: string, enum: [heatmap, projection, map]}}
-        - {name: layout, in: query, description: Of a picture; narrow suits a phone, schema: {type: string, enum: [wide, narrow]}}
         - {name: lang, in: query, description: Of a picture, schema: {type: string, enum: [en, es]}}
       responses:
         "200": {description: The result, content: {application/json: {schema: {type: object}}, text/csv: {}, image/svg+xml: {}}}
