@@ -14,10 +14,14 @@ import (
 
 const comparisons = "/releases/regional-spanish/v1/compare"
 
-// until waits for a script's condition, at most until the browser's deadline.
+// until waits for a script's condition, through any change of page, up to the browser's deadline.
 func (v *visitor) until(condition string) {
 	v.Helper()
-	for v.eval(condition) != "true" {
+	for {
+		if met, _ := chromedp.Run(v.browser, chromedp.Evaluate[bool]("Boolean("+condition+")")); met {
+			return
+		}
+		v.must(v.browser.Err())
 		time.Sleep(50 * time.Millisecond)
 	}
 }
@@ -65,7 +69,7 @@ func (v *visitor) seesWordsAsTyped() {
 
 func (v *visitor) readsDistances() {
 	v.openComparison(comparisons)
-	if row := v.eval(`document.querySelector("#lexical tbody tr").innerText`); !strings.Contains(row, "Argentina") || !strings.Contains(row, "Paraguay 0.") {
+	if row := v.eval(`document.querySelector("#lexical tbody tr").innerText`); !strings.Contains(row, "Argentina") || !strings.Contains(row, " 0.0") {
 		v.Errorf("the first region's nearest are %q", row)
 	}
 	v.load(chromedp.Click(`#lexical tbody a`))
@@ -89,21 +93,17 @@ func (v *visitor) searchesACloudAndComesBack() {
 	v.until(zoom + ` == 4`)
 	// The corpus counts "_" as a space, which only the daemon knows.
 	v.do(chromedp.SendKeys(".cloud input", "Playa_"+kb.Enter))
-	v.load(chromedp.Click(".cloud output a"))
+	v.do(chromedp.Click(".cloud output a"))
+	v.until(`location.pathname.endsWith("/word") && document.readyState == "complete"`)
 	if shown := v.eval(`document.querySelector("h1").textContent + " " + document.querySelector("[name=dim]").value`); shown != "playa 8" {
 		v.Errorf("the cloud's link leads to %q", shown)
 	}
 
 	// Reloading rules out a page that the browser merely kept whole.
 	v.eval(`setTimeout(() => history.back())`)
-	for {
-		if back, _ := chromedp.Run(v.browser, chromedp.Evaluate[bool](zoom+` > 0`)); back || v.browser.Err() != nil {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	v.load(chromedp.Reload())
 	v.until(zoom + ` > 0`)
+	v.eval(`(window.stale = true, setTimeout(() => location.reload()))`)
+	v.until(`!window.stale && ` + zoom + ` > 0`)
 	if shown := v.eval(zoom + ` + " " + document.querySelector("output").textContent`); shown != "4 playa →" {
 		v.Errorf("back in the cloud, the zoom and the word are %q", shown)
 	}

@@ -65,9 +65,14 @@ func (c Comparing) Picture(alt, name string, query ...string) Picture {
 	return Picture{Wide: c.Data(name, query...), Narrow: c.Data(name, append(query, "layout", "narrow")...), Alt: alt}
 }
 
-// Names lists regions by their names in a language.
-func (c Comparing) Names(language string, codes []string) string {
-	return compare.View{Collection: c.Definition, Language: language}.Names(codes)
+// ByName orders regions' codes by their names for the reader.
+func (c Comparing) ByName(codes []string) []string {
+	return byRegionName(c.Published, codes, func(code string) string { return code })
+}
+
+// Names lists regions by their names for the reader.
+func (c Comparing) Names(codes []string) string {
+	return compare.View{Collection: c.Definition, Language: c.Language.Code}.Names(c.ByName(codes))
 }
 
 // Rate rounds a rate or a distance to about three digits.

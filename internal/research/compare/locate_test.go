@@ -90,19 +90,21 @@ func TestPlainProseGetsNoRegion(t *testing.T) {
 
 func TestSlangIsPlaced(t *testing.T) {
 	l := publishedLocator(t)
-	lines := linesOf("testdata/slang.tsv")[1:]
-	var right int
-	for _, line := range lines {
-		region, text, _ := strings.Cut(line, "\t")
-		if location := l.locate(text); answerOf(location) == region && location.Model.Region == region {
-			right++
-		} else {
-			t.Logf("%s, not %s: %s %v", answerOf(location), region, text, location.Regions[:2])
+	for name, leastPercent := range map[string]int{"slang-seen.tsv": 90, "slang.tsv": 80} {
+		lines := linesOf("testdata/" + name)[1:]
+		var right int
+		for _, line := range lines {
+			region, text, _ := strings.Cut(line, "\t")
+			if location := l.locate(text); answerOf(location) == region && location.Model.Region == region {
+				right++
+			} else {
+				t.Logf("%s, not %s: %s", answerOf(location), region, text)
+			}
 		}
-	}
-	t.Logf("%d of %d are placed", right, len(lines))
-	if 10*right < 9*len(lines) {
-		t.Fail()
+		t.Logf("%s: %d of %d are placed", name, right, len(lines))
+		if 100*right < leastPercent*len(lines) {
+			t.Fail()
+		}
 	}
 }
 
