@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format"
 )
 
 var update = flag.Bool("update", false, "rewrite rules.md")
 
 const rulesPreface = `# Rules
 
-<!-- Generated from internal/check by: go test ./docs -update -->
+<!-- Generated from internal/check and internal/format by: go test ./docs -update -->
 
 Each finding names one of these rules. An error fails [` + "`check`" + `](checking.md), and stops ` + "`publish`" + ` unless it is waived
 with ` + "`--waive RULE:PATH=REASON`" + `. A warning fails only ` + "`check --strict`" + `.
@@ -23,7 +23,7 @@ with ` + "`--waive RULE:PATH=REASON`" + `. A warning fails only ` + "`check --st
 func TestRulesPageIsCurrent(t *testing.T) {
 	cell := strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`).Replace
 	page, group := rulesPreface, ""
-	for _, rule := range check.Rules() {
+	for _, rule := range format.All().Rules() {
 		if prefix, _, _ := strings.Cut(rule.ID, "/"); prefix != group {
 			group = prefix
 			page += fmt.Sprintf("\n## %s\n\n| rule | severity | meaning | cure |\n|---|---|---|---|\n", group)

@@ -3,6 +3,7 @@
 package publisher
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/base/local"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
@@ -21,6 +23,7 @@ import (
 type Publisher struct {
 	Catalog  *catalog.Catalog
 	Store    blob.Store
+	Formats  check.Formats
 	Services []jobs.Service // told of each change
 
 	sightings sightings
@@ -32,7 +35,7 @@ type Publisher struct {
 
 // AddCollection registers a definition. Releases already made keep their own.
 func (p *Publisher) AddCollection(ctx context.Context, c *collection.Collection) error {
-	if err := c.Validate(); err != nil {
+	if err := cmp.Or(c.Validate(), c.ValidateFormats(p.Formats.Names())); err != nil {
 		return fault.Invalid.Errorf("%w", err)
 	}
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {

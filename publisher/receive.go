@@ -61,10 +61,10 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 }
 
 func (p *Publisher) receive(ctx context.Context, draftID string, source check.Source, a release.Artifact, offset int64, body io.Reader, restoring bool) error {
-	subject := check.SubjectOf(source.Collection(), a)
+	subject := p.Formats.Subject(source.Collection(), a)
 	refusal := func(findings []release.Finding) error {
 		if restoring { // a doubt must not keep a published release from coming back whole
-			findings = check.Certain(findings)
+			findings = check.WithoutUnread(findings)
 		}
 		return draft.Refuse(findings)
 	}
@@ -81,7 +81,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if err := refusal(check.Screen(subject, head)); err != nil {
+		if err := refusal(p.Formats.Screen(subject, head)); err != nil {
 			return err
 		}
 		inspector := check.Start(ctx, source, a)

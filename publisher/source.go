@@ -45,6 +45,7 @@ type source struct {
 }
 
 func (s *source) Collection() *collection.Collection { return s.collection }
+func (s *source) Formats() check.Formats             { return s.publisher.Formats }
 func (s *source) Artifacts() []release.Artifact      { return s.artifacts }
 
 func (s *source) Open(ctx context.Context, a release.Artifact) (release.File, error) {
@@ -60,7 +61,7 @@ func (s *source) Open(ctx context.Context, a release.Artifact) (release.File, er
 var rereads = make(chan struct{}, 2)
 
 func (s *source) Inspection(ctx context.Context, a release.Artifact) (check.Inspection, error) {
-	catalog, subject := s.publisher.Catalog, check.SubjectOf(s.collection, a)
+	catalog, subject := s.publisher.Catalog, s.Formats().Subject(s.collection, a)
 	inspection, err := catalog.Inspection(ctx, a.Digest, subject)
 	if !errors.Is(err, fault.NotFound) {
 		return inspection, err

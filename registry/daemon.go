@@ -14,6 +14,8 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/local"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/publisher"
@@ -27,6 +29,7 @@ const shutdownGrace = 10 * time.Second
 
 // A daemon holds what the routes and the jobs work with.
 type daemon struct {
+	formats   check.Formats
 	settings  Settings
 	data      local.Folder
 	url       string // where it listens
@@ -56,7 +59,7 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 		return fault.Invalid.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
-	d := &daemon{settings: settings, data: data, log: log, metrics: newMetrics(), pages: newPageCache(), anonymous: newAnonymousWork()}
+	d := &daemon{formats: format.All(), settings: settings, data: data, log: log, metrics: newMetrics(), pages: newPageCache(), anonymous: newAnonymousWork()}
 	if d.url, err = data.Announce(listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}
@@ -99,7 +102,7 @@ func (d *daemon) run(ctx context.Context, listener net.Listener) error {
 
 // assemble builds the parts that stand on the catalog.
 func (d *daemon) assemble(ctx context.Context) error {
-	d.publisher = &publisher.Publisher{Catalog: d.catalog, Store: d.store, Data: d.data, Log: d.log}
+	d.publisher = &publisher.Publisher{Formats: d.formats, Catalog: d.catalog, Store: d.store, Data: d.data, Log: d.log}
 	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, History: d.publisher, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.syncer)
 	d.studies = &studies.Service{Catalog: d.catalog, URL: d.url, Log: d.log}

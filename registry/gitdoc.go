@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -38,7 +39,7 @@ func (d *daemon) getGitDoc(c *gin.Context) error {
 
 // gather collects what a page may say of a release.
 func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Index, base string) (*gitdoc.Release, error) {
-	p := &gitdoc.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base}}
+	p := &gitdoc.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base, Formats: d.formats}}
 	p.Source = d.publisher.Source(r.Definition, p.Offered())
 	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
 		return compare.DrawFigures(ctx, r.Definition, d.studies.Of(r, x))
@@ -100,7 +101,7 @@ func (d *daemon) getCard(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	text, err := d.card(c.Request.Context(), render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c)}, a)
+	text, err := d.card(c.Request.Context(), render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Formats: d.formats}, a)
 	if err == nil {
 		d.send(c, release.ReadmeFile, digest.Of(text), bytes.NewReader(text))
 	}
@@ -110,7 +111,7 @@ func (d *daemon) getCard(c *gin.Context) error {
 // card returns an artifact's own card or, for a model with none, a generated one.
 func (d *daemon) card(ctx context.Context, p render.Published, a release.Artifact) ([]byte, error) {
 	source := d.publisher.Source(p.Definition, p.Offered())
-	if own, ok := p.OwnCard(a); ok {
+	if own, ok := ownCard(p, a); ok {
 		file, err := source.Open(ctx, own)
 		if err != nil {
 			return nil, err
@@ -118,7 +119,7 @@ func (d *daemon) card(ctx context.Context, p render.Published, a release.Artifac
 		defer file.Close()
 		return io.ReadAll(digest.Verified(io.LimitReader(file, card.MaxSize), own.Ref))
 	}
-	if !render.IsModel(p.Definition.FormatOf(a.Cell)) {
+	if !d.formats.Of(p.Definition, a.Cell).IsModel() {
 		return nil, fault.NotFound.Errorf("%s is not a model, and has no card", a.Path)
 	}
 	stats, err := corpusstats.Of(ctx, source)
@@ -126,4 +127,15 @@ func (d *daemon) card(ctx context.Context, p render.Published, a release.Artifac
 		return nil, err
 	}
 	return p.Card(a, stats)
+}
+
+// ownCard finds the card that was published with an artifact: the one whose path has the same stem.
+func ownCard(p render.Published, a release.Artifact) (release.Artifact, bool) {
+	stem := func(name string) string { return strings.TrimSuffix(strings.TrimSuffix(name, path.Ext(name)), ".card") }
+	for _, other := range p.Offered() {
+		if p.Definition.FormatOf(other.Cell) == card.Name && stem(other.Path) == stem(a.Path) {
+			return other, true
+		}
+	}
+	return release.Artifact{}, false
 }

@@ -558,7 +558,7 @@ components:
       type: object
       additionalProperties: false
       required: [rule, severity, path, message]
-      properties: {rule: *string, severity: {type: string, enum: [error, warning]}, path: *string, line: *integer, message: *string}
+      properties: {rule: *string, severity: {type: string, enum: [error, warning]}, path: *string, line: *integer, message: *string, absolute: {type: boolean, description: No waiver lets the file through.}}
     Waiver:
       type: object
       additionalProperties: false

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -108,7 +107,7 @@ func (d *daemon) getInspection(c *gin.Context) error {
 		return err
 	}
 	inspection, err := d.publisher.Source(r.Definition, r.Artifacts).Inspection(c.Request.Context(), a)
-	return reply(c, api.Inspection{Key: check.SubjectOf(r.Definition, a).Key(), Inspection: inspection}, err)
+	return reply(c, api.Inspection{Key: d.formats.Subject(r.Definition, a).Key(), Inspection: inspection}, err)
 }
 
 func (d *daemon) yank(c *gin.Context) error {

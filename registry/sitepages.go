@@ -14,7 +14,6 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
@@ -54,7 +53,7 @@ var builtIn = sync.OnceValue(func() map[string]*collection.Collection {
 
 // published returns a release as this visitor is shown it.
 func (d *daemon) published(c *gin.Context, r *catalog.Release, x *signing.Index) render.Published {
-	p := render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Language: languageOf(c)}
+	p := render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Language: languageOf(c), Formats: d.formats}
 	// Later definitions only lend their translations, so the page does without one that cannot be had.
 	if current, err := d.catalog.Collection(c.Request.Context(), r.Collection); err == nil {
 		p.Later = append(p.Later, current)
@@ -147,9 +146,9 @@ func (d *daemon) artifactPage(c *gin.Context) (web.Page, error) {
 	if text, err := d.card(ctx, page.Published, a); err == nil {
 		page.Card, _ = card.Parse(text)
 	}
-	if format := r.Definition.FormatOf(a.Cell); !render.IsModel(format) {
+	if format := d.formats.Of(r.Definition, a.Cell); format.Preview != nil {
 		inspection, _ := d.publisher.Source(r.Definition, r.Artifacts).Inspection(ctx, a)
-		page.Preview, _ = check.PreviewOf(format, inspection)
+		page.Preview, _ = format.Preview(inspection)
 	}
 	page.Mirrors, err = d.syncer.ReleaseMirrors(ctx, r)
 	return page, err

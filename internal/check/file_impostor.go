@@ -13,18 +13,17 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (
-	ruleEmpty   = errorRule("file/empty", "The file has no bytes.", "copy or download it again")
-	ruleWebPage = errorRule("file/web-page", "The file is a web page, such as an error or a login form, saved under a data file's name.",
+	ruleEmpty   = ErrorRule("file/empty", "The file has no bytes.", "copy or download it again")
+	ruleWebPage = ErrorRule("file/web-page", "The file is a web page, such as an error or a login form, saved under a data file's name.",
 		"download the file itself")
-	ruleServerError = errorRule("file/server-error", "The file is a server's error message, saved under a data file's name.",
+	ruleServerError = ErrorRule("file/server-error", "The file is a server's error message, saved under a data file's name.",
 		"download it again")
-	ruleLFSPointer = errorRule("file/lfs-pointer", "The file is a Git LFS pointer, whose content was never fetched.",
+	ruleLFSPointer = ErrorRule("file/lfs-pointer", "The file is a Git LFS pointer, whose content was never fetched.",
 		"run `git lfs pull`")
-	rulePickle = errorRule("file/pickle", "The file is a Python pickle, which can run any code when it is loaded.",
+	rulePickle = ErrorRule("file/pickle", "The file is a Python pickle, which can run any code when it is loaded.",
 		"save the data in a format that holds no code")
 )
 
@@ -36,34 +35,40 @@ var (
 	lfsPointer = lazy.Regexp(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
 )
 
-// impostor reports what a failed download or a careless save leaves under a
-// data file's name, which then is not worth inspecting.
-func impostor(f *file) bool {
-	head, err := f.r.Peek(HeadSize)
+// reportImpostor reports what a failed download or a careless save leaves under
+// a data file's name. It returns whether it found that, so that there is nothing to inspect.
+func reportImpostor(f *File) bool {
+	head, err := f.Reader.Peek(HeadSize)
 	whole := errors.Is(err, io.EOF)
 	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff")))
 	named := func(suffixes ...string) bool {
 		return slices.Contains(suffixes, path.Ext(strings.TrimSuffix(f.Path, ".gz")))
 	}
+	opaque := f.formats.Get(f.Format).Inspect == nil
 	switch pointer := lfsPointer().FindSubmatch(text); {
 	case whole && len(head) == 0:
-		f.add(ruleEmpty, 0, "the file is empty")
+		f.Add(ruleEmpty, 0, "the file is empty")
 	case pointer != nil:
-		f.add(ruleLFSPointer, 0, "the file is a Git LFS pointer to %s, of %s bytes", pointer[1], pointer[2])
+		f.Add(ruleLFSPointer, 0, "the file is a Git LFS pointer to %s, of %s bytes", pointer[1], pointer[2])
 	case webPage().Match(text) && !named(".html", ".htm"):
-		f.add(ruleWebPage, 0, "the file is a web page%s", titled(text))
-	case xmlBody().Match(text) && f.Format != collection.Bytes, whole && bytes.Contains(text, []byte("<Error><Code>")):
-		f.add(ruleServerError, 0, "the file is XML, such as a server sends in place of a file")
+		f.Add(ruleWebPage, 0, "the file is a web page%s", titled(text))
+	case xmlBody().Match(text) && !opaque, whole && bytes.Contains(text, []byte("<Error><Code>")):
+		f.Add(ruleServerError, 0, "the file is XML, such as a server sends in place of a file")
 	case whole && statusLine().Match(text):
-		f.add(ruleServerError, 0, "the file says only %.60q", text)
-	case whole && bytes.HasPrefix(text, []byte("{")) && json.Valid(text) && !named(".json", ".jsonl") && !tweetField().Match(text):
-		f.add(ruleServerError, 0, "the file is a small JSON object, such as a server sends in place of a file")
-	case len(head) > 2 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5 && !startsAsSafetensors(head):
-		f.add(rulePickle, 0, "the file is a Python pickle, which can run any code when it is loaded")
+		f.Add(ruleServerError, 0, "the file says only %.60q", text)
+	case whole && bytes.HasPrefix(text, []byte("{")) && json.Valid(text) && !named(".json", ".jsonl") && !f.formats.suspect(text):
+		f.Add(ruleServerError, 0, "the file is a small JSON object, such as a server sends in place of a file")
+	case startsAsPickle(head) && f.formats.Recognise(head) == nil:
+		f.Add(rulePickle, 0, "the file is a Python pickle, which can run any code when it is loaded")
 	default:
 		return false
 	}
 	return true
+}
+
+// startsAsPickle looks for the opcode that names a protocol, from 2 to 5.
+func startsAsPickle(head []byte) bool {
+	return len(head) > 2 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5
 }
 
 func titled(page []byte) string {
@@ -76,9 +81,9 @@ func titled(page []byte) string {
 
 // Impostor says what a download holds in place of the subject, such as an error
 // page, or returns "".
-func Impostor(subject Subject, head []byte) string {
-	f := &file{Subject: subject, r: bufio.NewReaderSize(bytes.NewReader(head), HeadSize)}
-	if !impostor(f) {
+func (formats Formats) Impostor(subject Subject, head []byte) string {
+	f := &File{Subject: subject, Reader: bufio.NewReaderSize(bytes.NewReader(head), HeadSize), formats: formats}
+	if !reportImpostor(f) {
 		return ""
 	}
 	return f.breaches[0].message

@@ -24,9 +24,18 @@ type Folder struct {
 	// Cache, if set, spares reading files that have not changed.
 	Cache *stamp.Cache[Inspection]
 
+	formats     Formats
 	inspections sync.Map // by path
 	stamps      sync.Map // by path, as the file was before it was read
 }
+
+// NewFolder makes scanned files a Source.
+func NewFolder(scanned *release.Folder, formats Formats) *Folder {
+	return &Folder{Folder: scanned, formats: formats}
+}
+
+// Formats implements Source.
+func (f *Folder) Formats() Formats { return f.formats }
 
 // Inspection implements Source.
 func (f *Folder) Inspection(ctx context.Context, a release.Artifact) (Inspection, error) {
@@ -44,11 +53,11 @@ func (f *Folder) InspectAll(ctx context.Context, progress io.Writer) error {
 	slices.SortFunc(largestFirst, func(a, b *release.Artifact) int { return cmp.Compare(b.Size, a.Size) })
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallel))
-	memory := semaphore.NewWeighted(maxSeenBytes) // huge tables take turns
+	group.SetLimit(min(runtime.GOMAXPROCS(0), MaxParallel))
+	memory := semaphore.NewWeighted(memoryBudget)
 	for _, a := range largestFirst {
 		group.Go(func() error {
-			need := seenBytes(SubjectOf(f.Collection(), *a))
+			need := f.memoryFor(*a)
 			if err := memory.Acquire(ctx, need); err != nil {
 				return err
 			}
@@ -62,8 +71,20 @@ func (f *Folder) InspectAll(ctx context.Context, progress io.Writer) error {
 	return group.Wait()
 }
 
-// maxParallel bounds memory on large machines, where the disk is the limit anyway.
-const maxParallel = 4
+// MaxParallel is how many files are read at once. It bounds memory on large
+// machines, where the disk is the limit anyway.
+const MaxParallel = 4
+
+// memoryBudget makes the inspections of huge files take turns.
+const memoryBudget = 64 << 20
+
+func (f *Folder) memoryFor(a release.Artifact) int64 {
+	estimate := f.formats.Of(f.Collection(), a.Cell).Memory
+	if estimate == nil {
+		return 0
+	}
+	return min(estimate(f.formats.Subject(f.Collection(), a)), memoryBudget)
+}
 
 func (f *Folder) inspect(ctx context.Context, a release.Artifact, progress io.Writer) (Inspection, error) {
 	if known, ok := f.inspections.Load(a.Path); ok {
@@ -73,7 +94,7 @@ func (f *Folder) inspect(ctx context.Context, a release.Artifact, progress io.Wr
 	if err != nil {
 		return Inspection{}, err
 	}
-	before, key := stamp.Of(info), SubjectOf(f.Collection(), a).Key()
+	before, key := stamp.Of(info), f.formats.Subject(f.Collection(), a).Key()
 	f.stamps.Store(a.Path, before)
 	inspection, ok := f.Cache.Get(a.Source, before, key)
 	if !ok {

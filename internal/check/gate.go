@@ -2,8 +2,11 @@ package check
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -14,27 +17,39 @@ type Gating struct {
 	Findings []release.Finding   `json:"findings"`
 }
 
-// Measures say how far a model or a vocabulary is from the one that it replaces.
-type Measures struct {
-	// WordsLost is the share of the old words that are gone.
-	WordsLost *float64 `json:"words_lost,omitempty"`
-	// NeighboursKept is 1 if frequent words have the neighbours that they had,
-	// and 0 if they have no more of them than luck would give.
-	NeighboursKept *float64 `json:"neighbours_kept,omitempty"`
+// Measures say how far a file is from the one that it replaces. In JSON they are one object.
+type Measures []Measure
+
+// A Measure is a share from 0 to 1, under a key such as "words_lost".
+type Measure struct {
+	Key   string
+	Share float64
+}
+
+// MarshalJSON implements json.Marshaler.
+func (measures Measures) MarshalJSON() ([]byte, error) {
+	var members []string
+	for _, m := range measures {
+		share, err := json.Marshal(m.Share)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, fmt.Sprintf("%q:%s", m.Key, share))
+	}
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
 
 // Details gives each measure as a phrase.
-func (m Measures) Details() (phrases []string) {
-	if m.WordsLost != nil {
-		phrases = append(phrases, "words lost "+percent(*m.WordsLost))
-	}
-	if m.NeighboursKept != nil {
-		phrases = append(phrases, "neighbours kept "+percent(*m.NeighboursKept))
+func (measures Measures) Details() []string {
+	var phrases []string
+	for _, m := range measures {
+		phrases = append(phrases, strings.ReplaceAll(m.Key, "_", " ")+" "+Percent(m.Share))
 	}
 	return phrases
 }
 
-func percent(share float64) string {
+// Percent spells a share as findings do: 12.5%.
+func Percent(share float64) string {
 	return strconv.FormatFloat(math.Round(1000*share)/10, 'f', -1, 64) + "%"
 }
 
@@ -44,16 +59,19 @@ func Gate(ctx context.Context, source, base Source) (Gating, error) {
 	before := release.ByCell(base.Artifacts())
 	for _, replacement := range itemsOf(source, source.Artifacts(), true) {
 		a, ok := before[replacement.Cell]
-		gate := checkerFor(replacement.format).gate
-		if !ok || gate == nil || a.Digest == replacement.Digest || base.Collection().FormatOf(a.Cell) != replacement.format {
+		if !ok || a.Digest == replacement.Digest {
 			continue
 		}
-		old := &item{Artifact: a, format: replacement.format, source: base}
-		if err := gate(ctx, source.Collection().Gate, old, replacement); err != nil {
+		format := replacement.format
+		if format.Gate == nil || base.Collection().FormatOf(a.Cell) != format.Name {
+			continue
+		}
+		old := &Item{Artifact: a, format: format, source: base}
+		if err := format.Gate(ctx, source.Collection().Gate, old, replacement); err != nil {
 			return Gating{}, err
 		}
 		gating.Findings = append(gating.Findings, replacement.findings(replacement.Path)...)
-		if replacement.measures != (Measures{}) {
+		if len(replacement.measures) > 0 {
 			gating.Measures[replacement.Path] = replacement.measures
 		}
 	}

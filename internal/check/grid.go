@@ -10,19 +10,19 @@ import (
 )
 
 var (
-	ruleTwoFiles = absoluteRule("grid/two-files", "Two files in the folder would fill the same cell.",
+	ruleTwoFiles = AbsoluteRule("grid/two-files", "Two files in the folder would fill the same cell.",
 		"remove one, or list it in "+release.IgnoreFile)
-	ruleNearMiss = errorRule("grid/near-miss", "A file's name is one slip away from that of a cell that stays empty.",
+	ruleNearMiss = ErrorRule("grid/near-miss", "A file's name is one slip away from that of a cell that stays empty.",
 		"rename it, or list it in "+release.IgnoreFile)
-	ruleNoMatch = errorRule("grid/no-match", "No file fills any cell of the collection.",
+	ruleNoMatch = ErrorRule("grid/no-match", "No file fills any cell of the collection.",
 		"check the path, the files' names and --collection")
 )
 
 // Names returns the findings on a folder's file names, which need no file read.
 func Names(folder *release.Folder) (findings []release.Finding) {
 	say := func(path string, rule *Rule, format string, args ...any) {
-		var r report
-		r.add(rule, 0, format, args...)
+		var r Report
+		r.Add(rule, 0, format, args...)
 		findings = append(findings, r.findings(path)...)
 	}
 	c, filled := folder.Collection(), release.ByCell(folder.Artifacts())

@@ -2,41 +2,21 @@ package check
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-var ruleNotInspected = warningRule("file/not-inspected",
+// RuleNotInspected is for a format that meets a part of a file which it cannot read.
+var RuleNotInspected = WarningRule("file/not-inspected",
 	"The file may be valid, but acervo cannot read all of it, so it is known neither to be sound nor to be corrupt.",
 	"load it with its own library to be sure of it")
-
-// A Subject is what a file claims to be. An inspection depends on the file's
-// bytes, on this, and on nothing else.
-type Subject struct {
-	Path string
-	collection.Cell
-	Size     int64
-	Format   collection.Format
-	Tweets   collection.Tweets
-	Language []string
-}
-
-// SubjectOf returns what a collection promises of an artifact.
-func SubjectOf(c *collection.Collection, a release.Artifact) Subject {
-	return Subject{a.Path, a.Cell, a.Size, c.FormatOf(a.Cell), c.Tweets, c.Language}
-}
-
-// Key identifies an inspection in a cache, together with the file's digest.
-func (s Subject) Key() string {
-	return fmt.Sprintf("%d-%s", Version, digest.Of(fmt.Appendf(nil, "%#v", s)).String()[:32])
-}
 
 // An Inspection is all that one pass over a file found.
 type Inspection struct {
@@ -46,43 +26,64 @@ type Inspection struct {
 	Sketch     json.RawMessage   `json:"sketch,omitempty"`
 }
 
-// A file is an artifact under inspection.
-type file struct {
+// A File is an artifact under inspection. Its format reads it, reports on it, and fills in the rest.
+type File struct {
 	Subject
-	r *bufio.Reader
-	report
+	Reader *bufio.Reader
+	Report
 
-	facts release.Facts
-	// sketch is what the rules between files need of this one. It is kept as
-	// JSON for every artifact of a release, so it stays near 100 kB or under.
-	sketch any
+	// Facts is the format's own struct of facts, or nil. See release.Facts.
+	Facts any
+	// Sketch is what the rules between files need of this one, or nil. It is kept
+	// as JSON for every artifact of a release, so it stays near 100 kB or under.
+	Sketch any
+	// Vetting is what a guarded format leaves for its Guard.Conclude.
+	Vetting Vetting
 
-	vetting vetting // of a table
+	formats Formats
 	input   *input
 }
 
-// randomAccess serves formats that cannot be read from front to back. After
-// it, f.r is not to be used.
-func (f *file) randomAccess() io.ReaderAt { return f.input }
+// A Vetting says how much of a guarded file is known to be harmless.
+type Vetting struct {
+	ReachedEnd   bool
+	DoubtfulLine int64 // the first line that could not be vetted, or 0
+}
+
+// RandomAccess serves formats that cannot be read from front to back. After
+// it, f.Reader is not to be used.
+func (f *File) RandomAccess() io.ReaderAt { return f.input }
+
+// HasByteOrderMark reports whether what is left to read starts with the mark of UTF-8 or UTF-16.
+func (f *File) HasByteOrderMark() bool {
+	start, _ := f.Reader.Peek(3)
+	return bytes.HasPrefix(start, []byte("\uFEFF")) || bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
+}
 
 // Inspect reads as much of stream as the subject's format needs. A format
 // that needs random access calls open instead, once. What is wrong with the
 // bytes becomes findings; only a failure to get them is an error.
-func Inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error)) (Inspection, error) {
+func (formats Formats) Inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error)) (Inspection, error) {
+	format := formats.Get(subject.Format)
+	if format.Version == 0 {
+		return Inspection{}, fault.Invalid.Errorf("this acervo does not know the format %q; upgrade acervo", subject.Format)
+	}
 	in := &input{stream: stream, open: sync.OnceValues(open)}
-	f := &file{Subject: subject, r: bufio.NewReaderSize(in, 64<<10), input: in}
-	inspectContent(f, checkerFor(subject.Format).inspect)
+	f := &File{Subject: subject, Reader: bufio.NewReaderSize(in, 64<<10), formats: formats, input: in}
+	inspectContent(f, format)
 	if in.err != nil {
 		return Inspection{}, in.err
 	}
-	if isTable(subject.Format) {
-		reportUnread(f)
+	if format.Guard != nil && !f.forbidden() && !f.Broke(ruleEmpty) {
+		format.Guard.Conclude(f)
 	}
-	inspection := Inspection{Facts: f.facts, Findings: f.findings(subject.Path)}
+
+	inspection := Inspection{Facts: release.NewFacts(f.Facts), Findings: f.findings(subject.Path)}
+	if f.Sketch == nil {
+		return inspection, nil
+	}
 	var err error
-	if f.sketch != nil {
-		inspection.Sketch, err = json.Marshal(f.sketch)
-	}
+	inspection.Sketch, err = json.Marshal(f.Sketch)
 	return inspection, err
 }
 

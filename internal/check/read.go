@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fanout"
@@ -15,7 +16,7 @@ import (
 
 // Read hashes and inspects one artifact of a source in a single pass, which
 // also goes to progress.
-func Read(ctx context.Context, source release.Source, a release.Artifact, progress io.Writer) (Inspection, error) {
+func Read(ctx context.Context, source Source, a release.Artifact, progress io.Writer) (Inspection, error) {
 	file, err := source.Open(ctx, a)
 	if err != nil {
 		return Inspection{}, err
@@ -49,13 +50,14 @@ type Inspector struct {
 
 // Start begins an inspection, which the caller must Finish. A format that
 // needs random access waits for Finish, and only then opens the artifact.
-func Start(ctx context.Context, source release.Source, a release.Artifact) *Inspector {
+func Start(ctx context.Context, source Source, a release.Artifact) *Inspector {
 	in := new(Inspector)
 	in.resume, _ = iter.Pull(func(yield func(struct{}) bool) { // Finish runs it to its end
 		in.yield = yield
 		var file release.File
-		in.inspection, in.err = Inspect(SubjectOf(source.Collection(), a), written{in}, func() (_ io.ReaderAt, err error) {
-			if _, err = io.Copy(io.Discard, written{in}); err == nil {
+		formats := source.Formats()
+		in.inspection, in.err = formats.Inspect(formats.Subject(source.Collection(), a), inspectorInput{in}, func() (_ io.ReaderAt, err error) {
+			if _, err = io.Copy(io.Discard, inspectorInput{in}); err == nil {
 				file, err = source.Open(ctx, a)
 			}
 			return file, err
@@ -67,18 +69,18 @@ func Start(ctx context.Context, source release.Source, a release.Artifact) *Insp
 	return in
 }
 
-// written reads what an Inspector is given.
-type written struct{ *Inspector }
+// An inspectorInput reads what an Inspector is given, and yields to the writer when it needs more.
+type inspectorInput struct{ *Inspector }
 
-func (w written) Read(p []byte) (int, error) {
-	for len(w.pending) == 0 {
-		if w.end != nil {
-			return 0, w.end
+func (r inspectorInput) Read(p []byte) (int, error) {
+	for len(r.pending) == 0 {
+		if r.end != nil {
+			return 0, r.end
 		}
-		w.yield(struct{}{})
+		r.yield(struct{}{})
 	}
-	n := copy(p, w.pending)
-	w.pending = w.pending[n:]
+	n := copy(p, r.pending)
+	r.pending = r.pending[n:]
 	return n, nil
 }
 
@@ -105,13 +107,15 @@ func (in *Inspector) Finish(copyErr error) (Inspection, error) {
 const ScreenSize = 64 << 10
 
 // Screen returns the findings on a file's first bytes that forbid storing any of it.
-func Screen(subject Subject, head []byte) []release.Finding {
-	if !isTable(subject.Format) {
+func (formats Formats) Screen(subject Subject, head []byte) []release.Finding {
+	if formats.Get(subject.Format).Guard == nil {
 		return nil
 	}
-	inspection, _ := Inspect(subject, bytes.NewReader(head), func() (io.ReaderAt, error) { return bytes.NewReader(head), nil })
-	if int64(len(head)) < subject.Size { // which is cause enough for a table to break off
-		return Certain(inspection.Forbidding())
+	open := func() (io.ReaderAt, error) { return bytes.NewReader(head), nil }
+	inspection, _ := formats.Inspect(subject, bytes.NewReader(head), open) // reading memory cannot fail
+	if int64(len(head)) < subject.Size {
+		// That the rest of the file went unread is no fault of the file.
+		return WithoutUnread(inspection.Forbidding())
 	}
 	return inspection.Forbidding()
 }
@@ -120,3 +124,10 @@ func Screen(subject Subject, head []byte) []release.Finding {
 func (i Inspection) Forbidding() []release.Finding {
 	return slices.DeleteFunc(slices.Clone(i.Findings), func(f release.Finding) bool { return !Absolute(f) })
 }
+
+// WithoutUnread leaves out the findings which say only that a guarded file could not be vetted whole.
+func WithoutUnread(findings []release.Finding) []release.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), isUnread)
+}
+
+func isUnread(f release.Finding) bool { return strings.HasSuffix(f.Rule, "/unread") }

@@ -59,12 +59,12 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 	return r, nil
 }
 
-// withoutEchoes drops table/unread where another error gives its cause. It
+// WithoutEchoes drops table/unread where another error gives its cause. It
 // matters only once that error is waived.
-func withoutEchoes(findings []release.Finding) []release.Finding {
-	causes := release.Errors(Certain(findings))
+func WithoutEchoes(findings []release.Finding) []release.Finding {
+	causes := release.Errors(WithoutUnread(findings))
 	return slices.DeleteFunc(findings, func(f release.Finding) bool {
-		return f.Rule == ruleUnread.ID && slices.ContainsFunc(causes, func(cause release.Finding) bool { return cause.Path == f.Path })
+		return isUnread(f) && slices.ContainsFunc(causes, func(cause release.Finding) bool { return cause.Path == f.Path })
 	})
 }
 
@@ -87,7 +87,7 @@ func (h *history) had(ctx context.Context, f release.Finding) (bool, error) {
 		return false, nil
 	}
 	if now, replaced := release.ByCell(h.folder.Artifacts())[cell]; replaced {
-		if same, err := sameBytes(ctx, &item{Artifact: now, source: h.folder}, &item{Artifact: old, source: h.base}); !same {
+		if same, err := sameBytes(ctx, &Item{Artifact: now, source: h.folder}, &Item{Artifact: old, source: h.base}); !same {
 			return false, err
 		}
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,40 +18,27 @@ type Rule struct {
 	Absolute bool   // no waiver lets it through, and the bytes are never stored
 }
 
-var rules = map[string]*Rule{}
+// ErrorRule makes a rule whose breach stops a release, unless it is waived.
+func ErrorRule(id, meaning, cure string) *Rule {
+	return &Rule{ID: id, Severity: release.Error, Meaning: meaning, Cure: cure}
+}
 
-// Rules lists every rule by ID.
-func Rules() (list []Rule) {
-	for _, rule := range rules {
-		list = append(list, *rule)
-	}
-	slices.SortFunc(list, func(a, b Rule) int { return cmp.Compare(a.ID, b.ID) })
-	return list
+// WarningRule makes a rule whose breach stops nothing but a strict check.
+func WarningRule(id, meaning, cure string) *Rule {
+	return &Rule{ID: id, Severity: release.Warning, Meaning: meaning, Cure: cure}
+}
+
+// AbsoluteRule makes a rule that cannot be waived.
+func AbsoluteRule(id, meaning, cure string) *Rule {
+	return &Rule{ID: id, Severity: release.Error, Meaning: meaning, Cure: cure, Absolute: true}
 }
 
 // Absolute reports whether a finding's bytes may not even be stored.
-func Absolute(f release.Finding) bool { return rules[f.Rule] != nil && rules[f.Rule].Absolute }
+func Absolute(f release.Finding) bool { return f.Absolute }
 
-func define(rule Rule) *Rule {
-	rules[rule.ID] = &rule
-	return &rule
-}
-
-func errorRule(id, meaning, cure string) *Rule {
-	return define(Rule{ID: id, Severity: release.Error, Meaning: meaning, Cure: cure})
-}
-
-func warningRule(id, meaning, cure string) *Rule {
-	return define(Rule{ID: id, Severity: release.Warning, Meaning: meaning, Cure: cure})
-}
-
-func absoluteRule(id, meaning, cure string) *Rule {
-	return define(Rule{ID: id, Severity: release.Error, Meaning: meaning, Cure: cure, Absolute: true})
-}
-
-// A report gathers what the rules say of one artifact: one finding a rule,
+// A Report gathers what the rules say of one artifact: one finding a rule,
 // however often it is broken.
-type report struct{ breaches []breach }
+type Report struct{ breaches []breach }
 
 type breach struct {
 	rule    *Rule
@@ -61,14 +47,14 @@ type breach struct {
 	count   int64
 }
 
-// add records a breach at a line, or at none if line is 0. Later breaches of
+// Add records a breach at a line, or at none if line is 0. Later breaches of
 // the same rule are only counted.
-func (r *report) add(rule *Rule, line int64, format string, args ...any) {
-	r.addMany(rule, line, 1, format, args...)
+func (r *Report) Add(rule *Rule, line int64, format string, args ...any) {
+	r.AddMany(rule, line, 1, format, args...)
 }
 
-// addMany is add for a breach that stands for count of them.
-func (r *report) addMany(rule *Rule, line, count int64, format string, args ...any) {
+// AddMany is Add for a breach that stands for count of them.
+func (r *Report) AddMany(rule *Rule, line, count int64, format string, args ...any) {
 	if i := slices.IndexFunc(r.breaches, func(b breach) bool { return b.rule == rule }); i >= 0 {
 		r.breaches[i].count += count
 		return
@@ -76,23 +62,29 @@ func (r *report) addMany(rule *Rule, line, count int64, format string, args ...a
 	r.breaches = append(r.breaches, breach{rule, line, fmt.Sprintf(format, args...), count})
 }
 
-func (r *report) broke(rule *Rule) bool {
+// Broke reports whether a breach of the rule has been recorded.
+func (r *Report) Broke(rule *Rule) bool {
 	return slices.ContainsFunc(r.breaches, func(b breach) bool { return b.rule == rule })
 }
 
 // forbidden reports whether an absolute rule is broken.
-func (r *report) forbidden() bool {
+func (r *Report) forbidden() bool {
 	return slices.ContainsFunc(r.breaches, func(b breach) bool { return b.rule.Absolute })
 }
 
-func (r *report) findings(path string) (findings []release.Finding) {
+func (r *Report) findings(path string) (findings []release.Finding) {
 	for _, b := range r.breaches {
 		message := b.message
 		if b.count > 1 {
 			message += fmt.Sprintf(" (the first of %s)", humanize.Comma(b.count))
 		}
 		findings = append(findings, release.Finding{
-			Rule: b.rule.ID, Severity: b.rule.Severity, Path: path, Line: b.line, Message: message + "; " + b.rule.Cure,
+			Rule:     b.rule.ID,
+			Severity: b.rule.Severity,
+			Path:     path,
+			Line:     b.line,
+			Message:  message + "; " + b.rule.Cure,
+			Absolute: b.rule.Absolute,
 		})
 	}
 	return findings

@@ -34,7 +34,7 @@ func Decide(ctx context.Context, source, base Source, findings []release.Finding
 	}
 	ruling := Waive(findings, given)
 	ruling.waiveExactly(inheritedWaivers(source, base))
-	ruling.Findings = withoutEchoes(ruling.Findings)
+	ruling.Findings = WithoutEchoes(ruling.Findings)
 	sortFindings(ruling.Findings)
 	return ruling, nil
 }

@@ -3,91 +3,32 @@ package check
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-// A Source is a release.Source that can give each artifact's inspection, from
-// a cache where it has one.
-type Source interface {
-	release.Source
-	Inspection(ctx context.Context, a release.Artifact) (Inspection, error)
+// A Set is the artifacts that would stand together in a release.
+type Set struct {
+	Collection *collection.Collection
+	items      []*Item
 }
 
-// An item is an artifact among its partners. Findings about it go in its report.
-type item struct {
-	release.Artifact
-	report
-	format collection.Format
-	// fresh marks what is being checked. A rule passes over a group with no
-	// fresh item, and reports on a fresh one where the fault could be either's.
-	fresh  bool
-	source Source
-	// measures are the figures behind what the gate says of it.
-	measures Measures
-}
-
-func (it *item) open(ctx context.Context) (release.File, error) {
-	return it.source.Open(ctx, it.Artifact)
-}
-
-// inspection may cost a request or a pass over the file, so ask only when needed.
-func (it *item) inspection(ctx context.Context) (Inspection, error) {
-	return it.source.Inspection(ctx, it.Artifact)
-}
-
-// facts returns an item's facts, which a folder's artifact lacks until it is inspected.
-func (it *item) facts(ctx context.Context) (release.Facts, error) {
-	inspection, err := it.inspection(ctx)
-	return inspection.Facts, err
-}
-
-// sketchOf returns an item's sketch, or nil if it was too broken to have one.
-func sketchOf[T any](ctx context.Context, it *item) (*T, error) {
-	inspection, err := it.inspection(ctx)
-	if err != nil || inspection.Sketch == nil {
-		return nil, err
-	}
-	sketch := new(T)
-	if err := json.Unmarshal(inspection.Sketch, sketch); err != nil {
-		return nil, err
-	}
-	return sketch, nil
-}
-
-// A set is the artifacts that would stand together in a release.
-type set struct {
-	collection *collection.Collection
-	items      []*item
-}
-
-// of lists the set's items of a format, fresh ones first, then by path.
-func (s *set) of(format collection.Format) []*item {
-	return slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool { return it.format != format })
-}
-
-// in narrows of to one region.
-func (s *set) in(region string, format collection.Format) []*item {
-	return slices.DeleteFunc(s.of(format), func(it *item) bool { return it.Region != region })
-}
-
-func anyFresh(items ...*item) bool {
-	return slices.ContainsFunc(items, func(it *item) bool { return it.fresh })
-}
-
-// firstFresh picks, among items of which one is fresh, the one to report on.
-func firstFresh(items ...*item) *item {
-	return items[slices.IndexFunc(items, func(it *item) bool { return it.fresh })]
-}
-
-func itemsOf(source Source, artifacts []release.Artifact, fresh bool) (items []*item) {
-	for _, a := range artifacts {
-		items = append(items, &item{Artifact: a, format: source.Collection().FormatOf(a.Cell), fresh: fresh, source: source})
+// Of lists the set's items of a format, fresh ones first, then by path.
+func (s *Set) Of(format collection.Format) []*Item {
+	var items []*Item
+	for _, it := range s.items {
+		if it.format.Name == format {
+			items = append(items, it)
+		}
 	}
 	return items
+}
+
+// In narrows Of to one region, or with "" to the shared cells.
+func (s *Set) In(region string, format collection.Format) []*Item {
+	return slices.DeleteFunc(s.Of(format), func(it *Item) bool { return it.Region != region })
 }
 
 // Run returns the findings on each artifact of source, and those between its
@@ -103,7 +44,7 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 		findings = append(findings, inspection.Findings...)
 	}
 
-	s := &set{source.Collection(), itemsOf(source, source.Artifacts(), true)}
+	s := &Set{source.Collection(), itemsOf(source, source.Artifacts(), true)}
 	if base != nil {
 		filled := release.ByCell(source.Artifacts())
 		kept := slices.DeleteFunc(slices.Clone(base.Artifacts()), func(a release.Artifact) bool {
@@ -112,14 +53,15 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 		})
 		s.items = append(s.items, itemsOf(base, kept, false)...)
 	}
-	if err := twins(ctx, s); err != nil {
+	if err := reportCopies(ctx, s); err != nil {
 		return nil, err
 	}
-	for _, format := range collection.Formats {
-		if between := checkerFor(format).between; between != nil {
-			if err := between(ctx, s); err != nil {
-				return nil, err
-			}
+	for _, format := range source.Formats() {
+		if format.Between == nil {
+			continue
+		}
+		if err := format.Between(ctx, s); err != nil {
+			return nil, err
 		}
 	}
 	for _, it := range s.items {

@@ -15,7 +15,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client"
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -24,6 +26,7 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	formats        check.Formats
 	collectionFlag string
 	client         *client.Client // see daemon
 }
@@ -34,7 +37,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, formats: format.All()}
 	root := a.root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -30,7 +30,7 @@ func (a *app) collectionAddCommand() *cobra.Command {
 		Example: "  acervo collection add arabizi.yaml",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			definition, err := collection.Read(args[0])
+			definition, err := collection.Read(args[0], a.formats.Names()...)
 			if err != nil {
 				return err
 			}

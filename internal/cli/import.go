@@ -24,7 +24,7 @@ func (a *app) importCommand() *cobra.Command {
 			"  acervo import https://example.org/resources/ --dry-run",
 		Args: takes(1, 1),
 	}
-	var im importer.Import
+	im := importer.Import{Formats: a.formats}
 	format := formatFlag(cmd, "text", "json")
 	cmd.Flags().StringVar(&im.To, "to", "", "the `DIR` to download into")
 	cmd.Flags().BoolVar(&im.DryRun, "dry-run", false, "only see whether each link works")

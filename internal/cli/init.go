@@ -16,7 +16,7 @@ func (a *app) collectionInitCommand() *cobra.Command {
 	name := cmd.Flags().String("name", "", "the collection's `NAME` (default: the folder's)")
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		p, err := propose.From(args[0], *name)
+		p, err := propose.From(a.formats, args[0], *name)
 		if err != nil {
 			return err
 		}

@@ -49,15 +49,15 @@ func (a *app) lsCommand() *cobra.Command {
 			}
 		}
 		list.Missing = release.Missing(source.Collection(), list.Artifacts)
-		return a.report(*format, list, func() { a.printListing(list) })
+		return a.report(*format, list, func() { a.printListing(source.Collection(), list) })
 	}
 	return cmd
 }
 
-func (a *app) printListing(list listing) {
+func (a *app) printListing(c *collection.Collection, list listing) {
 	rows := [][]string{{"PATH", "SIZE", "SHA-256", "FACTS"}}
 	for _, artifact := range list.Artifacts {
-		facts := artifact.Facts.Summary()
+		facts := a.formats.Of(c, artifact.Cell).SummaryLine(artifact.Facts)
 		if slices.Contains(list.Withdrawn, artifact.Path) {
 			facts = "withdrawn"
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -15,15 +16,15 @@ import (
 func (a *app) metricsTableCommand() *cobra.Command {
 	var baseline string
 	cmd := a.tableOf("metrics", "Compare the metrics that the model cards declare", func(ctx context.Context, source check.Source) (tabular, error) {
-		cards, err := check.Cards(ctx, source)
+		cards, err := check.WithFacts(ctx, source, card.Name)
 		if err != nil {
 			return nil, err
 		}
 		cards = slices.DeleteFunc(cards, func(card release.Artifact) bool {
-			if len(card.Facts.Metrics) == 0 {
+			if len(card.Facts.Metrics()) == 0 {
 				a.say("warning: %s gives no metrics", card.Path)
 			}
-			return len(card.Facts.Metrics) == 0
+			return len(card.Facts.Metrics()) == 0
 		})
 		if len(cards) == 0 {
 			return nil, fault.NotFound.Errorf("no card gives a metric; list results under model-index in a card's front matter")

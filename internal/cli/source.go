@@ -17,11 +17,17 @@ import (
 )
 
 // daemon connects on first use.
-func (a *app) daemon(ctx context.Context) (c *client.Client, err error) {
-	if a.client == nil {
-		a.client, err = client.Connect(ctx)
+func (a *app) daemon(ctx context.Context) (*client.Client, error) {
+	if a.client != nil {
+		return a.client, nil
 	}
-	return a.client, err
+	c, err := client.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.Formats = a.formats
+	a.client = c
+	return c, nil
 }
 
 func (a *app) collectionIsFile() bool {
@@ -39,7 +45,7 @@ func (a *app) collection(ctx context.Context) (*collection.Collection, error) {
 // would use. If there is no daemon to ask, it assumes a built-in one.
 func (a *app) definition(ctx context.Context) (c *collection.Collection, assumed bool, err error) {
 	if a.collectionIsFile() {
-		c, err = collection.Read(a.collectionFlag)
+		c, err = collection.Read(a.collectionFlag, a.formats.Names()...)
 		return c, false, err
 	}
 	builtIn, err := collection.BuiltIn(a.collectionFlag)
@@ -76,7 +82,7 @@ func (a *app) collectionName() (string, error) {
 	if !a.collectionIsFile() {
 		return a.collectionFlag, collection.ValidateName("collection", a.collectionFlag)
 	}
-	c, err := collection.Read(a.collectionFlag)
+	c, err := collection.Read(a.collectionFlag, a.formats.Names()...)
 	if err != nil {
 		return "", err
 	}
@@ -105,7 +111,7 @@ func (a *app) folder(ctx context.Context, paths ...string) (*check.Folder, error
 	if assumed && mayFitAnotherDefinition(folder) {
 		a.say("no daemon answered, so files are matched to the built-in definition of %s; --collection FILE gives another", c.Name)
 	}
-	return &check.Folder{Folder: folder}, nil
+	return check.NewFolder(folder, a.formats), nil
 }
 
 // mayFitAnotherDefinition reports whether files were ignored that look like

@@ -10,6 +10,8 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client"
+	"github.com/ingeotec/acervo/internal/format/corpusstats"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -65,7 +67,11 @@ func (a *app) resourcesTableCommand() *cobra.Command {
 
 func (a *app) corpusTableCommand() *cobra.Command {
 	return a.tableOf("corpus", "Count every region's users, tweets and tokens", func(ctx context.Context, source check.Source) (tabular, error) {
-		vocabularies, stats, err := check.CorpusFigures(ctx, source)
+		vocabularies, err := check.WithFacts(ctx, source, vocabulary.Name)
+		if err != nil {
+			return nil, err
+		}
+		stats, err := corpusstats.Of(ctx, source)
 		if err != nil {
 			return nil, err
 		}
@@ -73,11 +79,12 @@ func (a *app) corpusTableCommand() *cobra.Command {
 			return nil, fault.NotFound.Errorf("there is no corpus.json and no vocabulary to take figures from; `acervo corpus build` writes both")
 		}
 		for _, v := range vocabularies {
-			if v.Facts.Documents == 0 {
+			facts := release.FactsAs[vocabulary.Facts](v.Facts)
+			if facts.Documents == 0 {
 				a.say("warning: %s gives no figures; `acervo check` says why", v.Path)
 			}
 			figures, _ := stats.Region(v.Region)
-			if problem := check.Disagreement(v.Region, figures, v.Facts); problem != "" {
+			if problem := corpusstats.Disagreement(v.Region, figures, facts); problem != "" {
 				a.say("warning: %s", problem)
 			}
 		}

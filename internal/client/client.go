@@ -14,6 +14,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/transport"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
@@ -23,6 +24,8 @@ import (
 type Client struct {
 	URL   string // with no slash at its end
 	Token string
+	// Formats are needed only to inspect the artifacts of a Release.
+	Formats check.Formats
 }
 
 var (

@@ -98,6 +98,8 @@ func (p parts) locate(a release.Artifact) (check.Source, release.Artifact, error
 	return nil, a, fault.Gone.Errorf("%s cannot be read from %s; put the file in the folder", a.Path, p.From)
 }
 
+func (p parts) Formats() check.Formats { return p.folder.Formats() }
+
 func (p parts) Open(ctx context.Context, a release.Artifact) (release.File, error) {
 	source, a, err := p.locate(a)
 	if err != nil {

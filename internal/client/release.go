@@ -58,11 +58,14 @@ func (r *Release) Link(a release.Artifact) string {
 	return r.URL + "/" + api.EscapePath(a.Path)
 }
 
+// Formats implements check.Source.
+func (r *Release) Formats() check.Formats { return r.client.Formats }
+
 // Inspection takes the daemon's word, unless its checks are of another version.
 func (r *Release) Inspection(ctx context.Context, a release.Artifact) (check.Inspection, error) {
 	path := route("collections", r.Manifest.Collection, "releases", r.Name, "inspections") + "/" + api.EscapePath(a.Path)
 	found, err := call[api.Inspection](ctx, r.client, http.MethodGet, path, nil)
-	if err != nil || found.Key == check.SubjectOf(r.Collection(), a).Key() {
+	if err != nil || found.Key == r.Formats().Subject(r.Collection(), a).Key() {
 		return found.Inspection, err
 	}
 	return check.Read(ctx, r, a, io.Discard)

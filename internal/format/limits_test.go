@@ -1,4 +1,4 @@
-package check
+package format_test
 
 import (
 	"encoding/binary"
@@ -7,8 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ingeotec/acervo/internal/format/card"
+	"github.com/ingeotec/acervo/internal/format/conllu"
+	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/format/keras"
+	"github.com/ingeotec/acervo/internal/format/safetensors"
+	"github.com/ingeotec/acervo/internal/format/sample"
+	"github.com/ingeotec/acervo/internal/format/wordpiece"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
 
 // Each limit of docs/limits.md on a format is tried at its value, and just past it.
@@ -30,57 +38,47 @@ func TestLimits(t *testing.T) {
 		says   string
 		file   func(n int) string
 	}{
-		{collection.TweetIDs, 1 << 20, "longer than 1 MiB", func(n int) string { return "id\n" + padded("710338394438512641", n) + "\n" }},
-		{collection.CorpusStats, 16 << 20, "over 16 MiB", func(n int) string { return padded(`{"regions": {}}`, n) }},
+		{sample.Name, 1 << 20, "longer than 1 MiB", func(n int) string { return "id\n" + padded("710338394438512641", n) + "\n" }},
+		{corpusstats.Name, 16 << 20, "over 16 MiB", func(n int) string { return padded(`{"regions": {}}`, n) }},
 
-		{collection.FastTextBin, 4096, "limits are 4096", func(n int) string { return string(model("a", n)) }},
-		{collection.FastTextBin, 20, "limits are 4096 and 20", func(n int) string {
+		{fasttext.BinName, 4096, "limits are 4096", func(n int) string { return string(model("a", n)) }},
+		{fasttext.BinName, 20, "limits are 4096 and 20", func(n int) string {
 			const buckets, maxN = 40, 48 // their places in the header
 			bin := model("a", 2)
 			bin[buckets], bin[maxN] = 1, byte(n)
 			return string(bin)
 		}},
-		{collection.FastTextBin, 64 << 10, "longer than 65536", func(n int) string { return string(model(strings.Repeat("a", n), 2)) }},
-		{collection.FastTextVec, 4096, "limit is 4096", func(n int) string { return fmt.Sprintf("1 %d\na%s\n", n, strings.Repeat(" 1", n)) }},
-		{collection.FastTextVec, 256 << 10, "longer than 256 KiB", func(n int) string { return "1 2\n" + padded("a 1 2", n) + "\n" }},
+		{fasttext.BinName, 64 << 10, "longer than 65536", func(n int) string { return string(model(strings.Repeat("a", n), 2)) }},
+		{fasttext.VecName, 4096, "limit is 4096", func(n int) string { return fmt.Sprintf("1 %d\na%s\n", n, strings.Repeat(" 1", n)) }},
+		{fasttext.VecName, 256 << 10, "longer than 256 KiB", func(n int) string { return "1 2\n" + padded("a 1 2", n) + "\n" }},
 
-		{collection.Keras, 100_000, "100,000 objects", func(n int) string { return hdf5Groups(1, n-1, 0) }},
-		{collection.Keras, 64, "64 levels", func(n int) string { return hdf5Groups(n, 1, 0) }},
-		{collection.Keras, 63, "64 MiB", func(n int) string { return hdf5Groups(1, n-1, 1<<20) }},
-		{collection.WordPiece, 16 << 20, "up to 16 MiB", func(n int) string { return padded("[PAD]", n) }},
-		{collection.Safetensors, 100e6, "limit of 100 MB", func(n int) string { return string(binary.LittleEndian.AppendUint64(nil, uint64(n))) }},
-		{collection.CoNLLU, 1 << 20, "limit of 1 MiB", func(n int) string { return padded("#", n) + "\n" }},
-		{collection.CoNLLU, 16, "limit of 16 MiB", func(n int) string { return strings.Repeat(strings.Repeat("#", 1<<20-200)+"\n", n) }},
+		{keras.Name, 100_000, "100,000 objects", func(n int) string { return hdf5Groups(1, n-1, 0) }},
+		{keras.Name, 64, "64 levels", func(n int) string { return hdf5Groups(n, 1, 0) }},
+		{keras.Name, 63, "64 MiB", func(n int) string { return hdf5Groups(1, n-1, 1<<20) }},
+		{wordpiece.Name, 16 << 20, "up to 16 MiB", func(n int) string { return padded("[PAD]", n) }},
+		{safetensors.Name, 100e6, "limit of 100 MB", func(n int) string { return string(binary.LittleEndian.AppendUint64(nil, uint64(n))) }},
+		{conllu.Name, 1 << 20, "limit of 1 MiB", func(n int) string { return padded("#", n) + "\n" }},
+		{conllu.Name, 16, "limit of 16 MiB", func(n int) string { return strings.Repeat(strings.Repeat("#", 1<<20-200)+"\n", n) }},
 
-		{collection.Card, 1 << 20, "limit of 1 MiB", func(n int) string { return "---\n" + padded("#", n-len("---\n\n---\n")) + "\n---\n" }},
-		{collection.Card, 500, "500 metrics", func(n int) string {
+		{card.Name, 1 << 20, "limit of 1 MiB", func(n int) string { return "---\n" + padded("#", n-len("---\n\n---\n")) + "\n---\n" }},
+		{card.Name, 500, "500 metrics", func(n int) string {
 			return "---\nmodel-index:\n- name: a\n  results:\n  - task: {type: a}\n    dataset: {type: a, name: a}\n    metrics:\n" +
 				numbered("    - {type: m%d, value: 1}\n", n) + "---\n"
 		}},
-		{collection.Card, 7, "far longer", func(n int) string { return strings.Repeat("word ", n*2000) }}, // 10 kB each
-		{collection.Card, 1000, "1,000 keys", func(n int) string { return "---\n" + numbered("k%d: 1\n", n) + "---\n" }},
-		{collection.Card, 10_000, "depth", func(n int) string { return "---\na: " + strings.Repeat("[", n) + strings.Repeat("]", n) + "\n---\n" }},
-		{collection.Card, 1000, "1,000 bytes", func(n int) string { return "---\nlibrary_name: " + strings.Repeat("a", n) + "\n---\n" }},
+		{card.Name, 7, "far longer", func(n int) string { return strings.Repeat("word ", n*2000) }}, // 10 kB each
+		{card.Name, 1000, "1,000 keys", func(n int) string { return "---\n" + numbered("k%d: 1\n", n) + "---\n" }},
+		{card.Name, 10_000, "depth", func(n int) string { return "---\na: " + strings.Repeat("[", n) + strings.Repeat("]", n) + "\n---\n" }},
+		{card.Name, 1000, "1,000 bytes", func(n int) string { return "---\nlibrary_name: " + strings.Repeat("a", n) + "\n---\n" }},
 	} {
 		for _, n := range []int{c.limit, c.limit + 1} {
-			findings := fmt.Sprint(inspectAs(t, c.format, "a", []byte(c.file(n))).Findings)
+			findings := fmt.Sprint(checktest.InspectAs(t, c.format, "a", []byte(c.file(n))).Findings)
 			if strings.Contains(findings, c.says) != (n > c.limit) {
 				t.Errorf("%s, %q, at %d: %.300s", c.format, c.says, n, findings)
 			}
-			if c.format == collection.Keras && strings.Contains(findings, "error") {
+			if c.format == keras.Name && strings.Contains(findings, "error") {
 				t.Errorf("the HDF5 file is not sound: %s", findings)
 			}
 		}
-	}
-}
-
-func TestNoRepeatIsMissedWithinTheLimit(t *testing.T) {
-	seen := seenSet{expected: seenCapacity}
-	for id := range int64(seenCapacity) {
-		seen.add(scramble(id))
-	}
-	if seen.forgot {
-		t.Error("it forgot")
 	}
 }
 

@@ -118,8 +118,9 @@ func (c MetricChange) String() string {
 
 // diffFacts works on the facts' JSON, so that a new fact needs no code here.
 func diffFacts(old, replacement Facts) (changes []FactChange) {
-	old.Metrics, replacement.Metrics = nil, nil
 	before, after := flatten(old), flatten(replacement)
+	delete(before, metricsKey)
+	delete(after, metricsKey)
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -130,15 +131,16 @@ func diffFacts(old, replacement Facts) (changes []FactChange) {
 	return changes
 }
 
-// flatten gives the values in a JSON object by their dotted names, or nil if v is no object.
-func flatten(v any) (values map[string]json.RawMessage) {
-	if data, err := json.Marshal(v); err != nil || json.Unmarshal(data, &values) != nil {
+// flatten gives the values in a JSON object by their dotted names. It returns nil for other JSON.
+func flatten(object []byte) map[string]json.RawMessage {
+	var values map[string]json.RawMessage
+	if json.Unmarshal(object, &values) != nil {
 		return nil
 	}
 	for name, value := range maps.Clone(values) {
-		for inner, value := range flatten(value) {
+		for innerName, innerValue := range flatten(value) {
 			delete(values, name)
-			values[name+"."+inner] = value
+			values[name+"."+innerName] = innerValue
 		}
 	}
 	return values

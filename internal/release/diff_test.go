@@ -1,6 +1,8 @@
 package release
 
 import (
+	"encoding/json"
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,15 +17,19 @@ func TestDiff(t *testing.T) {
 		return Artifact{Path: path, Cell: collection.Cell{Region: region}, Ref: ref, Facts: facts}
 	}
 	metric := func(kind string, value float64) Metric { return Metric{Dataset: "D", Type: kind, Value: value} }
+	facts := func(members string, metrics ...Metric) Facts {
+		list, _ := json.Marshal(metrics)
+		return fmt.Appendf(nil, `{%s, "metrics": %s}`, members, list)
+	}
 	d := Diff([]Artifact{
 		artifact("AR", "AR", "same", Facts{}),
 		artifact("CU", "CU", "gone", Facts{}),
-		artifact("MX", "MX-1", "old", Facts{Words: 1000, Dim: 8, Network: &Network{Layers: 3},
-			Metrics: []Metric{metric("accuracy", 0.5), metric("loss", 2), metric("recall", 0.5), metric("f1", 0.25)}}),
+		artifact("MX", "MX-1", "old", facts(`"words": 1000, "dim": 8, "network": {"layers": 3}`,
+			metric("accuracy", 0.5), metric("loss", 2), metric("recall", 0.5), metric("f1", 0.25))),
 	}, []Artifact{
 		artifact("AR", "AR", "same", Facts{}),
-		artifact("MX", "MX-2", "newer", Facts{Words: 1200, Dim: 8, Network: &Network{Layers: 3, Keras: "2.4.0"},
-			Metrics: []Metric{metric("accuracy", 0.4), metric("loss", 1), metric("recall", 50), metric("auc", 0.9)}}),
+		artifact("MX", "MX-2", "newer", facts(`"words": 1200, "dim": 8, "network": {"layers": 3, "keras": "2.4.0"}`,
+			metric("accuracy", 0.4), metric("loss", 1), metric("recall", 50), metric("auc", 0.9))),
 		artifact("UY", "UY", "new", Facts{}),
 	})
 	if d.String() != "1 added, 1 removed, 1 changed, 1 unchanged" || d.Added[0].Path != "UY" || d.Removed[0].Path != "CU" {

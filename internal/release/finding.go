@@ -21,7 +21,9 @@ type Finding struct {
 	Path     string   `json:"path"`
 	Line     int64    `json:"line,omitempty"`
 	Message  string   `json:"message"`
-	Waived   string   `json:"waived,omitempty"` // the reason for which an error was let through
+	// Absolute says that no waiver lets the file through, and that its bytes are never stored.
+	Absolute bool   `json:"absolute,omitempty"`
+	Waived   string `json:"waived,omitempty"` // the reason for which an error was let through
 }
 
 func (f Finding) String() string {

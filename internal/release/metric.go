@@ -88,7 +88,18 @@ func (m Metric) isOneOf(words []string) bool {
 	})
 }
 
-// MetricsOf returns the metrics of one baseline, or with "" those of the card's own model.
+// metricsKey is the one fact that means the same in every format.
+const metricsKey = "metrics"
+
+// Metrics returns the results that an artifact declares, for its own model and for baselines.
+func (f Facts) Metrics() []Metric {
+	type declared struct {
+		Metrics []Metric `json:"metrics"`
+	}
+	return FactsAs[declared](f).Metrics
+}
+
+// MetricsOf returns the metrics of one baseline, or with "" those of the artifact's own model.
 func (f Facts) MetricsOf(baseline string) []Metric {
-	return slices.DeleteFunc(slices.Clone(f.Metrics), func(m Metric) bool { return !strings.EqualFold(m.Baseline, baseline) })
+	return slices.DeleteFunc(f.Metrics(), func(m Metric) bool { return !strings.EqualFold(m.Baseline, baseline) })
 }

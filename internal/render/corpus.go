@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/verdict"
@@ -44,10 +45,13 @@ const Mixed corpusstats.Basis = "mixed"
 // have their facts; stats may be nil.
 func CorpusOf(c *collection.Collection, artifacts []release.Artifact, stats *corpusstats.Stats) Corpus {
 	t := Corpus{Regions: []CorpusRow{}, Total: CorpusRow{Name: "Total"}, regionHeading: cmp.Or(c.RegionHeading, "region")}
-	vocabularies := map[string]release.Facts{}
+	vocabularies := map[string]vocabulary.Facts{}
 	for _, a := range artifacts {
-		if c.FormatOf(a.Cell) == collection.Vocabulary && a.Facts.Documents > 0 {
-			vocabularies[a.Region] = a.Facts
+		if c.FormatOf(a.Cell) != vocabulary.Name {
+			continue
+		}
+		if facts := release.FactsAs[vocabulary.Facts](a.Facts); facts.Documents > 0 {
+			vocabularies[a.Region] = facts
 		}
 	}
 	var groups []string

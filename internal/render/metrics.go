@@ -70,7 +70,7 @@ func rivalsFor(c *collection.Collection, cards []release.Artifact, baseline stri
 	byCell := release.ByCell(cards)
 	var models, regions []string
 	for _, card := range cards {
-		for _, m := range card.Facts.Metrics {
+		for _, m := range card.Facts.Metrics() {
 			models, regions = append(models, m.Baseline), append(regions, card.Region)
 		}
 	}
@@ -78,8 +78,8 @@ func rivalsFor(c *collection.Collection, cards []release.Artifact, baseline stri
 	case baseline == "":
 		return func(row MetricRow) []release.Metric {
 			facts := byCell[row.Cell].Facts
-			if i := slices.IndexFunc(facts.Metrics, func(m release.Metric) bool { return m.Baseline != "" && m.Same(row.Metric) }); i >= 0 {
-				return facts.MetricsOf(facts.Metrics[i].Baseline)
+			if i := slices.IndexFunc(facts.Metrics(), func(m release.Metric) bool { return m.Baseline != "" && m.Same(row.Metric) }); i >= 0 {
+				return facts.MetricsOf(facts.Metrics()[i].Baseline)
 			}
 			return nil
 		}, nil

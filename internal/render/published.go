@@ -9,6 +9,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/loopback"
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -18,6 +19,7 @@ type Published struct {
 	*release.Manifest `json:"manifest"`
 	Index             *release.Index `json:"index"` // the collection's, for what has been yanked or withdrawn since
 	Base              string         `json:"base"`  // the daemon's URL, with no final slash
+	Formats           check.Formats  `json:"-"`     // needed for cards, lines to paste and media types
 
 	// Language is the reader's. Later holds the collection's newer definitions,
 	// which may have translations that the release's own lacks.

@@ -19,9 +19,12 @@ import (
 	"github.com/yuin/goldmark/extension"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/format/sample"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed"
@@ -40,21 +43,21 @@ func twoReleases(t *testing.T) (Published, *release.Manifest) {
 		return release.Artifact{Path: path, Cell: cell, Ref: digest.RefOf([]byte(data)), Facts: facts}
 	}
 	accuracy := func(value float64) release.Facts {
-		return release.Facts{Metrics: []release.Metric{{Task: "text-classification", Dataset: "Emoji-15", Type: "accuracy", Value: value}}}
+		return release.NewFacts(card.Facts{Metrics: []release.Metric{{Task: "text-classification", Dataset: "Emoji-15", Type: "accuracy", Value: value}}})
 	}
 	day := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	v1 := &release.Manifest{Collection: c.Name, Release: "v1", Published: day, Definition: c, Artifacts: []release.Artifact{
 		artifact("fasttext/MX-8d.card.md", "card 1", accuracy(0.5)),
 		artifact("voc/GT.tsv.gz", "GT", release.Facts{}),
-		artifact("voc/MX.tsv.gz", "MX", release.Facts{Words: 1000, Documents: 9000}),
+		artifact("voc/MX.tsv.gz", "MX", release.NewFacts(vocabulary.Facts{Words: 1000, Documents: 9000})),
 	}}
 	v2 := &release.Manifest{Collection: c.Name, Release: "v2", Parent: "v1", Published: day.AddDate(0, 1, 0), Definition: c, Artifacts: []release.Artifact{
-		artifact("fasttext/MX-32d.bin", "bin", release.Facts{Words: 1201, Dim: 32, Training: &release.Training{
-			Model: "skipgram", Loss: "ns", Epochs: 5, Window: 5, MinCount: 5, Negatives: 5, WordNgrams: 1, Buckets: 2e6, MinN: 3, MaxN: 6, Sampling: 1e-4, Tokens: 70000}}),
-		artifact("fasttext/MX-32d.vec", "vec", release.Facts{Words: 1201, Dim: 32}),
+		artifact("fasttext/MX-32d.bin", "bin", release.NewFacts(fasttext.Facts{Words: 1201, Dim: 32, Training: &fasttext.Training{
+			Model: "skipgram", Loss: "ns", Epochs: 5, Window: 5, MinCount: 5, Negatives: 5, WordNgrams: 1, Buckets: 2e6, MinN: 3, MaxN: 6, Sampling: 1e-4, Tokens: 70000}})),
+		artifact("fasttext/MX-32d.vec", "vec", release.NewFacts(fasttext.Facts{Words: 1201, Dim: 32})),
 		artifact("fasttext/MX-8d.card.md", "card 2", accuracy(0.4)),
 		artifact("voc/CU.tsv.gz", "CU", release.Facts{}),
-		artifact("voc/MX.tsv.gz", "MX again", release.Facts{Words: 1200, Documents: 9000}),
+		artifact("voc/MX.tsv.gz", "MX again", release.NewFacts(vocabulary.Facts{Words: 1200, Documents: 9000})),
 	}}
 	v2.Waivers = []release.Waiver{{Rule: "gate/metric", Path: "fasttext/MX-8d.card.md", Reason: "a harder test set"}}
 	v2.Findings = []release.Finding{{Rule: "gate/metric", Path: "fasttext/MX-8d.card.md", Message: "accuracy fell"}}
@@ -64,7 +67,7 @@ func twoReleases(t *testing.T) (Published, *release.Manifest) {
 		{Name: "v2", Published: v2.Published, Artifacts: 5, Size: 22, Sums: digest.Of([]byte("2"))},
 	}}
 	index.Aliases = map[string]string{release.Latest: "v2"}
-	return Published{Manifest: v2, Index: index, Base: "https://models.example.org"}, v1
+	return Published{Manifest: v2, Index: index, Base: "https://models.example.org", Formats: format.All()}, v1
 }
 
 func documentsOf(t *testing.T, p Published, parent *release.Manifest) map[string][]byte {
@@ -147,8 +150,8 @@ func TestSnippetsRun(t *testing.T) {
 	bin, vec := fasttext.Build([]fasttext.Word{{Text: "hola", Count: 9, Vector: []float32{1, 2}}})
 	p, _ := twoReleases(t)
 	p.Definition = &collection.Collection{Kinds: []collection.Kind{
-		{Name: "bin", Format: collection.FastTextBin}, {Name: "vec", Format: collection.FastTextVec},
-		{Name: "voc", Format: collection.Vocabulary}, {Name: "ids", Format: collection.TweetIDs},
+		{Name: "bin", Format: fasttext.BinName}, {Name: "vec", Format: fasttext.VecName},
+		{Name: "voc", Format: vocabulary.Name}, {Name: "ids", Format: sample.Name},
 	}}
 	files := []struct{ kind, data, check string }{
 		{"bin", string(bin), `list(vectors["hola"]) == [1, 2]`},

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -63,7 +64,9 @@ func (r Release) Groups() []Group {
 // variantsAreDimensions tells 300 and 32 from train and test, and from 2019 and 2020.
 func (r Release) variantsAreDimensions(boxes []Box) bool {
 	for _, box := range boxes {
-		hasThatMany := func(a release.Artifact) bool { return a.Variant == box.Value && strconv.Itoa(a.Facts.Dim) == box.Value }
+		hasThatMany := func(a release.Artifact) bool {
+			return a.Variant == box.Value && strconv.Itoa(release.FactsAs[fasttext.Facts](a.Facts).Dim) == box.Value
+		}
 		if !slices.ContainsFunc(r.Artifacts, hasThatMany) {
 			return false
 		}

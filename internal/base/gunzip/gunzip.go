@@ -1,4 +1,5 @@
-package table
+// Package gunzip reads a stream that may be gzipped, and refuses one that grows beyond reason.
+package gunzip
 
 import (
 	"bufio"
@@ -8,8 +9,6 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 )
@@ -21,6 +20,8 @@ const (
 	expansionGrace = 8 << 20
 )
 
+const bufferSize = 64 << 10
+
 // The errors of a gzip stream.
 var (
 	ErrTruncated = fault.Rejected.Errorf("the gzip stream ends early")
@@ -28,16 +29,10 @@ var (
 	ErrExpansion = fault.Rejected.Errorf("the gzip stream grows to more than %d times its size", MaxExpansion)
 )
 
-// Text returns the UTF-8 text of a stream that may be gzipped, and may begin
-// with the byte order mark of UTF-8 or UTF-16.
-func Text(r io.Reader) io.Reader {
-	return transform.NewReader(Gunzip(r), unicode.BOMOverride(transform.Nop))
-}
-
-// Gunzip returns a stream's bytes, uncompressed if they are gzipped.
-func Gunzip(r io.Reader) io.Reader {
+// NewReader returns a stream's bytes, uncompressed if they are gzipped.
+func NewReader(r io.Reader) io.Reader {
 	g := &gunzipper{source: source{r: r}}
-	buffered := bufio.NewReaderSize(&g.source, blockSize)
+	buffered := bufio.NewReaderSize(&g.source, bufferSize)
 	if magic, _ := buffered.Peek(2); !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		return buffered
 	}

@@ -116,6 +116,8 @@ func TestANameIsRepeatedOnlyWithItsOwnFiles(t *testing.T) {
 // brokenGT is an Inspector that finds one error, of its own rule, in GT's file.
 type brokenGT string
 
+func (brokenGT) Formats() check.Formats { return nil }
+
 func (brokenGT) Open(context.Context, release.Artifact) (release.File, error) {
 	return nil, errors.ErrUnsupported
 }
@@ -123,7 +125,7 @@ func (brokenGT) Open(context.Context, release.Artifact) (release.File, error) {
 func (rule brokenGT) Inspection(_ context.Context, a release.Artifact) (check.Inspection, error) {
 	inspection := check.Inspection{Ref: a.Ref}
 	if a.Region == "GT" {
-		inspection.Findings = []release.Finding{{Rule: string(rule), Severity: release.Error, Path: a.Path}}
+		inspection.Findings = []release.Finding{{Rule: string(rule), Severity: release.Error, Path: a.Path, Absolute: rule == "table/tweet-text"}}
 	}
 	return inspection, nil
 }

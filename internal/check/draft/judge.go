@@ -17,6 +17,7 @@ import (
 
 // An Inspector reads the artifacts of a draft.
 type Inspector interface {
+	Formats() check.Formats
 	Open(context.Context, release.Artifact) (release.File, error)
 	Inspection(context.Context, release.Artifact) (check.Inspection, error)
 }

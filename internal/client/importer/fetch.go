@@ -108,7 +108,7 @@ func (d *download) vet(body *bufio.Reader) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if impostor := check.Impostor(d.subject(), head); impostor != "" {
+	if impostor := d.Formats.Impostor(d.subject(), head); impostor != "" {
 		return linkError{error: errors.New(impostor)}
 	}
 	if transport.NamedGzip(d.Path) && !transport.StartsAsGzip(body) {
@@ -118,7 +118,7 @@ func (d *download) vet(body *bufio.Reader) error {
 }
 
 func (d *download) subject() check.Subject {
-	return check.SubjectOf(d.Collection, release.Artifact{Path: d.Path, Cell: d.Cell, Ref: digest.Ref{Size: d.Size}})
+	return d.Formats.Subject(d.Collection, release.Artifact{Path: d.Path, Cell: d.Cell, Ref: digest.Ref{Size: d.Size}})
 }
 
 // resume gets the rest of the file, or all of it if the server cannot say that
@@ -261,7 +261,7 @@ func (d *download) inspect() error {
 		return err
 	}
 	defer file.Close()
-	found, err := check.Inspect(d.subject(), file, func() (io.ReaderAt, error) { return file, nil })
+	found, err := d.Formats.Inspect(d.subject(), file, func() (io.ReaderAt, error) { return file, nil })
 	if i := slices.IndexFunc(found.Findings, check.CutShort); i >= 0 {
 		return linkError{error: errors.New("the reply was cut short: " + found.Findings[i].Message), passing: true}
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -38,6 +39,7 @@ const (
 // An Import is one run over a page.
 type Import struct {
 	Collection *collection.Collection
+	Formats    check.Formats
 	Page       string // a file or a URL
 	To         string
 	Rewrites   []Rewrite

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render/gitdoc"
@@ -56,7 +57,7 @@ func importOf(t *testing.T, base string, names ...string) *Import {
 	for _, name := range names {
 		text += fmt.Sprintf("[file](%s/%s)\n", base, name)
 	}
-	im := &Import{Collection: spanish(t), Page: filepath.Join(dir, "page.md"), To: filepath.Join(dir, "out")}
+	im := &Import{Formats: format.All(), Collection: spanish(t), Page: filepath.Join(dir, "page.md"), To: filepath.Join(dir, "out")}
 	if err := os.WriteFile(im.Page, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -238,7 +239,7 @@ func TestOriginFollowsTheBytes(t *testing.T) {
 		t.Fatal(err)
 	}
 	scanned, _ := release.Scan(im.Collection, im.To)
-	folder := &check.Folder{Folder: scanned}
+	folder := check.NewFolder(scanned, format.All())
 	if err := folder.InspectAll(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
 	}

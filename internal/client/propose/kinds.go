@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/format/card"
+	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/format/opaque"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -60,7 +63,7 @@ func merge(same []*series) *series {
 		if len(s.name) > len(merged.name) { // with .gz, the path matches both spellings
 			merged.name = s.name
 		}
-		if merged.format == collection.Bytes {
+		if merged.format == opaque.Name {
 			merged.format = s.format
 		}
 	}
@@ -106,7 +109,7 @@ func kindsOf(all []*series, codes []string) (kinds []collection.Kind) {
 		common := slices.DeleteFunc(first.words(), func(w string) bool {
 			return slices.ContainsFunc(group, func(s *series) bool { return !slices.Contains(s.words(), w) })
 		})
-		kind := collection.Kind{Name: taken.claim(first.kindNames(common)...), Format: first.format, Optional: first.format == collection.Card}
+		kind := collection.Kind{Name: taken.claim(first.kindNames(common)...), Format: first.format, Optional: first.format == card.Name}
 		if _, hasDim := first.dimension(); len(group) > 1 || hasDim {
 			kind.Variants = variantsOf(kind.Name, group, common)
 		} else {
@@ -139,7 +142,7 @@ func limitRegions(kind *collection.Kind, own, all []string) {
 func (s *series) kindNames(common []string) []string {
 	_, ext := split(s.name)
 	own := cmp.Or(slug(strings.Join(common, " ")), slug(strings.ReplaceAll(path.Base(s.dir), regionMark, "")), slug(ext), "file")
-	if s.format == collection.Bytes {
+	if s.format == opaque.Name {
 		return []string{own, slug(own + ext)}
 	}
 	return []string{string(s.format), slug(string(s.format) + " " + own)}
@@ -150,7 +153,7 @@ var dimensionWord = lazy.Regexp(`^(?:(\d+)d(?:im)?|d(?:im)?(\d+))$`)
 // dimension returns the one that the name of some word vectors gives, as in MX-32d.vec.
 func (s *series) dimension() (string, bool) {
 	for _, w := range s.words() {
-		if dimensionWord().MatchString(w) && (s.format == collection.FastTextBin || s.format == collection.FastTextVec) {
+		if dimensionWord().MatchString(w) && (s.format == fasttext.BinName || s.format == fasttext.VecName) {
 			return number().FindString(w), true
 		}
 	}

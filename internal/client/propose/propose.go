@@ -17,6 +17,8 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/opaque"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -38,7 +40,7 @@ type file struct {
 func (f file) name() string { return path.Base(f.path) }
 
 // From proposes a definition for the files under dir. With no name, it takes the folder's.
-func From(dir, name string) (*Proposal, error) {
+func From(formats check.Formats, dir, name string) (*Proposal, error) {
 	folder, err := release.Scan(new(collection.Collection), dir)
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func From(dir, name string) (*Proposal, error) {
 	p := new(Proposal)
 	var files []file
 	for _, rel := range folder.Ignored {
-		format, err := formatOf(filepath.Join(dir, filepath.FromSlash(rel)))
+		format, err := formatOf(formats, filepath.Join(dir, filepath.FromSlash(rel)))
 		if err != nil {
 			p.note("%s is left out: %v", rel, err)
 			continue
@@ -89,7 +91,7 @@ func (p *Proposal) define(name string, files []file) error {
 	}
 	c.Kinds = kindsOf(seriesOf(files), codes)
 	for _, kind := range c.Kinds {
-		if kind.Format == collection.Bytes {
+		if kind.Format == opaque.Name {
 			p.note("the kind %s (%s) would be published unread, as bytes; remove it unless you may share it", kind.Name, kind.Forms()[0].Path)
 		}
 	}

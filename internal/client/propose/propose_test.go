@@ -13,6 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/ingeotec/acervo/internal/format"
+	"github.com/ingeotec/acervo/internal/format/opaque"
+	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed"
@@ -38,7 +41,7 @@ func outline(c *collection.Collection) []string {
 func fromNames(names ...string) (*Proposal, error) {
 	var files []file
 	for _, name := range names {
-		files = append(files, file{path: name, format: collection.Bytes})
+		files = append(files, file{path: name, format: opaque.Name})
 	}
 	p := new(Proposal)
 	return p, p.define("test", files)
@@ -102,7 +105,7 @@ func TestWholeRelease(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "tweets.tsv"), []byte(tweets), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p, err := From(dir, "again")
+	p, err := From(format.All(), dir, "again")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +130,7 @@ func TestWholeRelease(t *testing.T) {
 }
 
 func TestPublishedFolder(t *testing.T) {
-	p, err := From(testbed.Reference(t, "data/regional-spanish"), "")
+	p, err := From(format.All(), testbed.Reference(t, "data/regional-spanish"), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,12 +149,16 @@ func TestPublishedFolder(t *testing.T) {
 
 func TestFormatsOfTables(t *testing.T) {
 	for text, want := range map[string]collection.Format{
-		"Tweet ID\n710338394438512641\n": collection.TweetIDs,
-		"id,score\n1,0.5\n":              collection.Bytes,
-		"city,code\nLa Paz,2\n":          collection.Bytes,
+		"Tweet ID\n710338394438512641\n": sample.Name,
+		"id,score\n1,0.5\n":              opaque.Name,
+		"city,code\nLa Paz,2\n":          opaque.Name,
 		"id,text\n1,hola\n":              "",
 	} {
-		if got, _ := tableFormat("mx.csv", []byte(text)); got != want {
+		name := filepath.Join(t.TempDir(), "mx.csv")
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := formatOf(format.All(), name); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

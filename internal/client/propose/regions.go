@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/format/wordpiece"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -113,7 +114,7 @@ func findRegions(files []file) []string {
 	used := map[string]bool{}
 	for i, f := range files {
 		// A vocabulary of all regions serves each one's model.
-		if code, _, _ := codes.in(f.name()); code != collection.All || f.format != collection.WordPiece {
+		if code, _, _ := codes.in(f.name()); code != collection.All || f.format != wordpiece.Name {
 			files[i].region = code
 		}
 		used[files[i].region] = true

@@ -1,4 +1,4 @@
-package check
+package bounded
 
 import (
 	"cmp"
@@ -9,10 +9,10 @@ import (
 )
 
 func TestSeenSetIsASet(t *testing.T) {
-	var seen seenSet
+	var seen SeenSet
 	for round, want := range []bool{true, false} {
 		for id := range int64(100_000) {
-			if seen.add(scramble(id+1)) != want {
+			if seen.Add(Scramble(id+1)) != want {
 				t.Fatalf("round %d: wrong about %d", round, id)
 			}
 		}
@@ -20,9 +20,9 @@ func TestSeenSetIsASet(t *testing.T) {
 }
 
 func TestAFullSeenSetForgetsAndInventsNothing(t *testing.T) {
-	var seen seenSet
+	var seen SeenSet
 	for id := range int64(3 * maxShardSlots) {
-		if hash := scramble(id+1) >> 8; !seen.add(hash) || seen.add(hash) { // all in one shard
+		if hash := Scramble(id+1) >> 8; !seen.Add(hash) || seen.Add(hash) { // all in one shard
 			t.Fatalf("wrong about %d", id)
 		}
 	}
@@ -34,14 +34,24 @@ func TestAFullSeenSetForgetsAndInventsNothing(t *testing.T) {
 func TestShortlistKeepsWhatSortingWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOf(rapid.IntRange(0, 50)).Draw(t, "values")
-		list := shortlist[int]{size: 3, compare: cmp.Compare[int]}
+		list := Shortlist[int]{Size: 3, Compare: cmp.Compare[int]}
 		for _, value := range values {
-			if list.admits(value) {
-				list.add(value)
+			if list.Admits(value) {
+				list.Add(value)
 			}
 		}
-		if slices.Sort(values); !slices.Equal(list.list(), values[:min(3, len(values))]) {
-			t.Fatalf("got %v", list.list())
+		if slices.Sort(values); !slices.Equal(list.List(), values[:min(3, len(values))]) {
+			t.Fatalf("got %v", list.List())
 		}
 	})
+}
+
+func TestNoRepeatIsMissedWithinTheLimit(t *testing.T) {
+	seen := SeenSet{Expected: SeenCapacity}
+	for id := range int64(SeenCapacity) {
+		seen.Add(Scramble(id))
+	}
+	if seen.forgot {
+		t.Error("it forgot")
+	}
 }

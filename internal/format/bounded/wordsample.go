@@ -1,16 +1,21 @@
-package check
+package bounded
 
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
 )
 
-// packed is a list of fixed-size values that JSON holds as base64, in a third of the room.
-type packed[T any] []T
+// Packed is a list of fixed-size values that JSON holds as base64, in a third of the room.
+type Packed[T any] []T
 
-func (p packed[T]) MarshalJSON() ([]byte, error) {
+// MarshalJSON implements json.Marshaler.
+func (p Packed[T]) MarshalJSON() ([]byte, error) {
 	data, err := binary.Append(nil, binary.LittleEndian, []T(p))
 	if err != nil {
 		return nil, err
@@ -18,7 +23,8 @@ func (p packed[T]) MarshalJSON() ([]byte, error) {
 	return json.Marshal(data)
 }
 
-func (p *packed[T]) UnmarshalJSON(text []byte) error {
+// UnmarshalJSON implements json.Unmarshaler.
+func (p *Packed[T]) UnmarshalJSON(text []byte) error {
 	var data []byte
 	if err := json.Unmarshal(text, &data); err != nil {
 		return err
@@ -32,14 +38,15 @@ func (p *packed[T]) UnmarshalJSON(text []byte) error {
 // them good to about one part in a hundred.
 const sampleSize = 4096
 
-// A wordSample stands for a set of words. It keeps the lowest hashes, so
+// A WordSample stands for a set of words. It keeps the lowest hashes, so
 // samples of two sets pick the same words wherever the sets agree.
-type wordSample struct {
+type WordSample struct {
 	Count  int64          `json:"count"`  // of the whole set
-	Hashes packed[uint32] `json:"hashes"` // in order
+	Hashes Packed[uint32] `json:"hashes"` // in order
 }
 
-func (s *wordSample) add(hash uint64) {
+// Add takes the xxhash of the next word.
+func (s *WordSample) Add(hash uint64) {
 	s.Count++
 	if h := uint32(hash >> 32); h <= s.limit() {
 		if i, found := slices.BinarySearch(s.Hashes, h); !found {
@@ -49,29 +56,40 @@ func (s *wordSample) add(hash uint64) {
 }
 
 // limit returns the hash up to which the sample is the whole set.
-func (s *wordSample) limit() uint32 {
+func (s *WordSample) limit() uint32 {
 	if len(s.Hashes) < sampleSize {
 		return math.MaxUint32
 	}
 	return s.Hashes[sampleSize-1]
 }
 
-// lacks reports whether a word is known not to be in the set.
-func (s *wordSample) lacks(hash uint64) bool {
+// Lacks reports whether a word is known not to be in the set.
+func (s *WordSample) Lacks(hash uint64) bool {
 	_, found := slices.BinarySearch(s.Hashes, uint32(hash>>32))
 	return !found && uint32(hash>>32) <= s.limit()
 }
 
-// shareNotIn estimates the share of the words that another set lacks.
-func (s *wordSample) shareNotIn(other *wordSample) float64 {
+// ShareNotIn estimates the share of the words that another set lacks.
+func (s *WordSample) ShareNotIn(other *WordSample) float64 {
 	var compared, lacking float64
 	for _, h := range s.Hashes {
 		if h <= other.limit() {
 			compared++
 		}
-		if other.lacks(uint64(h) << 32) {
+		if other.Lacks(uint64(h) << 32) {
 			lacking++
 		}
 	}
 	return lacking / max(compared, 1)
+}
+
+// FirstWord formats the first word whose hash matches, and is empty if none does.
+func FirstWord(words []string, format string, matches func(hash uint64) bool) string {
+	for _, word := range words {
+		// JSON has put U+FFFD in place of bytes that were not UTF-8, and so changed the hash.
+		if !strings.ContainsRune(word, '\uFFFD') && matches(xxhash.Sum64String(word)) {
+			return fmt.Sprintf(format, word)
+		}
+	}
+	return ""
 }

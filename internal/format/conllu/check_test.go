@@ -1,4 +1,4 @@
-package check
+package conllu_test
 
 import (
 	"fmt"
@@ -7,7 +7,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/conllu"
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
 
 var treebank = strings.ReplaceAll(`# sent_id = 1
@@ -39,9 +42,9 @@ func TestTreebankSavedAnyWay(t *testing.T) {
 		{"advmod\t_\n\n", "advmod\t_", "conllu/layout: no empty line ends"},
 		{"ó", "o\u0301", "conllu/layout: normal form"},
 	} {
-		inspection := inspectAs(t, collection.CoNLLU, "a.conllu", []byte(strings.ReplaceAll(treebank, test[0], test[1])))
-		expectFindings(t, test[1], inspection, test[2])
-		if f := inspection.Facts; f.Sentences != 2 || f.Tokens != 6 || f.Words != 7 {
+		inspection := checktest.InspectAs(t, conllu.Name, "a.conllu", []byte(strings.ReplaceAll(treebank, test[0], test[1])))
+		checktest.ExpectFindings(t, test[1], inspection, test[2])
+		if f := factsOf(inspection); f.Sentences != 2 || f.Tokens != 6 || f.Words != 7 {
 			t.Errorf("%q: got %+v", test[1], f)
 		}
 	}
@@ -78,14 +81,14 @@ func TestTreebankFlaws(t *testing.T) {
 		{"Yo también", strings.Repeat("a", 1<<20), "conllu/unreadable: line 11"},
 	} {
 		text := strings.Replace(treebank, test[0], test[1], 1)
-		expectFindings(t, test[1], inspectAs(t, collection.CoNLLU, "a.conllu", []byte(text)), test[2])
+		checktest.ExpectFindings(t, test[1], checktest.InspectAs(t, conllu.Name, "a.conllu", []byte(text)), test[2])
 	}
 }
 
 // Only a cut between two sentences leaves a valid treebank.
 func TestTreebankTruncated(t *testing.T) {
 	for size := range len(treebank) {
-		found := inspectAs(t, collection.CoNLLU, "a.conllu", []byte(treebank[:size])).Findings != nil
+		found := checktest.InspectAs(t, conllu.Name, "a.conllu", []byte(treebank[:size])).Findings != nil
 		if found == strings.HasSuffix(treebank[:size], "\n\n") {
 			t.Errorf("cut at %d: found something: %v", size, found)
 		}
@@ -109,7 +112,7 @@ func TestTreesAreWhatAWalkFinds(t *testing.T) {
 				rooted++
 			}
 		}
-		findings := fmt.Sprint(inspectAs(t, collection.CoNLLU, "a.conllu", []byte(text+"\n")).Findings)
+		findings := fmt.Sprint(checktest.InspectAs(t, conllu.Name, "a.conllu", []byte(text+"\n")).Findings)
 		if strings.Contains(findings, "conllu/tree") == (roots == 1 && rooted == n) {
 			t2.Fatal(findings)
 		}
@@ -119,9 +122,17 @@ func TestTreesAreWhatAWalkFinds(t *testing.T) {
 func FuzzCoNLLU(f *testing.F) {
 	f.Add(treebank)
 	f.Fuzz(func(t *testing.T, text string) {
-		inspection := inspectAs(t, collection.CoNLLU, "a.conllu", []byte(text))
-		if f := inspection.Facts; inspection.Findings == nil && (f.Sentences == 0 || f.Tokens < f.Sentences || f.Words < f.Tokens) {
+		inspection := checktest.InspectAs(t, conllu.Name, "a.conllu", []byte(text))
+		if f := factsOf(inspection); inspection.Findings == nil && (f.Sentences == 0 || f.Tokens < f.Sentences || f.Words < f.Tokens) {
 			t.Fatalf("no finding, but %+v", f)
 		}
 	})
+}
+
+func factsOf(inspection check.Inspection) conllu.Facts {
+	return release.FactsAs[conllu.Facts](inspection.Facts)
+}
+
+func TestInspectionsChangeOnlyWithTheVersion(t *testing.T) {
+	checktest.Pin(t, conllu.Format, checktest.Texts{"sound.conllu": treebank, "windows.conllu": strings.ReplaceAll(treebank, "\n", "\r\n")})
 }

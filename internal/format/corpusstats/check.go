@@ -1,4 +1,4 @@
-package check
+package corpusstats
 
 import (
 	"context"
@@ -6,43 +6,55 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/ingeotec/acervo/internal/format/corpusstats"
-	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (
-	ruleStatsSyntax = errorRule("corpus/unreadable", "corpus.json is not JSON, or holds something other than counts by region.",
+	ruleStatsSyntax = check.ErrorRule("corpus/unreadable", "corpus.json is not JSON, or holds something other than counts by region.",
 		`write it as {"regions": {"CODE": {"users": 1, "tweets": 1, "tokens": 1}}}`)
-	ruleStatsRegion = errorRule("corpus/region", "corpus.json gives figures for a region that the collection does not have.",
+	ruleStatsRegion = check.ErrorRule("corpus/region", "corpus.json gives figures for a region that the collection does not have.",
 		"correct the code")
-	ruleStatsPipeline = errorRule("corpus/pipeline", "corpus.json was measured under other rules than the collection names.",
+	ruleStatsPipeline = check.ErrorRule("corpus/pipeline", "corpus.json was measured under other rules than the collection names.",
 		"build the corpus again, or correct tweets.pipeline in the collection")
-	ruleStatsMeasured = errorRule("corpus/measured", "Measured figures contradict the region's vocabulary.",
+	ruleStatsMeasured = check.ErrorRule("corpus/measured", "Measured figures contradict the region's vocabulary.",
 		"take both files from one run of `acervo corpus build`")
-	ruleStatsDeclared = warningRule("corpus/declared", "Declared figures disagree with the region's vocabulary, beyond rounding.",
+	ruleStatsDeclared = check.WarningRule("corpus/declared", "Declared figures disagree with the region's vocabulary, beyond rounding.",
 		"correct them, or say beside the table what they count")
 )
 
-var corpusStatsChecker = checker{inspect: inspectCorpusStats, between: corpusStatsAgainstVocabularies}
+// Name is the format of corpus.json.
+const Name collection.Format = "corpus-stats"
 
-func inspectCorpusStats(f *file) {
-	stats, err := corpusstats.Read(f.r)
+// Format is its entry in the table of formats.
+var Format = &check.Format{
+	Name:    Name,
+	Version: 1,
+	Rules: []*check.Rule{
+		ruleStatsSyntax, ruleStatsRegion, ruleStatsPipeline, ruleStatsMeasured, ruleStatsDeclared,
+	},
+	Inspect: inspectCorpusStats,
+	Between: corpusStatsAgainstVocabularies,
+	Sniff:   func(name string, _ []byte) bool { return name == "corpus.json" },
+}
+
+func inspectCorpusStats(f *check.File) {
+	stats, err := Read(f.Reader)
 	if err != nil {
-		f.add(ruleStatsSyntax, 0, "%v", err)
+		f.Add(ruleStatsSyntax, 0, "%v", err)
 		return
 	}
 	if stats.Pipeline != "" && f.Tweets.Pipeline != "" && stats.Pipeline != f.Tweets.Pipeline {
-		f.add(ruleStatsPipeline, 0, "it names the pipeline %.40q, and the collection %q", stats.Pipeline, f.Tweets.Pipeline)
+		f.Add(ruleStatsPipeline, 0, "it names the pipeline %.40q, and the collection %q", stats.Pipeline, f.Tweets.Pipeline)
 	}
-	f.sketch = stats
+	f.Sketch = stats
 }
 
-func corpusStatsAgainstVocabularies(ctx context.Context, s *set) error {
-	for _, it := range s.of(collection.CorpusStats) {
-		stats, err := sketchOf[corpusstats.Stats](ctx, it)
+func corpusStatsAgainstVocabularies(ctx context.Context, s *check.Set) error {
+	for _, it := range s.Of(Name) {
+		stats, err := check.SketchOf[Stats](ctx, it)
 		if err != nil {
 			return err
 		}
@@ -50,27 +62,27 @@ func corpusStatsAgainstVocabularies(ctx context.Context, s *set) error {
 			continue
 		}
 		for _, code := range slices.Sorted(maps.Keys(stats.Regions)) {
-			region, ok := s.collection.Region(code)
+			region, ok := s.Collection.Region(code)
 			if !ok {
-				if it.fresh {
-					it.add(ruleStatsRegion, 0, "%.40q is no region of %s", code, s.collection.Name)
+				if it.Fresh {
+					it.Add(ruleStatsRegion, 0, "%.40q is no region of %s", code, s.Collection.Name)
 				}
 				continue
 			}
 			figures, rule := stats.Regions[code], ruleStatsDeclared
-			if figures.Basis == corpusstats.Measured {
+			if figures.Basis == Measured {
 				rule = ruleStatsMeasured
 			}
-			for _, vocabulary := range s.in(region.Code, collection.Vocabulary) {
-				if !anyFresh(it, vocabulary) {
+			for _, partner := range s.In(region.Code, vocabulary.Name) {
+				if !check.AnyFresh(it, partner) {
 					continue
 				}
-				facts, err := vocabulary.facts(ctx)
+				facts, err := check.FactsOf[vocabulary.Facts](ctx, partner)
 				if err != nil {
 					return err
 				}
 				if problem := Disagreement(region.Code, figures, facts); problem != "" {
-					it.add(rule, 0, "%s", problem)
+					it.Add(rule, 0, "%s", problem)
 				}
 			}
 		}
@@ -80,21 +92,21 @@ func corpusStatsAgainstVocabularies(ctx context.Context, s *set) error {
 
 // Disagreement shows both sides where a region's figures do not fit the facts
 // of its vocabulary. It is empty where they do.
-func Disagreement(region string, f corpusstats.Figures, vocabulary release.Facts) string {
+func Disagreement(region string, f Figures, facts vocabulary.Facts) string {
 	slack := func(n int64) int64 {
-		if f.Basis == corpusstats.Measured {
+		if f.Basis == Measured {
 			return 0
 		}
 		return roundingOf(n)
 	}
 	given := func(n int64) string { return region + " has " + humanize.Comma(n) + " " + string(f.Basis) }
-	switch documents := vocabulary.Documents; {
+	switch documents := facts.Documents; {
 	case documents == 0:
 		return ""
 	case f.Tweets != nil && max(*f.Tweets-documents, documents-*f.Tweets) > slack(*f.Tweets):
 		return given(*f.Tweets) + " tweets, but its vocabulary was built from " + humanize.Comma(documents)
-	case f.Tokens != nil && *f.Tokens+slack(*f.Tokens) < vocabulary.Occurrences:
-		return given(*f.Tokens) + " tokens, but its vocabulary alone counts " + humanize.Comma(vocabulary.Occurrences)
+	case f.Tokens != nil && *f.Tokens+slack(*f.Tokens) < facts.Occurrences:
+		return given(*f.Tokens) + " tokens, but its vocabulary alone counts " + humanize.Comma(facts.Occurrences)
 	default:
 		return ""
 	}
@@ -108,26 +120,4 @@ func roundingOf(n int64) int64 {
 		unit *= 10
 	}
 	return min(unit/2, n/20)
-}
-
-// CorpusFigures returns what the corpus table is made of: a source's
-// vocabularies with their facts, and its corpus.json, which is nil if it has none.
-func CorpusFigures(ctx context.Context, source Source) (vocabularies []release.Artifact, stats *corpusstats.Stats, err error) {
-	vocabularies = release.OfFormat(source, collection.Vocabulary)
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(maxParallel)
-	for i, a := range vocabularies {
-		if a.Facts.Words == 0 {
-			group.Go(func() error {
-				inspection, err := source.Inspection(groupCtx, a)
-				vocabularies[i].Facts = inspection.Facts
-				return err
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return nil, nil, err
-	}
-	stats, err = corpusstats.Of(ctx, source)
-	return vocabularies, stats, err
 }

@@ -6,12 +6,11 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Of reads a folder's or release's corpus.json, or returns nil if it has none.
 func Of(ctx context.Context, source release.Source) (*Stats, error) {
-	artifacts := release.OfFormat(source, collection.CorpusStats)
+	artifacts := release.OfFormat(source, Name)
 	if len(artifacts) == 0 {
 		return nil, nil
 	}

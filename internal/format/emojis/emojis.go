@@ -1,4 +1,6 @@
-package check
+// Package emojis checks a table of emoji counts by region. Its columns are emoji,
+// country_code and ndocs, and it is read as any table is.
+package emojis
 
 import (
 	"cmp"
@@ -10,22 +12,39 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/format/token"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (
-	ruleEmojiRow = errorRule("emojis/bad-row", "A row of the emoji table is not an emoji, a region's code and a positive count.",
+	ruleEmojiRow = check.ErrorRule("emojis/bad-row", "A row of the emoji table is not an emoji, a region's code and a positive count.",
 		"correct the row, or export the table again as UTF-8")
-	ruleRepeatedEmoji = errorRule("emojis/repeated-row", "An emoji has more than one row for a region.", "build the table again")
-	ruleEmojiRegion   = errorRule("emojis/unknown-region", "The emoji table names a region that the collection lacks.",
+	ruleRepeatedEmoji = check.ErrorRule("emojis/repeated-row", "An emoji has more than one row for a region.", "build the table again")
+	ruleEmojiRegion   = check.ErrorRule("emojis/unknown-region", "The emoji table names a region that the collection lacks.",
 		"correct the code, or add the region to the collection")
-	ruleStaleEmojis = warningRule("emojis/stale", "A region's rows in the emoji table are not the ones that its vocabulary gives.",
+	ruleStaleEmojis = check.WarningRule("emojis/stale", "A region's rows in the emoji table are not the ones that its vocabulary gives.",
 		"build the table from these vocabularies")
 )
 
-var emojisChecker = checker{inspect: inspectEmojis, between: emojisFitVocabularies}
+// Name is the format of such a table.
+const Name collection.Format = "emojis"
+
+// Format is its entry in the table of formats.
+var Format = table.Format(check.Format{
+	Name:    Name,
+	Version: 2,
+	Rules: []*check.Rule{
+		ruleEmojiRow, ruleRepeatedEmoji, ruleEmojiRegion, ruleStaleEmojis,
+	},
+	Inspect: inspectEmojis,
+	Between: emojisFitVocabularies,
+	Sniff:   table.HasColumns("emoji", "ndocs"),
+	// Words such as "null" and "nan" must stay words.
+	Loaders: []check.Loader{{Tool: "pandas", Code: "import pandas as pd\n" + `table = pd.read_csv(%q, sep="\t", keep_default_na=False)`}},
+})
 
 type emojiSketch struct {
 	Regions map[string]emojiRegion `json:"regions"`
@@ -74,38 +93,28 @@ func (r emojiReader) Read() (emojiRow, error) {
 	return emojiRow{emoji, strings.ToUpper(region), documents}, err
 }
 
-func inspectEmojis(f *file) {
-	seen, regions := seenSetFor(f.Subject), map[string]emojiRegion{}
-	whole := inspectTable(f, newEmojiReader, ruleEmojiRow, func(row emojiRow, line int64) {
-		if !seen.add(xxhash.Sum64String(row.emoji + "\t" + row.region)) {
-			f.add(ruleRepeatedEmoji, line, "the row of %s for %s repeats an earlier one", table.Show(row.emoji), table.Show(row.region))
+func inspectEmojis(f *check.File) {
+	seen := table.SeenSetFor(f.Subject)
+	regions := map[string]emojiRegion{}
+	whole := table.Inspect(f, newEmojiReader, ruleEmojiRow, func(row emojiRow, line int64) {
+		if !seen.Add(xxhash.Sum64String(row.emoji + "\t" + row.region)) {
+			f.Add(ruleRepeatedEmoji, line, "the row of %s for %s repeats an earlier one", table.Show(row.emoji), table.Show(row.region))
 		}
 		if region, known := regions[row.region]; known || len(regions) < maxEmojiRegions {
-			regions[row.region] = emojiRegion{cmp.Or(region.Line, line), region.Sum + emojiSum(row.emoji, row.documents)}
+			regions[row.region] = emojiRegion{cmp.Or(region.Line, line), region.Sum + vocabulary.EmojiSum(row.emoji, row.documents)}
 		}
 	})
 	if whole {
-		f.sketch = emojiSketch{regions}
+		f.Sketch = emojiSketch{regions}
 	}
 }
 
-// emojiSum hashes what a token adds to the emoji table: its documents, once for
-// each emoji in it. A region's tokens and its rows there have the same total.
-func emojiSum(text string, documents int64) (sum uint64) {
-	for _, r := range text {
-		if r >= utf8.RuneSelf && token.IsEmoji(r) {
-			sum += scramble(int64(r)) * uint64(documents)
-		}
-	}
-	return sum
-}
-
-func emojisFitVocabularies(ctx context.Context, s *set) error {
-	for _, it := range s.of(collection.Emojis) {
-		if !it.fresh && !anyFresh(s.of(collection.Vocabulary)...) {
+func emojisFitVocabularies(ctx context.Context, s *check.Set) error {
+	for _, it := range s.Of(Name) {
+		if !it.Fresh && !check.AnyFresh(s.Of(vocabulary.Name)...) {
 			continue
 		}
-		sketch, err := sketchOf[emojiSketch](ctx, it)
+		sketch, err := check.SketchOf[emojiSketch](ctx, it)
 		if err != nil {
 			return err
 		}
@@ -114,21 +123,21 @@ func emojisFitVocabularies(ctx context.Context, s *set) error {
 		}
 		for _, code := range slices.Sorted(maps.Keys(sketch.Regions)) {
 			rows := sketch.Regions[code]
-			region, known := s.collection.Region(code)
-			if !known && it.fresh {
-				it.add(ruleEmojiRegion, rows.Line, "%s is not a region of %s", table.Show(code), s.collection.Name)
+			region, known := s.Collection.Region(code)
+			if !known && it.Fresh {
+				it.Add(ruleEmojiRegion, rows.Line, "%s is not a region of %s", table.Show(code), s.Collection.Name)
 			}
 			// Only the pipeline says what counts as an emoji, and how.
-			partners := s.in(region.Code, collection.Vocabulary)
-			if !known || s.collection.Tweets.Pipeline != token.Pipeline || len(partners) != 1 || !anyFresh(it, partners[0]) {
+			partners := s.In(region.Code, vocabulary.Name)
+			if !known || s.Collection.Tweets.Pipeline != token.Pipeline || len(partners) != 1 || !check.AnyFresh(it, partners[0]) {
 				continue
 			}
-			words, err := sketchOf[vocabularySketch](ctx, partners[0])
+			words, err := check.SketchOf[vocabulary.Sketch](ctx, partners[0])
 			if err != nil {
 				return err
 			}
 			if words != nil && words.Emojis != rows.Sum {
-				firstFresh(it, partners[0]).add(ruleStaleEmojis, 0, "the counts of %s in %s do not follow from %s", region.Code, it.Path, partners[0].Path)
+				check.FirstFresh(it, partners[0]).Add(ruleStaleEmojis, 0, "the counts of %s in %s do not follow from %s", region.Code, it.Path, partners[0].Path)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package check
+package fasttext
 
 import (
 	"errors"
@@ -10,70 +10,58 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/tensor"
-	"github.com/ingeotec/acervo/internal/release"
 )
 
 const trainAgain = "train it again, or take the file as fastText saved it"
 
 var (
-	ruleBinRepeated  = errorRule("bin/repeated-word", "A word is in a model's dictionary twice, so one of its rows cannot be reached.", trainAgain)
-	ruleBinTrailing  = warningRule("bin/trailing-bytes", "Bytes follow the end of a model. fastText ignores them.", "copy or download it again")
-	ruleBinCounts    = warningRule("bin/counts", "A model's word counts are out of order, below its -minCount, or more in all than its corpus had.", trainAgain)
-	ruleBinOneLine   = warningRule("bin/no-end-of-line", "A model lacks the word </s>, so its corpus had next to no line ends.", "train it on a corpus with one text a line")
-	ruleBinUntrained = warningRule("bin/untrained", "A model's output matrix is all zeros, as it is before training.", trainAgain)
+	ruleBinRepeated  = check.ErrorRule("bin/repeated-word", "A word is in a model's dictionary twice, so one of its rows cannot be reached.", trainAgain)
+	ruleBinTrailing  = check.WarningRule("bin/trailing-bytes", "Bytes follow the end of a model. fastText ignores them.", "copy or download it again")
+	ruleBinCounts    = check.WarningRule("bin/counts", "A model's word counts are out of order, below its -minCount, or more in all than its corpus had.", trainAgain)
+	ruleBinOneLine   = check.WarningRule("bin/no-end-of-line", "A model lacks the word </s>, so its corpus had next to no line ends.", "train it on a corpus with one text a line")
+	ruleBinUntrained = check.WarningRule("bin/untrained", "A model's output matrix is all zeros, as it is before training.", trainAgain)
 )
-
-var binChecker = checker{inspect: inspectBin, between: embeddingsAgree, gate: gateEmbedding}
 
 // A binScan is one pass over a .bin. The dictionary comes first, so by the
 // time that the matrices go by it is known which rows to keep.
 type binScan struct {
 	*embedding
-	r *fasttext.BinReader
+	r *BinReader
 
 	// Each gives its vectors in the order of the picks.
-	vectors, ownRows, outputRows fasttext.Means
+	vectors, ownRows, outputRows Means
 	ids                          []int // of the Top words
 
 	finite, trained bool
 }
 
-func inspectBin(f *file) {
-	r, err := fasttext.NewBinReader(f.r, f.Size)
+func inspectBin(f *check.File) {
+	r, err := NewBinReader(f.Reader, f.Size)
 	if err != nil {
-		unreadable(f, err)
+		reportUnreadable(f, err)
 		return
 	}
 	s := &binScan{embedding: newEmbedding(f, int(r.Dim), int64(r.Words)), r: r, finite: true}
 	if err := s.readDictionary(); err != nil {
-		unreadable(f, err)
+		reportUnreadable(f, err)
 		return
 	}
-	s.finishWords()
-	f.facts.Training = trainingOf(r.Header)
+	s.finishWords(trainingOf(r.Header))
 	excess, err := r.ReadMatrices(s.input, s.output)
 	if err != nil {
-		unreadable(f, err)
+		reportUnreadable(f, err)
 		return
 	}
 	if excess > 0 {
-		f.add(ruleBinTrailing, 0, "%s bytes follow the output matrix", humanize.Comma(excess))
+		f.Add(ruleBinTrailing, 0, "%s bytes follow the output matrix", humanize.Comma(excess))
 	}
 	if !s.trained {
-		f.add(ruleBinUntrained, 0, "the output matrix is all zeros")
+		f.Add(ruleBinUntrained, 0, "the output matrix is all zeros")
 	}
 	if s.finite {
 		s.finish()
-	}
-}
-
-func trainingOf(h fasttext.Header) *release.Training {
-	return &release.Training{
-		Version: h.Version, Model: h.Architecture.String(), Loss: h.Loss.String(), Epochs: h.Epochs, Window: h.Window,
-		MinCount: h.MinCount, Negatives: h.Negatives, WordNgrams: h.WordNgrams, Buckets: h.Buckets, MinN: h.MinN, MaxN: h.MaxN,
-		LRUpdateRate: h.LRUpdateRate, Sampling: float32(h.Sampling), Tokens: h.Tokens, Labels: h.Labels,
 	}
 }
 
@@ -92,25 +80,27 @@ func (s *binScan) readDictionary() error {
 			continue
 		}
 		if entry.Count > previous || entry.Count < int64(s.r.MinCount) {
-			s.f.add(ruleBinCounts, 0, "the count of %.40q, %d, is above that of the word before it or below -minCount", string(entry.Word), entry.Count)
+			s.f.Add(ruleBinCounts, 0, "the count of %.40q, %d, is above that of the word before it or below -minCount", string(entry.Word), entry.Count)
 		}
-		previous, total = entry.Count, total+float64(entry.Count)
-		endOfLine = endOfLine || string(entry.Word) == fasttext.EndOfLine
+		previous = entry.Count
+		total += float64(entry.Count)
+		endOfLine = endOfLine || string(entry.Word) == EndOfLine
 		s.addEntry(entry)
 	}
 	if total > float64(s.r.Tokens) {
-		s.f.add(ruleBinCounts, 0, "the counts add up to more than the corpus's %s tokens", humanize.Comma(s.r.Tokens))
+		s.f.Add(ruleBinCounts, 0, "the counts add up to more than the corpus's %s tokens", humanize.Comma(s.r.Tokens))
 	}
 	if !endOfLine {
-		s.f.add(ruleBinOneLine, 0, "the dictionary has no %s", fasttext.EndOfLine)
+		s.f.Add(ruleBinOneLine, 0, "the dictionary has no %s", EndOfLine)
 	}
 	return nil
 }
 
-func (s *binScan) addEntry(entry fasttext.Entry) {
+func (s *binScan) addEntry(entry Entry) {
 	picked := s.add(entry.Word, 0, ruleBinRepeated) != nil
 	if len(s.Counts) < len(s.Top) {
-		s.Counts, s.ids = append(s.Counts, entry.Count), append(s.ids, entry.ID)
+		s.Counts = append(s.Counts, entry.Count)
+		s.ids = append(s.ids, entry.ID)
 	}
 	if !picked {
 		return
@@ -119,12 +109,12 @@ func (s *binScan) addEntry(entry fasttext.Entry) {
 	if len(s.picks) <= frequentWords {
 		s.ownRows.Want(int64(entry.ID))
 	}
-	if len(s.picks) <= outputProbes && s.r.Architecture != fasttext.Supervised {
+	if len(s.picks) <= outputProbes && s.r.Architecture != Supervised {
 		s.outputRows.Want(int64(entry.ID))
 	}
 }
 
-func (s *binScan) input(block fasttext.Block) {
+func (s *binScan) input(block Block) {
 	s.scan("input", block)
 	for row := range slices.Chunk(block.Data, 4*s.Dim) {
 		s.Rows.add(xxhash.Sum64(row[:min(len(row), 8)]))
@@ -133,12 +123,14 @@ func (s *binScan) input(block fasttext.Block) {
 	s.ownRows.Take(block)
 }
 
-func (s *binScan) output(block fasttext.Block) {
-	s.trained = !s.scan("output", block).AllZero || s.trained
+func (s *binScan) output(block Block) {
+	if summary := s.scan("output", block); !summary.AllZero {
+		s.trained = true
+	}
 	s.outputRows.Take(block)
 }
 
-func (s *binScan) scan(matrix string, block fasttext.Block) tensor.Summary {
+func (s *binScan) scan(matrix string, block Block) tensor.Summary {
 	summary := tensor.F32.Summarize(block.Data)
 	if summary.NonFinite == 0 {
 		return summary
@@ -147,15 +139,15 @@ func (s *binScan) scan(matrix string, block fasttext.Block) tensor.Summary {
 	for tensor.F32.Summarize(block.Row(row)).NonFinite == 0 {
 		row++
 	}
-	s.f.addMany(ruleModelNotFinite, 0, summary.NonFinite, "row %d of the %s matrix%s holds a NaN or an infinity", row, matrix, s.owner(matrix, row))
+	s.f.AddMany(ruleModelNotFinite, 0, summary.NonFinite, "row %d of the %s matrix%s holds a NaN or an infinity", row, matrix, s.owner(matrix, row))
 	s.finite = false
 	return summary
 }
 
-// owner says whose a row is, as far as that is still known.
+// owner says in parentheses what a row stands for. Only frequent words are remembered by name.
 func (s *binScan) owner(matrix string, row int64) string {
 	switch i, frequent := slices.BinarySearch(s.ids, int(row)); {
-	case matrix == "output" && s.r.Architecture == fasttext.Supervised:
+	case matrix == "output" && s.r.Architecture == Supervised:
 		return " (a label's)"
 	case frequent:
 		return fmt.Sprintf(" (the word %.40q)", s.Top[i])

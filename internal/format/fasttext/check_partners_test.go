@@ -1,8 +1,7 @@
-package check
+package fasttext_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -15,29 +14,31 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/bounded"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
 
 // models writes the files and matches them to a grid of fastText models, with more YAML added.
-func (files texts) models(t *testing.T, yaml ...string) *Folder {
+func models(t *testing.T, files checktest.Texts, yaml ...string) *check.Folder {
 	t.Helper()
-	return texts{".grid.yaml": `
+	return checktest.Texts{".grid.yaml": `
 name: models
 regions: [{code: GT}, {code: HN}]
 kinds:
   - {name: vocabulary, format: vocabulary, path: "{region}.tsv"}
   - {name: bin, format: fasttext-bin, variants: [{name: "4", path: "{region}-4d.bin"}, {name: "8", path: "{region}.bin"}, {name: "16", path: "{region}-16d.bin"}]}
   - {name: vec, format: fasttext-vec, variants: [{name: "4", path: "{region}-4d.vec"}, {name: "8", path: "{region}.vec"}]}
-` + strings.Join(yaml, "\n")}.with(files).folder(t)
+` + strings.Join(yaml, "\n")}.With(files).Folder(t)
 }
 
 // expectBetween wants a "PATH RULE" or "PATH RULE: words in the message" for each finding.
-func expectBetween(t *testing.T, name string, files, base texts, want ...string) {
+func expectBetween(t *testing.T, name string, files, base checktest.Texts, want ...string) {
 	t.Helper()
-	findings, err := Run(t.Context(), files.models(t), base.models(t))
+	findings, err := check.Run(t.Context(), models(t, files), models(t, base))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,15 +83,15 @@ func edited(words []fasttext.Word, nth int, edit func(*fasttext.Word)) []fasttex
 }
 
 func TestAVecAgainstItsBin(t *testing.T) {
-	tiny := texts{"GT.bin": string(tinyModel(t, "bin"))}
-	vec, dump := texts{"GT.vec": string(tinyModel(t, "vec"))}, texts{"GT.vec": string(tinyModel(t, "output.vec"))}
-	expectBetween(t, "as trained", tiny.with(vec), nil)
-	expectBetween(t, "dump", tiny.with(dump), nil, "GT.vec vec/output-matrix", "GT.vec vec/padded")
+	tiny := checktest.Texts{"GT.bin": string(tinyModel(t, "bin"))}
+	vec, dump := checktest.Texts{"GT.vec": string(tinyModel(t, "vec"))}, checktest.Texts{"GT.vec": string(tinyModel(t, "output.vec"))}
+	expectBetween(t, "as trained", tiny.With(vec), nil)
+	expectBetween(t, "dump", tiny.With(dump), nil, "GT.vec vec/output-matrix", "GT.vec vec/padded")
 	expectBetween(t, "released dump", tiny, dump, "GT.bin vec/output-matrix")
-	expectBetween(t, "dump with single spaces", texts{"GT.vec": strings.ReplaceAll(dump["GT.vec"], "   ", " ")}, tiny, "GT.vec vec/output-matrix")
+	expectBetween(t, "dump with single spaces", checktest.Texts{"GT.vec": strings.ReplaceAll(dump["GT.vec"], "   ", " ")}, tiny, "GT.vec vec/output-matrix")
 
 	words := topicWords(1, 20_000, 8)
-	base := texts{"GT.bin": binText(words)}
+	base := checktest.Texts{"GT.bin": binText(words)}
 	nudge := func(w *fasttext.Word) { w.Vector[3] += 0.01 }
 	for want, other := range map[string][]fasttext.Word{
 		"vec/other-words: 20,001":    edited(words, len(words), func(w *fasttext.Word) { w.Text = "another" }),
@@ -100,17 +101,17 @@ func TestAVecAgainstItsBin(t *testing.T) {
 		"vec/other-vectors: of 1,":   edited(words, 100, nudge),
 		`vec/other-vectors: 1 (such`: slices.Concat(edited(words[:9], 9, nudge), words[9:]),
 	} {
-		expectBetween(t, want, texts{"GT.vec": vecText(other)}, base, "GT.vec "+want)
+		expectBetween(t, want, checktest.Texts{"GT.vec": vecText(other)}, base, "GT.vec "+want)
 	}
-	expectBetween(t, "narrower", texts{"GT.vec": vecText(topicWords(1, len(words), 4))}, base,
+	expectBetween(t, "narrower", checktest.Texts{"GT.vec": vecText(topicWords(1, len(words), 4))}, base,
 		"GT.vec fasttext/dimension: promises 8", "GT.vec vec/other-words: 4 dimensions")
 }
 
 func TestDimensionsShareWords(t *testing.T) {
-	sound := texts{"GT.bin": binText(topicWords(1, 50, 8)), "GT-16d.bin": binText(topicWords(1, 50, 16))}
-	expectBetween(t, "same", sound.with(texts{"GT-4d.vec": vecText(topicWords(1, 50, 4))}), nil)
-	odd := texts{"GT-4d.bin": binText(topicWords(1, 49, 4))}
-	expectBetween(t, "outvoted", sound.with(odd), nil, `GT-4d.bin fasttext/other-words: it lacks "w49"`)
+	sound := checktest.Texts{"GT.bin": binText(topicWords(1, 50, 8)), "GT-16d.bin": binText(topicWords(1, 50, 16))}
+	expectBetween(t, "same", sound.With(checktest.Texts{"GT-4d.vec": vecText(topicWords(1, 50, 4))}), nil)
+	odd := checktest.Texts{"GT-4d.bin": binText(topicWords(1, 49, 4))}
+	expectBetween(t, "outvoted", sound.With(odd), nil, `GT-4d.bin fasttext/other-words: it lacks "w49"`)
 	expectBetween(t, "released", sound, odd, "GT-16d.bin fasttext/other-words", `GT.bin fasttext/other-words: it adds "w49"`)
 }
 
@@ -123,62 +124,33 @@ func TestAModelFitsItsRegion(t *testing.T) {
 		mean := float64(w.Count) / 20
 		w.Count = int64(mean + math.Sqrt(mean)*random.NormFloat64())
 	})
-	own := texts{"GT.tsv": vocabularyOf(guatemala)}
+	own := checktest.Texts{"GT.tsv": vocabularyOf(guatemala)}
 	for name, write := range map[string]func([]fasttext.Word) string{"GT.bin": binText, "GT.vec": vecText} {
-		wrong := texts{name: write(honduras)}
-		expectBetween(t, "own", texts{name: write(guatemala)}, own)
-		expectBetween(t, "a sample", texts{name: write(sample)}, own)
-		expectBetween(t, "a higher -minCount", texts{name: write(guatemala[:200])}, own)
+		wrong := checktest.Texts{name: write(honduras)}
+		expectBetween(t, "own", checktest.Texts{name: write(guatemala)}, own)
+		expectBetween(t, "a sample", checktest.Texts{name: write(sample)}, own)
+		expectBetween(t, "a higher -minCount", checktest.Texts{name: write(guatemala[:200])}, own)
 		expectBetween(t, "alone", wrong, own, name+" fasttext/other-region")
-		expectBetween(t, "named", wrong, own.with(texts{"HN.tsv": vocabularyOf(honduras)}), name+" fasttext/other-region: though it fits HN.tsv")
+		expectBetween(t, "named", wrong, own.With(checktest.Texts{"HN.tsv": vocabularyOf(honduras)}), name+" fasttext/other-region: though it fits HN.tsv")
 		expectBetween(t, "new vocabulary", own, wrong, "GT.tsv fasttext/other-region")
 		foreign := edited(guatemala, 1, func(w *fasttext.Word) { w.Text += "x" })
-		expectBetween(t, "foreign", texts{name: write(foreign)}, own, name+" fasttext/other-region: share only 0%")
+		expectBetween(t, "foreign", checktest.Texts{name: write(foreign)}, own, name+" fasttext/other-region: share only 0%")
 	}
 	alphabetical := slices.SortedFunc(slices.Values(edited(guatemala, 1, func(w *fasttext.Word) { w.Count = 5 })),
 		func(a, b fasttext.Word) int { return cmp.Compare(a.Text, b.Text) })
-	expectBetween(t, "alphabetical", texts{"GT.vec": vecText(alphabetical)}, own)
+	expectBetween(t, "alphabetical", checktest.Texts{"GT.vec": vecText(alphabetical)}, own)
 }
 
-func TestPublishedVocabulariesTellRegionsApart(t *testing.T) {
-	sketches := map[string]*vocabularySketch{}
-	for _, region := range []string{"GT", "HN", "SV", "NI", "CU", "GQ"} {
-		data, err := os.ReadFile(testbed.Reference(t, "data/regional-spanish/voc/"+region+".tsv.gz"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		var sketch vocabularySketch
-		if err := json.Unmarshal(inspectAs(t, collection.Vocabulary, "v.tsv.gz", data).Sketch, &sketch); err != nil {
-			t.Fatal(err)
-		}
-		sketches[region] = &sketch
-	}
-	for region, from := range sketches {
-		bin := embeddingSketch{Words: from.Words}
-		for _, w := range from.Top[:min(topWords, len(from.Top))] {
-			bin.Top, bin.Counts = append(bin.Top, w.Word), append(bin.Counts, w.Count)
-		}
-		vec := embeddingSketch{Words: bin.Words, Top: bin.Top}
-		for other, sketch := range sketches {
-			for name, model := range map[string]*embeddingSketch{".bin": &bin, ".vec": &vec} {
-				if reason := misfit(model, sketch); (reason == "") != (region == other) {
-					t.Errorf("%s%s against the vocabulary of %s: %q", region, name, other, reason)
-				}
-			}
-		}
-	}
-}
-
-func expectGate(t *testing.T, name string, files *Folder, base texts, want string) {
+func expectGate(t *testing.T, name string, files *check.Folder, base checktest.Texts, want string) {
 	t.Helper()
-	gating, err := Gate(t.Context(), inspected(t, files), base.models(t))
+	gating, err := check.Gate(t.Context(), inspected(t, files), models(t, base))
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectFindings(t, name, Inspection{Findings: gating.Findings}, want)
+	checktest.ExpectFindings(t, name, check.Inspection{Findings: gating.Findings}, want)
 }
 
-func inspected(t *testing.T, folder *Folder) *Folder {
+func inspected(t *testing.T, folder *check.Folder) *check.Folder {
 	t.Helper()
 	if err := folder.InspectAll(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
@@ -207,20 +179,20 @@ func TestTheGate(t *testing.T) {
 		"drawn to one vector": {edited(retrained, 1, func(w *fasttext.Word) { w.Vector[0] += 100 }), "", "gate/collapsed"},
 	} {
 		for file, write := range map[string]func([]fasttext.Word) string{"GT.bin": binText, "GT.vec": vecText} {
-			expectGate(t, name+" "+file, texts{file: write(test.words)}.models(t, test.yaml), texts{file: write(old)}, test.want)
+			expectGate(t, name+" "+file, models(t, checktest.Texts{file: write(test.words)}, test.yaml), checktest.Texts{file: write(old)}, test.want)
 		}
 	}
-	base := texts{"GT.tsv": vocabularyOf(old)}
-	expectGate(t, "vocabulary turned over", texts{"GT.tsv": vocabularyOf(turnedOver)}.models(t), base, "")
-	expectGate(t, "vocabulary cut", texts{"GT.tsv": vocabularyOf(old[:3000])}.models(t), base, "gate/words-lost")
+	base := checktest.Texts{"GT.tsv": vocabularyOf(old)}
+	expectGate(t, "vocabulary turned over", models(t, checktest.Texts{"GT.tsv": vocabularyOf(turnedOver)}), base, "")
+	expectGate(t, "vocabulary cut", models(t, checktest.Texts{"GT.tsv": vocabularyOf(old[:3000])}), base, "gate/words-lost")
 }
 
 func TestTheGateSeesTwoRareWordsSwapVectors(t *testing.T) {
-	words := topicWords(1, 2*frequentWords, 8)
+	words := topicWords(1, 512, 8)
 	swapped := slices.Clone(words)
 	a, b := &swapped[len(words)-1], &swapped[len(words)-2]
 	a.Vector, b.Vector = b.Vector, a.Vector
-	expectGate(t, "a .vec", texts{"GT.vec": vecText(swapped)}.models(t), texts{"GT.vec": vecText(words)}, "gate/neighbours-lost: in another order")
+	expectGate(t, "a .vec", models(t, checktest.Texts{"GT.vec": vecText(swapped)}), checktest.Texts{"GT.vec": vecText(words)}, "gate/neighbours-lost: in another order")
 }
 
 // runFastText has the real fastText, on one thread so that it is repeatable, work in dir.
@@ -234,7 +206,7 @@ func runFastText(t *testing.T, dir, args string) {
 }
 
 // trained returns what fastText makes of random lines, each of words from one of some topics.
-func trained(t *testing.T, seed uint64, topics int, args ...string) texts {
+func trained(t *testing.T, seed uint64, topics int, args ...string) checktest.Texts {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 0))
 	zipf := rand.NewZipf(random, 1.1, 2, uint64(300/topics-1))
@@ -244,11 +216,11 @@ func trained(t *testing.T, seed uint64, topics int, args ...string) texts {
 		fmt.Fprintf(&text, "__label__%d", topic)
 		for range 12 {
 			word := int(zipf.Uint64())*topics + topic
-			text.WriteString(" " + strconv.FormatUint(scramble(int64(word+1)), 36)[:3+word%6])
+			text.WriteString(" " + strconv.FormatUint(bounded.Scramble(int64(word+1)), 36)[:3+word%6])
 		}
 		text.WriteByte('\n')
 	}
-	files, dir := texts{}, t.TempDir()
+	files, dir := checktest.Texts{}, t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "text"), []byte(text.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -271,12 +243,12 @@ func TestModelsOfTheRealFastText(t *testing.T) {
 		expectBetween(t, args, trained(t, 1, 5, args+" -epoch 1"), nil)
 	}
 	files := trained(t, 1, 5, "skipgram -epoch 1 -saveOutput")
-	expectBetween(t, "-saveOutput", files.with(texts{"GT.vec": files["GT.output"]}), nil, "GT.vec vec/output-matrix")
+	expectBetween(t, "-saveOutput", files.With(checktest.Texts{"GT.vec": files["GT.output"]}), nil, "GT.vec vec/output-matrix")
 
 	for _, args := range []string{"quantize", "quantize -qnorm -cutoff 300"} {
 		quantised := []byte(trained(t, 1, 5, "supervised -wordNgrams 2 -epoch 1", args)["GT.ftz"])
-		expectFindings(t, args, inspectAs(t, collection.FastTextBin, "m", quantised), "file/not-inspected: quantised")
-		expectFindings(t, args, inspectAs(t, collection.FastTextBin, "m", quantised[:len(quantised)-1]), "fasttext/truncated")
+		checktest.ExpectFindings(t, args, checktest.InspectAs(t, fasttext.BinName, "m", quantised), "file/not-inspected: quantised")
+		checktest.ExpectFindings(t, args, checktest.InspectAs(t, fasttext.BinName, "m", quantised[:len(quantised)-1]), "fasttext/truncated")
 	}
 }
 
@@ -287,9 +259,9 @@ func TestTheGateOnTheRealFastText(t *testing.T) {
 	}{{1, "skipgram -epoch 1"}, {1, "skipgram -epoch 5 -t 0.01"}, {10, "skipgram -epoch 5 -t 0.01"}} {
 		name := fmt.Sprint(test)
 		old, retrained := trained(t, 1, test.topics, test.args), trained(t, 2, test.topics, test.args)
-		expectGate(t, name, retrained.models(t), old, "")
+		expectGate(t, name, models(t, retrained), old, "")
 		if test.topics == 1 {
-			strict := retrained.models(t, "gate: {min_neighbours_kept: 0.9}")
+			strict := models(t, retrained, "gate: {min_neighbours_kept: 0.9}")
 			expectGate(t, name+" held to a threshold", strict, old, "gate/neighbours-lost gate/neighbours-lost")
 		}
 
@@ -306,10 +278,10 @@ func TestTheGateOnTheRealFastText(t *testing.T) {
 			vec += word + " " + numbers
 			copy(wordRows[32*i:], original[32*j:][:32])
 		}
-		expectGate(t, name+" shuffled .vec", texts{"GT.vec": vec}.models(t), old, "gate/neighbours-lost")
-		expectGate(t, name+" its own rows shuffled", texts{"GT.bin": string(bin)}.models(t), retrained, "gate/neighbours-lost: in another order")
+		expectGate(t, name+" shuffled .vec", models(t, checktest.Texts{"GT.vec": vec}), old, "gate/neighbours-lost")
+		expectGate(t, name+" its own rows shuffled", models(t, checktest.Texts{"GT.bin": string(bin)}), retrained, "gate/neighbours-lost: in another order")
 		if strings.Contains(test.args, "-epoch 5") { // after one, the words' own rows are still random
-			expectGate(t, name+" shuffled .bin", texts{"GT.bin": string(bin)}.models(t), old, "gate/neighbours-lost")
+			expectGate(t, name+" shuffled .bin", models(t, checktest.Texts{"GT.bin": string(bin)}), old, "gate/neighbours-lost")
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package check
+package fasttext
 
 import (
 	"cmp"
@@ -9,23 +9,25 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 )
 
-var ruleModelRegion = errorRule("fasttext/other-region", "A model's words and their counts do not fit its region's vocabulary, so one of the two was made from other text.",
+var ruleModelRegion = check.ErrorRule("fasttext/other-region", "A model's words and their counts do not fit its region's vocabulary, so one of the two was made from other text.",
 	"check the names of both files, or make both from the same corpus")
 
-// modelsFitVocabulary needs no other region's vocabulary, but uses them to say whose a model may be.
-func modelsFitVocabulary(ctx context.Context, s *set, models []embeddingItem, vocabularies []*item) error {
-	if len(vocabularies) != 1 { // of several, it is not known which a model is from
+// modelsFitVocabulary holds models to their own region's vocabulary. If one does
+// not fit, the other regions' are tried, so as to say where it may belong.
+func modelsFitVocabulary(ctx context.Context, s *check.Set, models []embeddingItem, vocabularies []*check.Item) error {
+	if len(vocabularies) != 1 { // with several, there is no telling which one a model came from
 		return nil
 	}
 	own := vocabularies[0]
 	for _, m := range models {
-		if !anyFresh(m.item, own) {
+		if !check.AnyFresh(m.Item, own) {
 			continue
 		}
-		sketch, err := sketchOf[vocabularySketch](ctx, own)
+		sketch, err := check.SketchOf[vocabulary.Sketch](ctx, own)
 		if sketch == nil {
 			return err
 		}
@@ -37,14 +39,14 @@ func modelsFitVocabulary(ctx context.Context, s *set, models []embeddingItem, vo
 		if err != nil {
 			return err
 		}
-		firstFresh(m.item, own).add(ruleModelRegion, 0, "%s does not fit %s%s: %s", m.Path, own.Path, likely, reason)
+		check.FirstFresh(m.Item, own).Add(ruleModelRegion, 0, "%s does not fit %s%s: %s", m.Path, own.Path, likely, reason)
 	}
 	return nil
 }
 
-func likelyRegion(ctx context.Context, s *set, model *embeddingSketch) (string, error) {
-	for _, it := range s.of(collection.Vocabulary) {
-		sketch, err := sketchOf[vocabularySketch](ctx, it)
+func likelyRegion(ctx context.Context, s *check.Set, model *embeddingSketch) (string, error) {
+	for _, it := range s.Of(vocabulary.Name) {
+		sketch, err := check.SketchOf[vocabulary.Sketch](ctx, it)
 		if err != nil {
 			return "", err
 		}
@@ -70,36 +72,38 @@ const (
 )
 
 // misfit says why a model is not from a vocabulary's text, or returns "" if it may be.
-func misfit(model *embeddingSketch, vocabulary *vocabularySketch) string {
-	if len(model.Top) == 0 || len(vocabulary.Top) == 0 {
+func misfit(model *embeddingSketch, reference *vocabulary.Sketch) string {
+	if len(model.Top) == 0 || len(reference.Top) == 0 {
 		return ""
 	}
 	// Either may have been cut at a higher count than the other.
-	if lacking := min(model.Words.shareNotIn(&vocabulary.Words), vocabulary.Words.shareNotIn(&model.Words)); lacking > 0.5 {
-		return fmt.Sprintf("they share only %s of their words", percent(1-lacking))
+	if lacking := min(model.Words.ShareNotIn(&reference.Words), reference.Words.ShareNotIn(&model.Words)); lacking > 0.5 {
+		return fmt.Sprintf("they share only %s of their words", check.Percent(1-lacking))
 	}
 	if model.Counts == nil {
-		return misorder(model.Top, vocabulary.Top)
+		return misfitOfOrder(model.Top, reference.Top)
 	}
-	counts := make([]WordCount, len(model.Top))
+	counts := make([]check.WordCount, len(model.Top))
 	for i, word := range model.Top {
-		counts[i] = WordCount{word, model.Counts[i]}
+		counts[i] = check.WordCount{Word: word, Count: model.Counts[i]}
 	}
-	odd, telling := oddRates(counts, vocabulary.Top, countTolerance, topCount)
-	if len(odd) < max(2, telling/64) { // another tokenizer may count a few differently
+	odd, judged := oddRates(counts, reference.Top, countTolerance, vocabulary.TopCount)
+	if len(odd) < max(2, judged/64) { // another tokenizer may count a few differently
 		return ""
 	}
 	return fmt.Sprintf("%s of the frequent words are used at other rates, %s", humanize.Comma(int64(len(odd))), odd[0])
 }
 
-// misorder lends each word of a .vec the count of the vocabulary's word at the same rank.
-func misorder(words []string, vocabulary []WordCount) string {
-	counts := make([]WordCount, min(len(words), len(vocabulary)))
+// misfitOfOrder is misfit for a .vec, which has no counts. Each of its words is
+// given the count of the vocabulary's word at the same rank.
+func misfitOfOrder(words []string, reference []check.WordCount) string {
+	counts := make([]check.WordCount, min(len(words), len(reference)))
 	for i := range counts {
-		counts[i] = WordCount{words[i], vocabulary[i].Count}
+		counts[i] = check.WordCount{Word: words[i], Count: reference[i].Count}
 	}
-	odd, telling := oddRates(counts, vocabulary, rankTolerance, steadyRanks)
-	if unordered := len(odd) > telling/4; len(odd) < 2 || unordered {
+	odd, judged := oddRates(counts, reference, rankTolerance, steadyRanks)
+	unordered := len(odd) > judged/4 // so the file is not sorted by frequency, and its order says nothing
+	if len(odd) < 2 || unordered {
 		return ""
 	}
 	return fmt.Sprintf("%d of the most frequent words stand far from their places, %s", len(odd), odd[0])
@@ -121,23 +125,23 @@ func (o oddRate) String() string {
 
 // oddRates compares two lists of the most frequent words, down to a depth in
 // each. It returns the words whose rates differ, the clearest first, and how
-// many words were frequent enough to tell.
-func oddRates(model, vocabulary []WordCount, tolerance float64, depth int) (odd []oddRate, telling int) {
-	inModel, inVocabulary := tallyOf(model), tallyOf(vocabulary)
+// many words were frequent enough to be judged.
+func oddRates(model, reference []check.WordCount, tolerance float64, depth int) (odd []oddRate, judged int) {
+	inModel, inVocabulary := tallyOf(model), tallyOf(reference)
 	var ratios []float64
-	for _, w := range vocabulary[:min(len(vocabulary), 100)] {
+	for _, w := range reference[:min(len(reference), 100)] {
 		if count, ok := inModel.counts[w.Word]; ok {
 			ratios = append(ratios, max(count, 1)/max(float64(w.Count), 1))
 		}
 	}
 	if len(ratios) == 0 {
-		ratios = append(ratios, max(float64(model[0].Count), 1)/max(float64(vocabulary[0].Count), 1))
+		ratios = append(ratios, max(float64(model[0].Count), 1)/max(float64(reference[0].Count), 1))
 	}
 	scale := median(ratios)
 	// The square root of a count has about the same error whatever the count.
 	standardError := math.Sqrt(1+scale) / 2
 	done := map[string]bool{}
-	for _, w := range slices.Concat(model[:min(depth, len(model))], vocabulary[:min(depth, len(vocabulary))]) {
+	for _, w := range slices.Concat(model[:min(depth, len(model))], reference[:min(depth, len(reference))]) {
 		if done[w.Word] {
 			continue
 		}
@@ -150,20 +154,20 @@ func oddRates(model, vocabulary []WordCount, tolerance float64, depth int) (odd 
 			odd = append(odd, oddRate{w.Word, gap, most / mostDue})
 		}
 		if math.Sqrt(max(least, leastDue)) > 3*significant*standardError {
-			telling++
+			judged++
 		}
 	}
 	slices.SortStableFunc(odd, func(a, b oddRate) int { return cmp.Compare(b.gap, a.gap) })
-	return odd, telling
+	return odd, judged
 }
 
 // A wordTally holds the counts of the most frequent words of a text.
 type wordTally struct {
 	counts map[string]float64
-	floor  float64 // which no other word's count exceeds
+	floor  float64 // the lowest of them, which no word outside the list exceeds
 }
 
-func tallyOf(top []WordCount) wordTally {
+func tallyOf(top []check.WordCount) wordTally {
 	t := wordTally{make(map[string]float64, len(top)), float64(top[len(top)-1].Count)}
 	for _, w := range top {
 		t.counts[w.Word] = float64(w.Count)

@@ -1,4 +1,4 @@
-package check
+package fasttext_test
 
 import (
 	"bytes"
@@ -16,11 +16,12 @@ import (
 	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
 
 func tinyModel(t testing.TB, extension string) []byte {
 	t.Helper()
-	data, err := os.ReadFile("../format/fasttext/testdata/tiny." + extension)
+	data, err := os.ReadFile("testdata/tiny." + extension)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,11 +71,11 @@ func TestBinAlone(t *testing.T) {
 		"fasttext/collapsed":                                                        patched(bin, tinyInput, slices.Repeat([]float32{1, 2, 3, 4, 5, 6, 7, 8}, 2121)),
 		"fasttext/collapsed: first 120":                                             patched(bin, tinyInput, make([]float32, 2121*8)),
 	} {
-		expectFindings(t, want, inspectAs(t, collection.FastTextBin, "m.bin", data), want)
+		checktest.ExpectFindings(t, want, checktest.InspectAs(t, fasttext.BinName, "m.bin", data), want)
 	}
 
-	facts := inspectAs(t, collection.FastTextBin, "m.bin", bin).Facts
-	want := release.Training{Version: 12, Model: "skipgram", Loss: "ns", Epochs: 5, Window: 5, MinCount: 5, Negatives: 5,
+	facts := release.FactsAs[fasttext.Facts](checktest.InspectAs(t, fasttext.BinName, "m.bin", bin).Facts)
+	want := fasttext.Training{Version: 12, Model: "skipgram", Loss: "ns", Epochs: 5, Window: 5, MinCount: 5, Negatives: 5,
 		WordNgrams: 1, Buckets: 2000, MinN: 3, MaxN: 6, LRUpdateRate: 100, Sampling: 0.01, Tokens: 99209}
 	if facts.Words != 121 || facts.Dim != 8 || *facts.Training != want {
 		t.Errorf("got %+v and %+v", facts, facts.Training)
@@ -103,7 +104,7 @@ func TestVecAlone(t *testing.T) {
 		"1 2\na 1 2":                      "vec/no-final-newline",
 		"1 2\na \xcd\xcc\x8c\x3f\x01\x02": "file/not-inspected: word2vec",
 	} {
-		expectFindings(t, text, inspectAs(t, collection.FastTextVec, "m.vec", []byte(text)), want)
+		checktest.ExpectFindings(t, text, checktest.InspectAs(t, fasttext.VecName, "m.vec", []byte(text)), want)
 	}
 }
 
@@ -113,13 +114,13 @@ func TestEveryRowOfAVecIsValidated(t *testing.T) {
 	for i := 4000; i < 4020; i++ { // of which few are sampled
 		lines[i] = strings.Replace(lines[i], " \n", "e99 \n", 1)
 	}
-	expectFindings(t, "overflow", inspectAs(t, collection.FastTextVec, "m.vec", []byte(strings.Join(lines, ""))), "fasttext/not-finite: the first of 20")
+	checktest.ExpectFindings(t, "overflow", checktest.InspectAs(t, fasttext.VecName, "m.vec", []byte(strings.Join(lines, ""))), "fasttext/not-finite: the first of 20")
 }
 
 var everyCut = flag.Bool("every-cut", false, "cut the fastText fixtures at every byte, and not only near their ends and at some between")
 
 func TestEveryTruncationOfAModelGivesAFinding(t *testing.T) {
-	for extension, format := range map[string]collection.Format{"bin": collection.FastTextBin, "vec": collection.FastTextVec, "output.vec": collection.FastTextVec} {
+	for extension, format := range map[string]collection.Format{"bin": fasttext.BinName, "vec": fasttext.VecName, "output.vec": fasttext.VecName} {
 		t.Run(extension, func(t *testing.T) {
 			t.Parallel()
 			data := tinyModel(t, extension)
@@ -127,8 +128,8 @@ func TestEveryTruncationOfAModelGivesAFinding(t *testing.T) {
 				if !*everyCut && size > 300 && size < len(data)-100 && size%23 != 0 {
 					continue
 				}
-				if !slices.ContainsFunc(inspectAs(t, format, "m", data[:size]).Findings, func(f release.Finding) bool {
-					return f.Severity == release.Error || f.Rule == ruleVecUnended.ID
+				if !slices.ContainsFunc(checktest.InspectAs(t, format, "m", data[:size]).Findings, func(f release.Finding) bool {
+					return f.Severity == release.Error || f.Rule == "vec/no-final-newline"
 				}) {
 					t.Fatalf("no finding on the first %d bytes", size)
 				}
@@ -149,9 +150,9 @@ func TestALyingHeaderAllocatesNothing(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		inspection := inspectAs(t, collection.Format("fasttext-"+name[len(name)-3:]), name, data)
+		inspection := checktest.InspectAs(t, collection.Format("fasttext-"+name[len(name)-3:]), name, data)
 		runtime.ReadMemStats(&after)
-		expectFindings(t, name, inspection, "fasttext/truncated")
+		checktest.ExpectFindings(t, name, inspection, "fasttext/truncated")
 		if used := after.TotalAlloc - before.TotalAlloc; used > 1<<20 {
 			t.Errorf("%s: allocated %d bytes", name, used)
 		}
@@ -180,12 +181,20 @@ func topicWords(seed uint64, count, dim int) []fasttext.Word {
 }
 
 func FuzzInspectModel(f *testing.F) {
-	bin, vec := fasttext.Build(topicWords(1, fewestWords, 2))
+	bin, vec := fasttext.Build(topicWords(1, 20, 2))
 	f.Add(bin)
 	f.Add(vec)
 	f.Add(patched(bin, 40, [3]int32{1, 1, 3}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		inspectAs(t, collection.FastTextBin, "m.bin", data)
-		inspectAs(t, collection.FastTextVec, "m.vec", data)
+		checktest.InspectAs(t, fasttext.BinName, "m.bin", data)
+		checktest.InspectAs(t, fasttext.VecName, "m.vec", data)
+	})
+}
+
+func TestInspectionsChangeOnlyWithTheVersion(t *testing.T) {
+	checktest.Pin(t, fasttext.BinFormat, checktest.Texts{"tiny.bin": string(tinyModel(t, "bin"))})
+	checktest.Pin(t, fasttext.VecFormat, checktest.Texts{
+		"tiny.vec":   string(tinyModel(t, "vec")),
+		"faults.vec": "3 2\r\na 0 0\r\na 1 2\r\n\r\nb 1",
 	})
 }

@@ -1,4 +1,4 @@
-package check
+package fasttext
 
 import (
 	"cmp"
@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	frequentWords = 256 // so that a byte can name one
+	frequentWords = 256 // at most this many, so that a word's index fits a byte
 	fewestWords   = 20  // among fewer, neighbours are too much a matter of chance
 	nearest       = 10
-	// noSpread is the most that rounding to five digits makes of one direction.
+	// noSpread is the Spread that vectors of one direction can get from rounding to five digits.
 	noSpread = 1e-8
 )
 
@@ -50,8 +50,10 @@ func neighbourhoodOf(vectors [][]float32) *neighbourhood {
 	}
 	offCentre := distances(directions, centre(directions))
 	h := &neighbourhood{
-		Length: ranks(lengths), Centrality: ranks(offCentre),
-		Spread: floats.Dot(offCentre, offCentre) / float64(n), Radius: median(distances(points, centre(points))),
+		Length:     ranks(lengths),
+		Centrality: ranks(offCentre),
+		Spread:     floats.Dot(offCentre, offCentre) / float64(n),
+		Radius:     median(distances(points, centre(points))),
 	}
 	apart := make([]float64, n)
 	for i, from := range directions {
@@ -111,8 +113,8 @@ func (h *neighbourhood) near(word byte) []byte {
 // if they are the same, and near 0 if vectors were dealt to words at random.
 type likeness struct {
 	// kept is the share of each word's nearest that are still in its nearest
-	// quarter, less those that luck puts there. It asks no more because
-	// each training orders the words of one topic differently.
+	// quarter, less those that luck puts there. The order is not
+	// compared, because each training orders the words of one topic differently.
 	kept float64
 	// profile is the better of the correlations of Length and of Centrality.
 	profile float64
@@ -139,7 +141,8 @@ func likenessOf(old, replacement *neighbourhood, shared map[byte]byte) likeness 
 	correlation := func(before, after []byte) float64 {
 		var x, y []float64
 		for was, is := range shared {
-			x, y = append(x, float64(before[was])), append(y, float64(after[is]))
+			x = append(x, float64(before[was]))
+			y = append(y, float64(after[is]))
 		}
 		floats.AddConst(-floats.Sum(x)/float64(len(x)), x)
 		floats.AddConst(-floats.Sum(y)/float64(len(y)), y)

@@ -1,9 +1,7 @@
-package check
+package keras_test
 
 import (
-	"bytes"
 	"encoding/binary"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,36 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/keras"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 	"github.com/ingeotec/acervo/internal/testbed/kerastest"
 )
 
 const bilmaPath = "bilma_small_MX_epoch-1.h5"
-
-// inspectAs inspects bytes as a file of a format.
-func inspectAs(t testing.TB, format collection.Format, path string, data []byte) Inspection {
-	t.Helper()
-	subject := Subject{Path: path, Size: int64(len(data)), Format: format}
-	inspection, err := Inspect(subject, bytes.NewReader(data), func() (io.ReaderAt, error) { return bytes.NewReader(data), nil })
-	if err != nil {
-		t.Fatal(err)
-	}
-	return inspection
-}
-
-// expectFindings wants "rule rule…" or "rule…: words in the first one's message".
-func expectFindings(t *testing.T, name string, inspection Inspection, want string) {
-	t.Helper()
-	ids, words, _ := strings.Cut(want, ": ")
-	var got []string
-	for _, f := range inspection.Findings {
-		got = append(got, f.Rule)
-	}
-	if !slices.Equal(got, strings.Fields(ids)) || words != "" && !strings.Contains(inspection.Findings[0].String(), words) {
-		t.Errorf("%s: got %v, want %s", name, inspection.Findings, want)
-	}
-}
 
 func TestKerasAsH5pyWritesIt(t *testing.T) {
 	dir := t.TempDir()
@@ -94,25 +71,25 @@ func TestKerasAsH5pyWritesIt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expectFindings(t, name, inspectAs(t, collection.Keras, bilmaPath, data), want)
+		checktest.ExpectFindings(t, name, checktest.InspectAs(t, keras.Name, bilmaPath, data), want)
 		// Even a layout that is not read gives its size.
-		expectFindings(t, name+", cut", inspectAs(t, collection.Keras, bilmaPath, data[:len(data)-1]), "hdf5/truncated")
+		checktest.ExpectFindings(t, name+", cut", checktest.InspectAs(t, keras.Name, bilmaPath, data[:len(data)-1]), "hdf5/truncated")
 	}
 }
 
 func TestKerasFixtures(t *testing.T) {
 	for _, fixture := range kerastest.Fixtures {
 		data := fixture.Bytes()
-		expectFindings(t, string(fixture), inspectAs(t, collection.Keras, "model.h5", data), "")
-		expectFindings(t, "padded", inspectAs(t, collection.Keras, "model.h5", append(data, 0)), "hdf5/unusual")
+		checktest.ExpectFindings(t, string(fixture), checktest.InspectAs(t, keras.Name, "model.h5", data), "")
+		checktest.ExpectFindings(t, "padded", checktest.InspectAs(t, keras.Name, "model.h5", append(data, 0)), "hdf5/unusual")
 		// The reader's own test tries every length.
 		for size := 1; size < len(data); size += 1 + size/20 {
-			expectFindings(t, "cut", inspectAs(t, collection.Keras, "model.h5", data[:size]), "hdf5/truncated")
+			checktest.ExpectFindings(t, "cut", checktest.InspectAs(t, keras.Name, "model.h5", data[:size]), "hdf5/truncated")
 		}
 	}
-	expectFindings(t, "classifier", inspectAs(t, collection.Keras, bilmaPath, kerastest.Classifier(1)), "bilma/wrong-model: 15 classes")
-	expectFindings(t, "language model", inspectAs(t, collection.Keras, "bilma_classification.h5", kerastest.Model(1)), "bilma/wrong-model")
-	expectFindings(t, "text", inspectAs(t, collection.Keras, bilmaPath, []byte("weights")), "hdf5/corrupt")
+	checktest.ExpectFindings(t, "classifier", checktest.InspectAs(t, keras.Name, bilmaPath, kerastest.Classifier(1)), "bilma/wrong-model: 15 classes")
+	checktest.ExpectFindings(t, "language model", checktest.InspectAs(t, keras.Name, "bilma_classification.h5", kerastest.Model(1)), "bilma/wrong-model")
+	checktest.ExpectFindings(t, "text", checktest.InspectAs(t, keras.Name, bilmaPath, []byte("weights")), "hdf5/corrupt")
 }
 
 // A file cut and then given a superblock that agrees is found out by what lies beyond its end.
@@ -120,7 +97,7 @@ func TestKerasCutUnderItsSuperblock(t *testing.T) {
 	data := kerastest.Keras24.Bytes()
 	for size := 96; size < len(data); size += 997 {
 		binary.LittleEndian.PutUint64(data[40:], uint64(size))
-		expectFindings(t, "cut", inspectAs(t, collection.Keras, bilmaPath, data[:size]), "hdf5/corrupt: beyond the end")
+		checktest.ExpectFindings(t, "cut", checktest.InspectAs(t, keras.Name, bilmaPath, data[:size]), "hdf5/corrupt: beyond the end")
 	}
 }
 
@@ -132,39 +109,32 @@ func FuzzKeras(f *testing.F) {
 	f.Fuzz(func(t *testing.T, offset uint32, patch []byte) {
 		data := slices.Clone(sound)
 		copy(data[int(offset)%len(data):], patch)
-		if inspection := inspectAs(t, collection.Keras, bilmaPath, data); inspection.Findings == nil && inspection.Facts.Parameters != 16457 {
-			t.Fatalf("no finding, but %d parameters", inspection.Facts.Parameters)
+		if inspection := checktest.InspectAs(t, keras.Name, bilmaPath, data); inspection.Findings == nil && factsOf(inspection).Parameters != 16457 {
+			t.Fatalf("no finding, but %d parameters", factsOf(inspection).Parameters)
 		}
 	})
 }
 
-func TestWordPiece(t *testing.T) {
-	sound := string(kerastest.Vocabulary())
-	for _, test := range [][3]string{
-		{"", "", ""},
-		{"\n", "\r\n", "wordpiece/line-ends"},
-		{"vus\n", "vus", "wordpiece/line-ends: :200:"},
-		{"[PAD]", "\uFEFF[PAD]", "wordpiece/encoding: byte order mark"},
-		{"\nba\n", "\n\xf1a\n", "wordpiece/encoding: :6:"},
-		{"\nbe\n", "\nba\n", "wordpiece/token: also on line 6"},
-		{"\nbe\n", "\n\n", "wordpiece/token: empty"},
-		{"\nbe\n", "\nb e\n", "wordpiece/space"},
-		{"[START]", "[CLS]", "wordpiece/special-tokens: :3:"},
-	} {
-		inspection := inspectAs(t, collection.WordPiece, "vocab.txt", []byte(strings.ReplaceAll(sound, test[0], test[1])))
-		if expectFindings(t, test[1], inspection, test[2]); inspection.Facts.Words != 200 {
-			t.Errorf("%q: got %d words", test[1], inspection.Facts.Words)
-		}
-	}
+func factsOf(inspection check.Inspection) keras.Facts {
+	return release.FactsAs[keras.Facts](inspection.Facts)
 }
 
-func TestPublishedWordPiece(t *testing.T) {
-	data, err := os.ReadFile(testbed.Reference(t, "data/models/vocab_file_All.txt"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	inspection := inspectAs(t, collection.WordPiece, "vocab.txt", data)
-	if expectFindings(t, "published", inspection, ""); inspection.Facts.Words != 29024 {
-		t.Errorf("got %d words", inspection.Facts.Words)
-	}
+func TestInspectionsChangeOnlyWithTheVersion(t *testing.T) {
+	checktest.Pin(t, keras.Format, checktest.Texts{bilmaPath: string(kerastest.Keras24.Bytes()), "model.h5": string(kerastest.Keras215.Bytes())})
+}
+
+func TestOnlyABILMAModelNeedsItsSpecialTokens(t *testing.T) {
+	bert := strings.NewReplacer("[START]", "[CLS]", "[END]", "[SEP]").Replace(string(kerastest.Vocabulary()))
+	files := checktest.Texts{"vocab.txt": bert, ".grid.yaml": `
+name: models
+regions: [MX]
+kinds:
+  - {name: vocabulary, format: wordpiece, path: vocab.txt}
+  - {name: model, format: keras, path: "bilma_small_{region}_epoch-1.h5"}
+`}
+	files.Give(t, nil)
+	files[bilmaPath] = string(kerastest.Model(1))
+	files.Give(t, nil, "vocab.txt: error: line 3 …[START]…[wordpiece/special-tokens]")
+	files["vocab.txt"] = string(kerastest.Vocabulary())
+	files.Give(t, nil)
 }

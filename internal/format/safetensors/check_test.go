@@ -1,4 +1,4 @@
-package check
+package safetensors_test
 
 import (
 	_ "embed"
@@ -6,8 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/safetensors"
+	"github.com/ingeotec/acervo/internal/format/tensor"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
 
 // tinySafetensors was written by the safetensors library, version 0.7.
@@ -16,15 +19,15 @@ import (
 var tinySafetensors []byte
 
 func TestSafetensorsFixture(t *testing.T) {
-	inspection := inspectAs(t, collection.Safetensors, "a.safetensors", tinySafetensors)
-	if expectFindings(t, "whole", inspection, ""); inspection.Facts.Parameters != 16 || inspection.Facts.Tensors != 4 {
-		t.Errorf("got %+v", inspection.Facts)
+	inspection := checktest.InspectAs(t, safetensors.Name, "a.safetensors", tinySafetensors)
+	if checktest.ExpectFindings(t, "whole", inspection, ""); factsOf(inspection).Parameters != 16 || factsOf(inspection).Tensors != 4 {
+		t.Errorf("got %+v", factsOf(inspection))
 	}
 	for size := 1; size < len(tinySafetensors); size++ {
-		expectFindings(t, "cut", inspectAs(t, collection.Safetensors, "a.safetensors", tinySafetensors[:size]), "safetensors/truncated")
+		checktest.ExpectFindings(t, "cut", checktest.InspectAs(t, safetensors.Name, "a.safetensors", tinySafetensors[:size]), "safetensors/truncated")
 	}
 	huge := append(binary.LittleEndian.AppendUint64(nil, 1<<62), "{}"...)
-	expectFindings(t, "huge", inspectAs(t, collection.Safetensors, "a.safetensors", huge), "safetensors/header: limit")
+	checktest.ExpectFindings(t, "huge", checktest.InspectAs(t, safetensors.Name, "a.safetensors", huge), "safetensors/header: limit")
 }
 
 func TestSafetensors(t *testing.T) {
@@ -52,19 +55,27 @@ func TestSafetensors(t *testing.T) {
 	} {
 		text := strings.Replace(header, test[0], test[1], 1)
 		file := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text+strings.Replace(data, test[0], test[1], 1)...)
-		expectFindings(t, test[1], inspectAs(t, collection.Safetensors, "a.safetensors", file), test[2])
+		checktest.ExpectFindings(t, test[1], checktest.InspectAs(t, safetensors.Name, "a.safetensors", file), test[2])
 	}
 }
 
 func FuzzSafetensors(f *testing.F) {
 	f.Add(tinySafetensors)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		inspection := inspectAs(t, collection.Safetensors, "a.safetensors", data)
-		if n := inspection.Facts.Parameters; inspection.Findings == nil && (n <= 0 || n > int64(len(data))) {
+		inspection := checktest.InspectAs(t, safetensors.Name, "a.safetensors", data)
+		if n := factsOf(inspection).Parameters; inspection.Findings == nil && (n <= 0 || n > int64(len(data))) {
 			t.Fatalf("%d parameters in %d bytes", n, len(data))
 		}
-		if len(data) > 0 && inspection.Findings == nil && len(release.Errors(inspectAs(t, collection.Safetensors, "a.safetensors", data[:len(data)-1]).Findings)) == 0 {
+		if len(data) > 0 && inspection.Findings == nil && len(release.Errors(checktest.InspectAs(t, safetensors.Name, "a.safetensors", data[:len(data)-1]).Findings)) == 0 {
 			t.Fatal("a sound file passes without its last byte")
 		}
 	})
+}
+
+func factsOf(inspection check.Inspection) tensor.Facts {
+	return release.FactsAs[tensor.Facts](inspection.Facts)
+}
+
+func TestInspectionsChangeOnlyWithTheVersion(t *testing.T) {
+	checktest.Pin(t, safetensors.Format, checktest.Texts{"tiny.safetensors": string(tinySafetensors)})
 }

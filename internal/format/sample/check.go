@@ -1,4 +1,4 @@
-package check
+package sample
 
 import (
 	"cmp"
@@ -9,103 +9,97 @@ import (
 	"unicode"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
-	"github.com/ingeotec/acervo/internal/format/sample"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/bounded"
 	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (
-	ruleNotAnID = errorRule("sample/not-an-id", "A row of a list of tweet IDs holds something other than digits, such as scientific notation.",
+	ruleNotAnID = check.ErrorRule("sample/not-an-id", "A row of a list of tweet IDs holds something other than digits, such as scientific notation.",
 		"export the IDs again from their source, as text")
-	ruleUnnamedColumn = absoluteRule("sample/unnamed-column", "A list of tweet IDs has no header, and a column of words that may be tweet text or name users.",
+	ruleUnnamedColumn = check.AbsoluteRule("sample/unnamed-column", "A list of tweet IDs has no header, and a column of words that may be tweet text or name users.",
 		"keep only the IDs, or add a header")
-	ruleUnknownColumn = warningRule("sample/unknown-column", "A list of tweet IDs has words under a heading that does not say that they are harmless, as lang, country or created_at do.",
+	ruleUnknownColumn = check.WarningRule("sample/unknown-column", "A list of tweet IDs has words under a heading that does not say that they are harmless, as lang, country or created_at do.",
 		"remove the column, unless you are sure that it neither quotes tweets nor names users")
-	ruleDuplicateID = warningRule("sample/duplicate-id", "A tweet ID stands in a list more than once.", "remove the repeats")
-	ruleOutOfYears  = warningRule("sample/outside-years", "A tweet ID's time lies outside the collection's years.",
+	ruleDuplicateID = check.WarningRule("sample/duplicate-id", "A tweet ID stands in a list more than once.", "remove the repeats")
+	ruleOutOfYears  = check.WarningRule("sample/outside-years", "A tweet ID's time lies outside the collection's years.",
 		"remove those IDs, or correct the years in the collection")
 )
 
-var (
-	sampleChecker    = checker{inspect: inspectIDs, between: samplesAreDisjoint}
-	sourceIDsChecker = checker{inspect: inspectIDs, between: sourceIDsBetween}
-)
-
-// A MonthCount is the number of tweets sent in a month, such as "2018-10".
-type MonthCount struct {
-	Month string `json:"month"`
-	Count int64  `json:"count"`
-}
-
 type idSketch struct {
-	Months []MonthCount `json:"months"`
+	Months []check.MonthCount `json:"months"`
 	// Marks are the IDs with the least hashes. Lists that overlap share some.
 	Marks []int64 `json:"marks,omitempty"`
 }
 
 const markCount = 2000
 
-func inspectIDs(f *file) {
+func inspectIDs(f *check.File) {
 	var (
 		rows, repeats, last int64
 		rising              = true
-		seen                = seenSetFor(f.Subject)
+		seen                = table.SeenSetFor(f.Subject)
 		rounding            roundingWatch
 		months              = calendar{zone: f.Tweets.Zone(), counts: map[string]*int64{}}
-		marks               = shortlist[int64]{size: markCount, compare: func(a, b int64) int { return cmp.Compare(scramble(a), scramble(b)) }}
+		marks               = bounded.Shortlist[int64]{Size: markCount, Compare: func(a, b int64) int { return cmp.Compare(bounded.Scramble(a), bounded.Scramble(b)) }}
 	)
-	open := func(t *table.Reader) (*sample.Reader, error) {
-		r, err := sample.NewReader(t)
+	open := func(t *table.Reader) (*Reader, error) {
+		r, err := NewReader(t)
 		if err == nil {
 			reportWordsBeside(f, t, r.Column)
 		}
 		return r, err
 	}
-	whole := inspectTable(f, open, ruleNotAnID, func(id, line int64) {
-		if id == last || !seen.add(scramble(id)) {
+	whole := table.Inspect(f, open, ruleNotAnID, func(id, line int64) {
+		if id == last || !seen.Add(bounded.Scramble(id)) {
 			repeats++
-			f.add(ruleDuplicateID, line, "the ID %d repeats an earlier row", id)
+			f.Add(ruleDuplicateID, line, "the ID %d repeats an earlier row", id)
 		} else {
 			rounding.add(id, line)
-			if f.Format == collection.SourceIDs && marks.admits(id) {
-				marks.add(id)
+			if f.Format == SourceName && marks.Admits(id) {
+				marks.Add(id)
 			}
 		}
-		if year := months.add(id); year < f.Tweets.FirstYear || year > cmp.Or(f.Tweets.LastYear, year) {
-			f.add(ruleOutOfYears, line, "the ID %d is from %s, outside the collection's years", id, months.name)
+		year := months.add(id)
+		if year < f.Tweets.FirstYear || year > cmp.Or(f.Tweets.LastYear, year) {
+			f.Add(ruleOutOfYears, line, "the ID %d is from %s, outside the collection's years", id, months.name)
 		}
-		rows, rising, last = rows+1, rising && id >= last, id
+		rows++
+		rising = rising && id >= last
+		last = id
 	})
 	if !whole {
 		return
 	}
-	rounding.report(&f.report)
-	f.facts.IDs, f.sketch = rows, idSketch{months.list(), marks.list()}
-	if rising || !seen.forgot {
-		f.facts.Duplicates = &repeats
+	rounding.report(&f.Report)
+	facts := Facts{IDs: rows}
+	if rising || !seen.Forgot() { // otherwise some repeats may have been missed
+		facts.Duplicates = &repeats
 	}
+	f.Facts = facts
+	f.Sketch = idSketch{months.list(), marks.List()}
 }
 
 // harmlessColumn matches the headings of a tweet's time, place, language and label.
 var harmlessColumn = lazy.Regexp(`(^|[._])(created|date|datetime|time|timestamp|month|fecha|hora|country|pa[ií]s|regi[oó]n|place|lang|language|idioma|label|etiqueta|class|split)($|[._])`)
 
 // reportWordsBeside looks in the first rows for words outside the column of
-// IDs, which may be texts too short for a tweetGuard, or bare user names.
-func reportWordsBeside(f *file, t *table.Reader, ids int) {
+// IDs, which may be texts too short for the guard of tables, or bare user names.
+func reportWordsBeside(f *check.File, t *table.Reader, ids int) {
 	columns := t.Columns()
 	for _, line := range t.Head() {
 		cells := t.Split(line)
-		if ids >= len(cells) || !isNumber(cells[ids]) {
+		if ids >= len(cells) || !table.IsNumber(cells[ids]) {
 			continue // a note, which is reported as no ID
 		}
 		for i, cell := range cells {
 			switch {
 			case !hasWords(cell):
 			case len(columns) == 0:
-				f.add(ruleUnnamedColumn, line.Number, "there is no header, and the rows hold words beside the IDs")
+				f.Add(ruleUnnamedColumn, line.Number, "there is no header, and the rows hold words beside the IDs")
 				return
 			case i < len(columns) && !harmlessColumn().MatchString(columns[i]):
-				f.add(ruleUnknownColumn, line.Number, "column %d holds words, which would be published with the IDs", i+1)
+				f.Add(ruleUnknownColumn, line.Number, "column %d holds words, which would be published with the IDs", i+1)
 				return
 			}
 		}
@@ -132,16 +126,18 @@ type calendar struct {
 // add returns the ID's year.
 func (c *calendar) add(id int64) int {
 	if id < c.from || id >= c.to {
-		sent, dated := sample.Time(id)
+		sent, dated := Time(id)
 		year, month, _ := sent.In(c.zone).Date()
 		start := time.Date(year, month, 1, 0, 0, 0, 0, c.zone)
 		c.name, c.year = start.Format("2006-01"), year
 		if !dated {
-			c.name, c.to = "before November 2010", 0
+			c.name = "before November 2010"
+			c.to = 0
 			return year
 		}
-		c.from, c.to = max(sample.FirstID(start), sample.LastSerial+1), sample.FirstID(start.AddDate(0, 1, 0))
-		if c.count = c.counts[c.name]; c.count == nil {
+		c.from, c.to = max(FirstID(start), LastSerial+1), FirstID(start.AddDate(0, 1, 0))
+		c.count = c.counts[c.name]
+		if c.count == nil {
 			c.count = new(int64)
 			c.counts[c.name] = c.count
 		}
@@ -150,9 +146,9 @@ func (c *calendar) add(id int64) int {
 	return c.year
 }
 
-func (c *calendar) list() (months []MonthCount) {
+func (c *calendar) list() (months []check.MonthCount) {
 	for _, name := range slices.Sorted(maps.Keys(c.counts)) {
-		months = append(months, MonthCount{name, *c.counts[name]})
+		months = append(months, check.MonthCount{Month: name, Count: *c.counts[name]})
 	}
 	return months
 }

@@ -1,26 +1,30 @@
-package check
+package sample
 
-import "github.com/dustin/go-humanize"
+import (
+	"github.com/dustin/go-humanize"
 
-var ruleRounded = errorRule("sample/rounded-ids",
+	"github.com/ingeotec/acervo/internal/check"
+)
+
+var ruleRounded = check.ErrorRule("sample/rounded-ids",
 	"Tweet IDs lost their last digits in a spreadsheet or a float64, in all of a list or a stretch of it. Most of them now name no tweet.",
 	"export them again from their source, as text, since the digits cannot be restored")
 
-// roundings are the ways in which IDs lose digits, each leaving a mark that a
-// sound ID also has by chance: 0.5%, 3% and 66% of the time. So no one ID tells,
-// but a stretch of them does, whose length puts chance under 1 in 10^18. When
-// the whole list has the mark, fewer do, which put it under 1 in a million.
+// roundings are the ways in which IDs lose digits. Each leaves a mark that a
+// sound ID also has by chance (0.5%, 3% and 66% of the time), so only a run of
+// marked IDs is evidence.
 var roundings = [...]struct {
-	stretch, whole int64
-	how            string
+	stretch int64 // the run that chance gives less than once in 10^18
+	whole   int64 // the length that is enough if the whole list is marked: once in a million
+	how     string
 }{
 	{12, 4, "have only zeros after their 15th digit, as a spreadsheet leaves them"},
 	{12, 4, "end in 00, as JavaScript and jq print them"},
 	{100, 50, "are exact as a float64, so they were rounded through one"},
 }
 
-// leastTelling is from March 2015. Older IDs are short, or exact in a float64 too often.
-const leastTelling = 1 << 59
+// firstJudgedID is from March 2015. Older IDs are too short to show rounding, or too often exact in a float64.
+const firstJudgedID = 1 << 59
 
 // A roundingWatch follows the stretches of marked IDs in a list.
 type roundingWatch struct {
@@ -35,15 +39,23 @@ type stretches struct {
 
 // add takes each distinct ID in turn.
 func (w *roundingWatch) add(id, line int64) {
-	if id < leastTelling {
+	if id < firstJudgedID {
 		return
 	}
 	w.judged++
-	for i, marked := range [...]bool{id%10000 == 0 || id < 1e18 && id%1000 == 0, id%100 == 0, uint64(float64(id)) == uint64(id)} {
+	marks := [len(roundings)]bool{
+		id%10000 == 0 || id < 1e18 && id%1000 == 0,
+		id%100 == 0,
+		uint64(float64(id)) == uint64(id),
+	}
+	for i, marked := range marks {
 		s := &w.marked[i]
 		if !marked {
 			s.end(roundings[i].stretch)
-		} else if s.length++; s.length == 1 {
+			continue
+		}
+		s.length++
+		if s.length == 1 {
 			s.start = line
 		}
 	}
@@ -60,11 +72,12 @@ func (s *stretches) end(enough int64) {
 }
 
 // report names the first rounding that fits, since its mark implies the next one's.
-func (w *roundingWatch) report(r *report) {
+func (w *roundingWatch) report(r *check.Report) {
 	for i, rounding := range roundings {
 		s := &w.marked[i]
-		if s.end(min(rounding.stretch, max(w.judged, rounding.whole))); s.total > 0 {
-			r.add(ruleRounded, s.first, "%s of %s distinct IDs, from about this line, %s", humanize.Comma(s.total), humanize.Comma(w.judged), rounding.how)
+		s.end(min(rounding.stretch, max(w.judged, rounding.whole)))
+		if s.total > 0 {
+			r.Add(ruleRounded, s.first, "%s of %s distinct IDs, from about this line, %s", humanize.Comma(s.total), humanize.Comma(w.judged), rounding.how)
 			return
 		}
 	}

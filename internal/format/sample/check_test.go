@@ -1,33 +1,18 @@
-package check
+package sample_test
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/sample"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
-
-// madeUpIDs are from 2018. As with real ones, most are the first of their millisecond.
-func madeUpIDs(seed uint64, count int) (ids []int64) {
-	random := rand.New(rand.NewPCG(seed, 0))
-	for range count {
-		ids = append(ids, (95e16+random.Int64N(1e17))&^0xfff+max(random.Int64N(10)-5, 0))
-	}
-	return ids
-}
-
-func idList(ids []int64) string {
-	var text strings.Builder
-	_ = sample.Write(&text, slices.Values(ids))
-	return text.String()
-}
 
 func TestSampleRows(t *testing.T) {
 	for rows, want := range map[string]string{
@@ -39,10 +24,10 @@ func TestSampleRows(t *testing.T) {
 		"1212252109009846272\n":      ":2: warning: …from 2020-01…[sample/outside-years]",
 		strings.Repeat("710338394438512641\n", 4): ":3: warning: …(the first of 3)…[sample/duplicate-id]",
 	} {
-		texts{"sample-GT.tsv": "id\n" + rows}.give(t, nil, want)
+		checktest.Texts{"sample-GT.tsv": "id\n" + rows}.Give(t, nil, want)
 	}
 	// The first and last IDs of the years, in UTC-6.
-	texts{"sample-GT.tsv": "id\n682803437368246272\n1212252109009846271\n"}.give(t, nil)
+	checktest.Texts{"sample-GT.tsv": "id\n682803437368246272\n1212252109009846271\n"}.Give(t, nil)
 }
 
 func TestWordsBesideIDs(t *testing.T) {
@@ -58,9 +43,9 @@ func TestWordsBesideIDs(t *testing.T) {
 
 		",id,Country Code,created_at,score\n0," + a + ",GT,2016-03-17T05:34:00Z,1e-3\n": nil,
 	} {
-		texts{"sample-GT.tsv": text}.give(t, nil, want...)
+		checktest.Texts{"sample-GT.tsv": text}.Give(t, nil, want...)
 	}
-	if !ruleUnnamedColumn.Absolute {
+	if got := checktest.InspectAs(t, sample.Name, "a.tsv", []byte("710338394438512641\thola\n")); len(got.Forbidding()) == 0 {
 		t.Error("a waiver would publish words that may be a tweet's")
 	}
 }
@@ -76,21 +61,21 @@ func TestRoundedIDs(t *testing.T) {
 		},
 	}
 	run := func(t *testing.T, sound []int64) {
-		texts{"sample-GT.tsv": idList(sound)}.give(t, nil)
+		checktest.Texts{"sample-GT.tsv": checktest.IDList(sound)}.Give(t, nil)
 		for says, damage := range routes {
 			for _, part := range []struct{ size, from, to int }{{len(sound), 0, len(sound)}, {50, 0, 50}, {len(sound), 1500, 1600}, {3000, 2900, 3000}} {
 				ids := slices.Clone(sound[:part.size])
 				for i := part.from; i < part.to; i++ {
 					ids[i] = damage(ids[i])
 				}
-				texts{"sample-GT.tsv": idList(ids)}.give(t, nil, says+"…[sample/rounded-ids]")
+				checktest.Texts{"sample-GT.tsv": checktest.IDList(ids)}.Give(t, nil, says+"…[sample/rounded-ids]")
 			}
 		}
 	}
 	short := []int64{912345678901234000, 912345678971231000, 913345678971237000, 1050118621198920000}
-	texts{"sample-GT.tsv": idList(short)}.give(t, nil, "4 of 4 distinct IDs…as a spreadsheet leaves them")
-	texts{"sample-GT.tsv": idList(append(short, 1050118621198921733))}.give(t, nil)
-	t.Run("made up", func(t *testing.T) { run(t, madeUpIDs(1, 5000)) })
+	checktest.Texts{"sample-GT.tsv": checktest.IDList(short)}.Give(t, nil, "4 of 4 distinct IDs…as a spreadsheet leaves them")
+	checktest.Texts{"sample-GT.tsv": checktest.IDList(append(short, 1050118621198921733))}.Give(t, nil)
+	t.Run("made up", func(t *testing.T) { run(t, checktest.MadeUpIDs(1, 5000)) })
 	t.Run("published", func(t *testing.T) {
 		data, err := os.ReadFile(testbed.Reference(t, "data/regional-spanish/messages/sample/sample-id-MX.tsv.gz"))
 		if err != nil {
@@ -105,46 +90,54 @@ func TestRoundedIDs(t *testing.T) {
 }
 
 func TestOneIDInTwoRegions(t *testing.T) {
-	gt, hn := madeUpIDs(1, 5000), madeUpIDs(2, 100)
-	shared := idList(slices.Concat(hn, gt[7:9], gt[7:8]))
-	base := texts{"sample-GT.tsv": idList(gt)}.folder(t)
-	texts{"sample-HN.tsv": idList(hn)}.give(t, base)
-	texts{"sample-HN.tsv": shared}.give(t, base,
+	gt, hn := checktest.MadeUpIDs(1, 5000), checktest.MadeUpIDs(2, 100)
+	shared := checktest.IDList(slices.Concat(hn, gt[7:9], gt[7:8]))
+	base := checktest.Texts{"sample-GT.tsv": checktest.IDList(gt)}.Folder(t)
+	checktest.Texts{"sample-HN.tsv": checktest.IDList(hn)}.Give(t, base)
+	checktest.Texts{"sample-HN.tsv": shared}.Give(t, base,
 		"sample-HN.tsv:102: error: the ID "+strconv.FormatInt(gt[7], 10)+" is also in sample-GT.tsv (the first of 2)…[sample/two-regions]",
 		"[sample/duplicate-id]")
-	texts{"sample-HN.tsv": "<html>"}.give(t, base, "[file/web-page]")
+	checktest.Texts{"sample-HN.tsv": "<html>"}.Give(t, base, "[file/web-page]")
 
-	texts{"ids-GT.tsv": idList(gt), "ids-HN.tsv": idList(hn), "sample-GT.tsv": idList(gt[:50])}.give(t, nil)
-	texts{"ids-GT.tsv": idList(gt), "ids-HN.tsv": idList(slices.Concat(hn, gt[:20]))}.give(t, nil, "ids-GT.tsv: error: it shares IDs…[sample/two-regions]")
+	checktest.Texts{"ids-GT.tsv": checktest.IDList(gt), "ids-HN.tsv": checktest.IDList(hn), "sample-GT.tsv": checktest.IDList(gt[:50])}.Give(t, nil)
+	checktest.Texts{"ids-GT.tsv": checktest.IDList(gt), "ids-HN.tsv": checktest.IDList(slices.Concat(hn, gt[:20]))}.Give(t, nil, "ids-GT.tsv: error: it shares IDs…[sample/two-regions]")
 }
 
 func TestSourceIDsAreAsManyAsTheDocuments(t *testing.T) {
-	base := texts{"ids-GT.tsv": idList(madeUpIDs(1, 100))}.folder(t)
-	texts{"GT.tsv": vocabularyText(100, "el 9 5")}.give(t, base)
-	texts{"GT.tsv": vocabularyText(101, "el 9 5")}.give(t, base, "GT.tsv: warning: ids-GT.tsv lists 100 tweets, but GT.tsv was built from 101")
+	base := checktest.Texts{"ids-GT.tsv": checktest.IDList(checktest.MadeUpIDs(1, 100))}.Folder(t)
+	checktest.Texts{"GT.tsv": checktest.VocabularyText(100, "el 9 5")}.Give(t, base)
+	checktest.Texts{"GT.tsv": checktest.VocabularyText(101, "el 9 5")}.Give(t, base, "GT.tsv: warning: ids-GT.tsv lists 100 tweets, but GT.tsv was built from 101")
 }
 
 func TestPreviews(t *testing.T) {
-	folder := texts{
-		"GT.tsv":        vocabularyText(100, "la 7 5", "el 9 5", "de 7 6"),
+	folder := checktest.Texts{
+		"GT.tsv":        checktest.VocabularyText(100, "la 7 5", "el 9 5", "de 7 6"),
 		"sample-GT.tsv": "id\n1050118621198921733\n1212252109009846271\n1050118621198921734\n",
-	}.folder(t)
-	var got []Preview
+	}.Folder(t)
+	var got []check.Preview
 	for _, a := range folder.Artifacts() {
 		inspection, _ := folder.Inspection(t.Context(), a)
-		preview, err := PreviewOf(folder.Collection().FormatOf(a.Cell), inspection)
+		preview, err := folder.Formats().Of(folder.Collection(), a.Cell).Preview(inspection)
 		if err != nil {
 			t.Fatal(err)
 		}
 		got = append(got, preview)
 	}
-	if want := []WordCount{{"el", 9}, {"de", 7}, {"la", 7}}; !slices.Equal(got[0].Words, want) {
+	if want := []check.WordCount{{Word: "el", Count: 9}, {Word: "de", Count: 7}, {Word: "la", Count: 7}}; !slices.Equal(got[0].Words, want) {
 		t.Errorf("got %v, want %v", got[0].Words, want)
 	}
-	if want := []MonthCount{{"2018-10", 2}, {"2019-12", 1}}; !slices.Equal(got[1].Months, want) {
+	if want := []check.MonthCount{{Month: "2018-10", Count: 2}, {Month: "2019-12", Count: 1}}; !slices.Equal(got[1].Months, want) {
 		t.Errorf("got %v, want %v", got[1].Months, want)
 	}
-	if other, err := PreviewOf(collection.Bytes, Inspection{Sketch: []byte(`{"top": 1}`)}); err != nil || other.Words != nil {
-		t.Errorf("another format has the preview %v, %v", other, err)
+}
+
+func TestInspectionsChangeOnlyWithTheVersion(t *testing.T) {
+	samples := checktest.Texts{
+		"sound.tsv":   checktest.IDList(checktest.MadeUpIDs(1, 50)),
+		"faults.csv":  "id,note\n710338394438512641,hola\n710338394438512641,hola\n1.05012E+18,\n",
+		"rounded.tsv": "id\n710338394438510000\n710338394438520000\n710338394438530000\n710338394438540000\n",
+		"tweets.csv":  "id,text\n710338394438512641,hola\n",
 	}
+	checktest.Pin(t, sample.Format, samples)
+	checktest.Pin(t, sample.SourceFormat, samples)
 }

@@ -1,43 +1,77 @@
-package check
+package table
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
-	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/release/collection"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/bounded"
 )
 
 var (
-	ruleHeader = errorRule("table/header", "No line near the top of a table names the columns that its format needs, once each.",
+	ruleHeader = check.ErrorRule("table/header", "No line near the top of a table names the columns that its format needs, once each.",
 		"correct the header, or check that it is the right file")
-	ruleNoRows = errorRule("table/no-rows", "A table has a header and nothing below it.", "export it again")
+	ruleNoRows = check.ErrorRule("table/no-rows", "A table has a header and nothing below it.", "export it again")
 )
 
-func isTable(format collection.Format) bool {
-	return slices.Contains([]collection.Format{collection.TweetIDs, collection.SourceIDs, collection.Vocabulary, collection.Emojis}, format)
+// Format completes a format whose files are tables with what all such share:
+// gzip, the rules of tables, and the guard against tweet text.
+func Format(format check.Format) *check.Format {
+	format.Rules = append(format.Rules, ruleHeader, ruleNoRows, ruleTweetText, ruleUnread)
+	format.Gzip = true
+	format.Guard = &check.Guard{Suspects: holdsTweetFields, Conclude: reportUnread}
+	format.Memory = func(subject check.Subject) int64 { return SeenSetFor(subject).ExpectedBytes() }
+	return &format
+}
+
+// Named reports whether a file's name, without any .gz, is one under which tables are saved.
+func Named(name string) bool {
+	return slices.Contains([]string{".tsv", ".csv", ".json", ".jsonl"}, path.Ext(name))
+}
+
+// HasColumns returns a check.Format's Sniff for the tables that have these columns.
+func HasColumns(columns ...string) func(name string, head []byte) bool {
+	return func(name string, head []byte) bool {
+		if !Named(name) {
+			return false
+		}
+		_, err := NewReader(bytes.NewReader(head)).Header(columns...)
+		return err == nil
+	}
+}
+
+// SeenSetFor returns a set with room for a table's rows, which it guesses from
+// the size. A typical row takes 8 bytes with gzip, and 20 without.
+func SeenSetFor(subject check.Subject) *bounded.SeenSet {
+	if subject.Compressed() {
+		return &bounded.SeenSet{Expected: subject.Size / 8}
+	}
+	return &bounded.SeenSet{Expected: subject.Size / 20}
 }
 
 // A rowReader is a format's view of a table.
 type rowReader[Row any] interface{ Read() (Row, error) }
 
-// inspectTable gives each sound row of a table to visit, reports the others
+// Inspect gives each sound row of a table to visit, reports the others
 // under badRow, and stops at the first sign of tweet text. It returns whether
 // it read some rows and reached the end.
-func inspectTable[Row any, R rowReader[Row]](f *file, open func(*table.Reader) (R, error), badRow *Rule, visit func(row Row, line int64)) bool {
-	t := table.NewReader(f.r)
+func Inspect[Row any, R rowReader[Row]](f *check.File, open func(*Reader) (R, error), badRow *check.Rule, visit func(row Row, line int64)) bool {
+	t := NewReader(f.Reader)
 	head := t.Head()
 	r, err := open(t)
-	guard := tweetGuard{report: &f.report}
+	guard := tweetGuard{report: &f.Report}
 	if guard.inHead(head, t.Columns()) {
 		return false
 	}
-	// With no header to end it, what passed for a title may be rows.
-	if title := head[:len(head)-len(t.Head())]; len(t.Columns()) == 0 && slices.ContainsFunc(title, guard.inRow) {
+	// If there is no header, the lines that were skipped as a title may be rows.
+	title := head[:len(head)-len(t.Head())]
+	if len(t.Columns()) == 0 && slices.ContainsFunc(title, guard.inRow) {
 		return false
 	}
 	if err != nil {
@@ -46,29 +80,30 @@ func inspectTable[Row any, R rowReader[Row]](f *file, open func(*table.Reader) (
 		}
 		return false
 	}
-	for rows := 0; ; {
+	rows := 0
+	for {
 		row, err := r.Read()
-		bad, _ := err.(*table.RowError) //nolint:errorlint // never wrapped, and this is the hot loop
+		bad, _ := err.(*RowError) //nolint:errorlint // never wrapped, and this is the hot loop
 		switch {
 		case err != nil && bad == nil && !errors.Is(err, io.EOF):
 			reportUnreadable(f, t, err)
 			return false
 		case err != nil && bad == nil:
-			if rows == 0 && !f.broke(badRow) {
-				f.add(ruleNoRows, 0, "the table has no rows")
+			if rows == 0 && !f.Broke(badRow) {
+				f.Add(ruleNoRows, 0, "the table has no rows")
 			}
-			if rows == 0 { // what passed for a title and a header may be texts
+			if rows == 0 { // so the lines taken for a title and a header may be tweets
 				for _, line := range head {
-					f.vetting.passOver(line)
+					doubt(f, line)
 				}
 			}
-			f.vetting.ended = true
+			f.Vetting.ReachedEnd = true
 			return rows > 0
 		case guard.inRow(t.Line()):
 			return false
 		case bad != nil:
-			f.add(badRow, bad.Line, "%s", bad.Problem)
-			f.vetting.passOver(t.Line())
+			f.Add(badRow, bad.Line, "%s", bad.Problem)
+			doubt(f, t.Line())
 		default:
 			rows++
 			visit(row, t.Line().Number)
@@ -76,32 +111,32 @@ func inspectTable[Row any, R rowReader[Row]](f *file, open func(*table.Reader) (
 	}
 }
 
-func reportUnreadable(f *file, t *table.Reader, err error) {
-	if bad, ok := errors.AsType[*table.RowError](err); ok {
-		f.add(ruleHeader, bad.Line, "%s", bad.Problem)
-	} else if errors.Is(err, table.ErrLongLine) {
-		f.add(ruleLimit, t.Line().Number, "%v", err)
+func reportUnreadable(f *check.File, t *Reader, err error) {
+	if bad, ok := errors.AsType[*RowError](err); ok {
+		f.Add(ruleHeader, bad.Line, "%s", bad.Problem)
+	} else if errors.Is(err, ErrLongLine) {
+		f.Add(check.RulePastLimit, t.Line().Number, "%v", err)
 	} else {
-		f.add(ruleHeader, 0, "%v", err)
+		f.Add(ruleHeader, 0, "%v", err)
 	}
 }
 
-// reread gives visit the sound rows of a table that an inspection has read to its end.
-func reread[Row any, R rowReader[Row]](ctx context.Context, it *item, open func(*table.Reader) (R, error), visit func(row Row, line int64)) error {
-	file, err := it.open(ctx)
+// Reread gives visit the sound rows of a table that an inspection has read to its end.
+func Reread[Row any, R rowReader[Row]](ctx context.Context, it *check.Item, open func(*Reader) (R, error), visit func(row Row, line int64)) error {
+	file, err := it.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 
-	t := table.NewReader(file)
+	t := NewReader(file)
 	r, err := open(t)
 	for err == nil {
 		var row Row
 		if row, err = r.Read(); err == nil {
 			visit(row, t.Line().Number)
-		} else if _, bad := errors.AsType[*table.RowError](err); bad {
+		} else if _, bad := errors.AsType[*RowError](err); bad {
 			err = nil
 		}
 	}
@@ -109,16 +144,4 @@ func reread[Row any, R rowReader[Row]](ctx context.Context, it *item, open func(
 		return nil
 	}
 	return cmp.Or(ctx.Err(), fmt.Errorf("%s: %w", it.Path, err))
-}
-
-// grids splits items into those of each kind and variant, which differ only in region.
-func grids(items []*item) (groups [][]*item) {
-	for _, it := range items {
-		i := slices.IndexFunc(groups, func(g []*item) bool { return g[0].Kind == it.Kind && g[0].Variant == it.Variant })
-		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], it)
-	}
-	return groups
 }

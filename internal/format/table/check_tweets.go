@@ -1,4 +1,4 @@
-package check
+package table
 
 import (
 	"cmp"
@@ -8,20 +8,20 @@ import (
 	"unicode"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
-	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
 var (
-	ruleTweetText = absoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
+	ruleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
 		"remove those columns, or list the file in "+release.IgnoreFile)
 	// A waiver of a table's other errors would otherwise publish what no rule has looked at.
-	ruleUnread = absoluteRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
+	ruleUnread = check.AbsoluteRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
 		"make it a plain or gzipped table of sound rows, or list it in "+release.IgnoreFile)
 )
 
 var (
-	// tweetColumn matches what table.Name makes of the headings of Twitter's
+	// tweetColumn matches what Name makes of the headings of Twitter's
 	// APIs, of twarc, Hydrator, rtweet, snscrape and twint, and of Spanish speakers.
 	tweetColumn = lazy.Regexp(`^((.*[._])?(text|texto|screen_?name|user_?name)|tweet|tuit|(raw|rendered|tweet)?_?content|contenido|(tweet_?)?body|cuerpo|message|mensaje|post|comment|comentario|` +
 		`(from_|in_reply_to_)?(user|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
@@ -31,38 +31,38 @@ var (
 )
 
 const (
-	proseWords = 5 // in a row make a line prose
-	proseLines = 5 // make a table one of texts, where fewer may be notes
-	strayWords = 2 // in a row make a line that is no sound row a possible tweet
+	proseWords = 5 // a line with this many words in a row is prose
+	proseLines = 5 // a table with this many lines of prose holds texts; fewer may be notes
+	strayWords = 2 // a line that is no sound row, with this many words in a row, may be a tweet
 )
 
 // A tweetGuard watches a table for tweet text and user names. Each method
 // reports whether it found some. Its findings quote no cell but a heading, and
 // replace all others, which might.
 type tweetGuard struct {
-	report *report
+	report *check.Report
 	prose  int
 	first  int64 // line of prose
 }
 
 // inHead looks at a table's header or, if its format found none, at each of
 // its first lines that might be one.
-func (g *tweetGuard) inHead(head []table.Line, columns []string) bool {
+func (g *tweetGuard) inHead(head []Line, columns []string) bool {
 	for _, line := range head {
 		if tweetField().MatchString(line.Text) {
 			return g.found(line.Number, "the file holds tweets in JSON")
 		}
-		for _, separator := range []byte(table.Separators) {
-			names := table.Split(nil, line.Text, separator)
+		for _, separator := range []byte(Separators) {
+			names := Split(nil, line.Text, separator)
 			for i, cell := range names {
-				names[i] = table.Name(cell)
+				names[i] = Name(cell)
 			}
 			isHeader := slices.Equal(names, columns) || len(columns) > 1 && columns[0] == "" && slices.Equal(names, columns[1:])
 			if len(columns) == 0 {
-				isHeader = (separator != ' ' || strings.HasPrefix(line.Text, `"`)) && !slices.ContainsFunc(names, isNumber)
+				isHeader = (separator != ' ' || strings.HasPrefix(line.Text, `"`)) && !slices.ContainsFunc(names, IsNumber)
 			}
 			if name := forbiddenColumn(names); isHeader && name != "" {
-				return g.found(line.Number, "the column %s holds tweet text or names users", table.Show(name))
+				return g.found(line.Number, "the column %s holds tweet text or names users", Show(name))
 			}
 		}
 		if g.isTweet(line) {
@@ -83,32 +83,43 @@ func forbiddenColumn(names []string) string {
 	return ""
 }
 
-func isNumber(cell string) bool {
-	_, ok := table.Float32(cell)
+// IsNumber reports whether a cell holds a number.
+func IsNumber(cell string) bool {
+	_, ok := Float32(cell)
 	return ok
 }
 
 // inRow looks at a row, for a table whose header is absent or gives nothing away.
-func (g *tweetGuard) inRow(line table.Line) bool {
+func (g *tweetGuard) inRow(line Line) bool {
 	if !strings.Contains(line.Text, " ") && !strings.Contains(line.Text, "@") && !strings.Contains(line.Text, "/status") {
 		return false // nearly every row, so it must be quick
 	}
 	if hasWordsInRow(line.Text, proseWords) {
-		g.prose, g.first = g.prose+1, cmp.Or(g.first, line.Number)
+		g.prose++
+		g.first = cmp.Or(g.first, line.Number)
 	}
-	return g.isTweet(line) || g.prose >= proseLines && g.found(g.first, "the rows hold running text, as of tweets")
+	if g.isTweet(line) {
+		return true
+	}
+	if g.prose < proseLines {
+		return false
+	}
+	return g.found(g.first, "the rows hold running text, as of tweets")
 }
 
-func (g *tweetGuard) isTweet(line table.Line) bool {
-	return (hasWordsInRow(line.Text, proseWords) || userName().MatchString(line.Text)) && tweetID().MatchString(line.Text) &&
-		g.found(line.Number, "the row holds a tweet's ID with its text or a user's name")
+func (g *tweetGuard) isTweet(line Line) bool {
+	hasTextOrName := hasWordsInRow(line.Text, proseWords) || userName().MatchString(line.Text)
+	if !hasTextOrName || !tweetID().MatchString(line.Text) {
+		return false
+	}
+	return g.found(line.Number, "the row holds a tweet's ID with its text or a user's name")
 }
 
 // inRest looks at the rows of a table that its format could not open.
-func (g *tweetGuard) inRest(t *table.Reader) bool {
+func (g *tweetGuard) inRest(t *Reader) bool {
 	for {
 		_, err := t.Read()
-		if _, bad := errors.AsType[*table.RowError](err); err != nil && !bad {
+		if _, bad := errors.AsType[*RowError](err); err != nil && !bad {
 			return false
 		}
 		if g.inRow(t.Line()) {
@@ -118,37 +129,28 @@ func (g *tweetGuard) inRest(t *table.Reader) bool {
 }
 
 func (g *tweetGuard) found(line int64, format string, args ...any) bool {
-	*g.report = report{}
-	g.report.add(ruleTweetText, line, format, args...)
+	*g.report = check.Report{}
+	g.report.Add(ruleTweetText, line, format, args...)
 	return true
 }
 
-// A vetting is how far a table was read as rows.
-type vetting struct {
-	ended bool
-	stray int64 // the first line that is no sound row and holds words
-}
-
-func (v *vetting) passOver(line table.Line) {
-	if v.stray == 0 && hasWordsInRow(line.Text, strayWords) {
-		v.stray = line.Number
+// doubt notes a line that is no sound row, if it holds words that could be a tweet's.
+func doubt(f *check.File, line Line) {
+	if f.Vetting.DoubtfulLine == 0 && hasWordsInRow(line.Text, strayWords) {
+		f.Vetting.DoubtfulLine = line.Number
 	}
 }
 
-// reportUnread comes last in a table's inspection.
-func reportUnread(f *file) {
+func holdsTweetFields(text []byte) bool { return tweetField().Match(text) }
+
+// reportUnread refuses a table of which some part was not read as rows.
+func reportUnread(f *check.File) {
 	switch {
-	case f.forbidden(), f.broke(ruleEmpty):
-	case !f.vetting.ended:
-		f.add(ruleUnread, 0, "it could not be read as a table, so it may hold tweet text")
-	case f.vetting.stray > 0:
-		f.add(ruleUnread, f.vetting.stray, "the line is no sound row, and its words may be a tweet's")
+	case !f.Vetting.ReachedEnd:
+		f.Add(ruleUnread, 0, "it could not be read as a table, so it may hold tweet text")
+	case f.Vetting.DoubtfulLine > 0:
+		f.Add(ruleUnread, f.Vetting.DoubtfulLine, "the line is no sound row, and its words may be a tweet's")
 	}
-}
-
-// Certain leaves out the findings which say only that a table may hold tweet text.
-func Certain(findings []release.Finding) []release.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f release.Finding) bool { return f.Rule == ruleUnread.ID })
 }
 
 // hasWordsInRow reports whether enough words follow one another in one cell.

@@ -8,7 +8,7 @@
 // written without quoting cannot swallow the rows below it. That, and the
 // allocation for each row, is why encoding/csv is not used.
 //
-// It refuses a line longer than MaxLine and a gzip stream past MaxExpansion.
+// It refuses a line longer than MaxLine and a gzip stream past gunzip.MaxExpansion.
 package table
 
 import (

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/ingeotec/acervo/internal/base/gunzip"
 )
 
 func zipped(text string) string {
@@ -78,21 +80,21 @@ func TestRefusals(t *testing.T) {
 		"no header":      {"el\t1\n", ErrNoHeader},
 		"long line":      {"token\tcount\n" + strings.Repeat("x", MaxLine+1) + "\n", ErrLongLine},
 		"long only line": {strings.Repeat("x", 3*MaxLine), ErrLongLine},
-		"bomb":           {zipped("token\tcount\n" + strings.Repeat("\n", 16<<20)), ErrExpansion},
-		"wrong checksum": {sound[:len(sound)-8] + "12345678", ErrCorrupt},
-		"trailing bytes": {sound + "and then some more", ErrCorrupt},
+		"bomb":           {zipped("token\tcount\n" + strings.Repeat("\n", 16<<20)), gunzip.ErrExpansion},
+		"wrong checksum": {sound[:len(sound)-8] + "12345678", gunzip.ErrCorrupt},
+		"trailing bytes": {sound + "and then some more", gunzip.ErrCorrupt},
 	} {
 		if _, err := pairs(strings.NewReader(c.text)); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
 	for size := 2; size < len(sound); size++ {
-		if _, err := pairs(strings.NewReader(sound[:size])); !errors.Is(err, ErrTruncated) {
+		if _, err := pairs(strings.NewReader(sound[:size])); !errors.Is(err, gunzip.ErrTruncated) {
 			t.Errorf("cut at %d: got %v", size, err)
 		}
 	}
 	disk := errors.New("the disk failed")
-	if _, err := pairs(io.MultiReader(strings.NewReader(sound[:20]), iotest.ErrReader(disk))); !errors.Is(err, disk) || errors.Is(err, ErrCorrupt) {
+	if _, err := pairs(io.MultiReader(strings.NewReader(sound[:20]), iotest.ErrReader(disk))); !errors.Is(err, disk) || errors.Is(err, gunzip.ErrCorrupt) {
 		t.Errorf("a failing disk gives %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package check
+package vocabulary
 
 import (
 	"cmp"
@@ -11,12 +11,12 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/dustin/go-humanize"
 
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-var ruleNotTheMerge = errorRule("vocabulary/not-the-merge",
+var ruleNotTheMerge = check.ErrorRule("vocabulary/not-the-merge",
 	"Every region's vocabulary is present, and that of ALL is not their sum: in its tokens, counts, regions or number of documents.",
 	"merge the regions' vocabularies into ALL again")
 
@@ -36,14 +36,14 @@ type mergeSums struct {
 
 func bucketOf(hash uint64) int { return int(hash >> 56) }
 
-func (m *mergeSums) add(hash uint64, e vocabulary.Entry, region string) {
+func (m *mergeSums) add(hash uint64, e Entry, region string) {
 	const odd = 0x9e3779b97f4a7c15
 	m.Counts[bucketOf(hash)] += (hash | 1) * (uint64(e.Occurrences)*odd + uint64(e.Documents))
 	m.Regions[bucketOf(hash)] += (hash | 1) * regionSum(e, region)
 }
 
 // regionSum hashes the regions that a row of a region's vocabulary stands for.
-func regionSum(e vocabulary.Entry, region string) (sum uint64) {
+func regionSum(e Entry, region string) (sum uint64) {
 	if region != collection.All {
 		return xxhash.Sum64String(region)
 	}
@@ -53,17 +53,18 @@ func regionSum(e vocabulary.Entry, region string) (sum uint64) {
 	return sum
 }
 
-func allIsTheMerge(ctx context.Context, s *set) error {
-	for _, group := range grids(s.of(collection.Vocabulary)) {
+// checkPooled holds the vocabulary of ALL to the sum of the regions', where none of those is missing.
+func checkPooled(ctx context.Context, s *check.Set) error {
+	for _, group := range check.ByKindAndVariant(s.Of(Name)) {
 		cell, expected := group[0].Cell, 0
-		for _, region := range s.collection.Regions {
+		for _, region := range s.Collection.Regions {
 			cell.Region = region.Code
-			if _, ok := s.collection.PathOf(cell); ok {
+			if _, ok := s.Collection.PathOf(cell); ok {
 				expected++
 			}
 		}
-		i := slices.IndexFunc(group, func(it *item) bool { return it.Region == collection.All })
-		if i < 0 || len(group) < max(expected, 2) || !anyFresh(group...) {
+		i := slices.IndexFunc(group, func(it *check.Item) bool { return it.Region == collection.All })
+		if i < 0 || len(group) < max(expected, 2) || !check.AnyFresh(group...) {
 			continue
 		}
 		all := group[i]
@@ -74,15 +75,15 @@ func allIsTheMerge(ctx context.Context, s *set) error {
 	return nil
 }
 
-func compareMerge(ctx context.Context, all *item, regions []*item) error {
-	merged, err := sketchOf[vocabularySketch](ctx, all)
+func compareMerge(ctx context.Context, all *check.Item, regions []*check.Item) error {
+	merged, err := check.SketchOf[Sketch](ctx, all)
 	if merged == nil {
 		return err
 	}
-	var sum vocabularySketch
+	var sum Sketch
 	derived := true
 	for _, it := range regions {
-		sketch, err := sketchOf[vocabularySketch](ctx, it)
+		sketch, err := check.SketchOf[Sketch](ctx, it)
 		if sketch == nil {
 			return err
 		}
@@ -102,10 +103,10 @@ func compareMerge(ctx context.Context, all *item, regions []*item) error {
 			differing = append(differing, b)
 		}
 	}
-	blamed := firstFresh(append([]*item{all}, regions...)...)
+	blamed := check.FirstFresh(append([]*check.Item{all}, regions...)...)
 	if len(differing) == 0 {
-		if derived && !sum.Documents.holds(merged.Documents) {
-			blamed.add(ruleNotTheMerge, 0, "the weights of %s are for %s documents, and its regions have %s", all.Path, merged.Documents, sum.Documents)
+		if derived && !sum.Documents.Overlaps(merged.Documents) {
+			blamed.Add(ruleNotTheMerge, 0, "the weights of %s are for %s documents, and its regions have %s", all.Path, merged.Documents, sum.Documents)
 		}
 		return nil
 	}
@@ -127,18 +128,18 @@ func compareMerge(ctx context.Context, all *item, regions []*item) error {
 	if blamed != all {
 		line = 0
 	}
-	blamed.add(ruleNotTheMerge, line, "%s differs from the sum of its regions in %s of its tokens: %s", all.Path, count, faults[0])
+	blamed.Add(ruleNotTheMerge, line, "%s differs from the sum of its regions in %s of its tokens: %s", all.Path, count, faults[0])
 	return nil
 }
 
 // A mergeRow is one token as ALL has it and as its regions add up.
 type mergeRow struct {
-	token     string
-	line      int64 // in ALL, or 0
-	got, want tally
+	token          string
+	line           int64 // in ALL, or 0
+	pooled, summed mergeCounts
 }
 
-type tally struct {
+type mergeCounts struct {
 	occurrences, documents int64
 	regions                uint64
 }
@@ -146,23 +147,23 @@ type tally struct {
 func (r *mergeRow) String() string {
 	token := table.Show(r.token)
 	switch {
-	case r.got == tally{}:
+	case r.pooled == mergeCounts{}:
 		return token + " is absent"
-	case r.want == tally{}:
+	case r.summed == mergeCounts{}:
 		return token + " is in no region"
-	case r.got.occurrences == r.want.occurrences && r.got.documents == r.want.documents:
+	case r.pooled.occurrences == r.summed.occurrences && r.pooled.documents == r.summed.documents:
 		return token + " lists the wrong regions"
 	}
 	return fmt.Sprintf("%s occurs %d times in %d documents, and in the regions %d times in %d",
-		token, r.got.occurrences, r.got.documents, r.want.occurrences, r.want.documents)
+		token, r.pooled.occurrences, r.pooled.documents, r.summed.occurrences, r.summed.documents)
 }
 
 // mergeFaults reads the vocabularies again, and returns the tokens of some
 // buckets that differ, in the order of ALL's lines and then those it lacks.
-func mergeFaults(ctx context.Context, all *item, regions []*item, buckets []int, listsRegions bool) ([]*mergeRow, error) {
+func mergeFaults(ctx context.Context, all *check.Item, regions []*check.Item, buckets []int, listsRegions bool) ([]*mergeRow, error) {
 	rows := map[uint64]*mergeRow{}
-	for _, it := range append([]*item{all}, regions...) {
-		err := reread(ctx, it, vocabulary.NewReader, func(e vocabulary.Entry, line int64) {
+	for _, it := range append([]*check.Item{all}, regions...) {
+		err := table.Reread(ctx, it, NewReader, func(e Entry, line int64) {
 			hash := xxhash.Sum64String(e.Token)
 			if !slices.Contains(buckets, bucketOf(hash)) {
 				return
@@ -170,9 +171,10 @@ func mergeFaults(ctx context.Context, all *item, regions []*item, buckets []int,
 			if rows[hash] == nil {
 				rows[hash] = &mergeRow{token: strings.Clone(e.Token)}
 			}
-			side := &rows[hash].want
+			side := &rows[hash].summed
 			if it == all {
-				side, rows[hash].line = &rows[hash].got, line
+				side = &rows[hash].pooled
+				rows[hash].line = line
 			}
 			side.occurrences += e.Occurrences
 			side.documents += e.Documents
@@ -184,7 +186,8 @@ func mergeFaults(ctx context.Context, all *item, regions []*item, buckets []int,
 			return nil, err
 		}
 	}
-	maps.DeleteFunc(rows, func(_ uint64, r *mergeRow) bool { return r.got == r.want })
+	maps.DeleteFunc(rows, func(_ uint64, r *mergeRow) bool { return r.pooled == r.summed })
+	// As an unsigned number, line-1 puts the tokens that ALL lacks last.
 	return slices.SortedFunc(maps.Values(rows), func(a, b *mergeRow) int {
 		return cmp.Or(cmp.Compare(uint64(a.line-1), uint64(b.line-1)), strings.Compare(a.token, b.token))
 	}), nil

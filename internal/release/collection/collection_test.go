@@ -161,7 +161,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 		{text, "new-england-small.safetensors/{region}.txt", "line 14: path \"new-england-small.safetensors\" is also the folder"},
 		{"big-{n}", "big-{n}0", "line 13: path \"new-england-big-{n}0.safetensors\": {n} runs into"},
 	} {
-		_, err := Parse("small.yaml", []byte(strings.Replace(small, test[0], test[1], 1)))
+		_, err := Parse("small.yaml", []byte(strings.Replace(small, test[0], test[1], 1)), "bytes", "safetensors")
 		if !errors.Is(err, fault.Invalid) || !strings.HasPrefix(err.Error(), "small.yaml: ") || !strings.Contains(err.Error(), test[2]) {
 			t.Errorf("%.50q: got %v, want %s", test[1], err, test[2])
 		}
@@ -170,7 +170,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 
 func TestLargestGrid(t *testing.T) {
 	grid := func(regions int) *Collection {
-		c := &Collection{Name: "large", Kinds: []Kind{{Name: "model", Format: Bytes, Path: "{region}-{n}.bin"}}}
+		c := &Collection{Name: "large", Kinds: []Kind{{Name: "model", Format: "bytes", Path: "{region}-{n}.bin"}}}
 		for i := range regions {
 			c.Regions = append(c.Regions, Region{Code: fmt.Sprint("r", i)})
 		}

@@ -1,9 +1,25 @@
 package collection
 
-// A Format says how a kind's files are read and checked.
+import (
+	"fmt"
+	"slices"
+)
+
+// A Format names the way in which a kind's files are read and checked. The
+// formats themselves are in package format, of which this one knows nothing.
 type Format string
 
-// The formats.
+// ValidateFormats reports the first kind whose format is not among the known ones.
+func (c *Collection) ValidateFormats(known []Format) error {
+	for i, kind := range c.Kinds {
+		if !slices.Contains(known, kind.Format) {
+			return at(fmt.Errorf("kind %s: unknown format %q; use one of %v", kind.Name, kind.Format, known), "kinds", i, "format")
+		}
+	}
+	return nil
+}
+
+// Names that some callers have yet to take from the formats' own packages.
 const (
 	TweetIDs    Format = "tweet-ids"    // a sample of a region's tweets
 	SourceIDs   Format = "source-ids"   // every tweet behind a region's vocabulary
@@ -19,9 +35,3 @@ const (
 	Card        Format = "card"  // describes the artifacts whose path has the same stem
 	Bytes       Format = "bytes" // anything else
 )
-
-// Formats lists every format.
-var Formats = []Format{
-	TweetIDs, SourceIDs, Vocabulary, Emojis, CorpusStats, FastTextBin, FastTextVec,
-	Keras, WordPiece, Safetensors, CoNLLU, Card, Bytes,
-}

@@ -34,7 +34,8 @@ func BuiltIn(name string) (*Collection, error) {
 }
 
 // Parse reads and validates a definition. Errors start with name, and give the line where there is one.
-func Parse(name string, data []byte) (*Collection, error) {
+// If the known formats are given, each kind must have one of them.
+func Parse(name string, data []byte, known ...Format) (*Collection, error) {
 	c := new(Collection)
 	if err := yamlfile.Decode(name, data, c); err != nil {
 		if bareMark.Match(data) {
@@ -43,6 +44,9 @@ func Parse(name string, data []byte) (*Collection, error) {
 		return nil, err
 	}
 	err := c.Validate()
+	if err == nil && len(known) > 0 {
+		err = c.ValidateFormats(known)
+	}
 	if placed, ok := errors.AsType[placedError](err); ok {
 		return nil, fault.Invalid.Errorf("%s: line %d: %w", name, yamlfile.Line(data, placed.place...), err)
 	} else if err != nil {
@@ -55,10 +59,10 @@ func Parse(name string, data []byte) (*Collection, error) {
 var bareMark = regexp.MustCompile(`path: *\{|\{.*path: *[^"'\s]*\{`)
 
 // Read is Parse for the named file.
-func Read(name string) (*Collection, error) {
+func Read(name string, known ...Format) (*Collection, error) {
 	data, err := yamlfile.Load(name)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(name, data)
+	return Parse(name, data, known...)
 }

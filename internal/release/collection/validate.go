@@ -121,8 +121,8 @@ func distinctNames[T any](what string, list []T, name func(T) string) error {
 }
 
 func (c *Collection) validateKind(kind Kind) error {
-	if !slices.Contains(Formats, kind.Format) {
-		return at(fmt.Errorf("unknown format %q; use one of %v", kind.Format, Formats), "format")
+	if kind.Format == "" {
+		return errors.New("give a format")
 	}
 	if (kind.Path == "") == (len(kind.Variants) == 0) {
 		return errors.New("give either path or variants")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed"
@@ -29,7 +30,7 @@ func written(t *testing.T, seed uint64) *check.Folder {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &check.Folder{Folder: folder}
+	return check.NewFolder(folder, format.All())
 }
 
 func TestItFillsEveryCellWithNoFinding(t *testing.T) {

@@ -1,0 +1,39 @@
+package card
+
+import (
+	"fmt"
+
+	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
+)
+
+// Name is the format of a model card, which describes the artifacts whose path has the same stem.
+const Name collection.Format = "card"
+
+// Format is its entry in the table of formats.
+var Format = &check.Format{
+	Name:    Name,
+	Version: 1,
+	Rules:   append([]*check.Rule{ruleMetricFell, ruleMetricGone}, cardRules[:]...),
+	Inspect: inspectCard,
+	Gate:    gateMetrics,
+	Sniff:   check.HasSuffix(".card.md"),
+	Summary: summarize,
+}
+
+// Facts are those of a model card.
+type Facts struct {
+	License  string           `json:"license,omitempty"`
+	Language []string         `json:"language,omitempty"`
+	Metrics  []release.Metric `json:"metrics,omitempty"`
+}
+
+func summarize(facts release.Facts) []string {
+	var phrases []string
+	for _, m := range facts.Metrics() {
+		phrases = append(phrases, fmt.Sprintf("%s %g", words.Line(m.Type), m.Value))
+	}
+	return phrases
+}

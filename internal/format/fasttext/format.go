@@ -1,0 +1,71 @@
+package fasttext
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
+	"github.com/ingeotec/acervo/internal/release/collection"
+)
+
+// The formats of fastText's files. A variant whose name is a number promises that dimension.
+const (
+	BinName collection.Format = "fasttext-bin"
+	VecName collection.Format = "fasttext-vec"
+)
+
+// BinFormat is the entry of .bin files in the table of formats.
+var BinFormat = &check.Format{
+	Name:    BinName,
+	Version: 1,
+	Rules: slices.Concat(sharedRules, []*check.Rule{
+		ruleBinRepeated, ruleBinTrailing, ruleBinCounts, ruleBinOneLine, ruleBinUntrained,
+	}),
+	Inspect:  inspectBin,
+	Between:  embeddingsAgree, // which sees to the .vec files too
+	Gate:     gateEmbedding,
+	Magic:    startsAsBin,
+	Sniff:    func(name string, head []byte) bool { return strings.HasSuffix(name, ".bin") && startsAsBin(head) },
+	Summary:  summarize,
+	Describe: describeBin,
+	Loaders: []check.Loader{
+		{Tool: "fastText", Code: "import fasttext\nmodel = fasttext.load_model(%q)"},
+		{Tool: "gensim", Code: "from gensim.models.fasttext import load_facebook_vectors\nvectors = load_facebook_vectors(%q)"},
+	},
+}
+
+// VecFormat is the entry of .vec files.
+var VecFormat = &check.Format{
+	Name:    VecName,
+	Version: 1,
+	Rules: slices.Concat(sharedRules, []*check.Rule{
+		ruleVecWidth, ruleVecNumber, ruleVecRepeated, ruleVecZero, ruleVecWindows,
+		ruleVecNoHeader, ruleVecPadded, ruleVecBlank, ruleVecUnended,
+	}),
+	Inspect:  inspectVec,
+	Gate:     gateEmbedding,
+	Sniff:    check.HasSuffix(".vec"),
+	Summary:  summarize,
+	Describe: describeVec,
+	Loaders: []check.Loader{
+		{Tool: "gensim", Code: "from gensim.models import KeyedVectors\nvectors = KeyedVectors.load_word2vec_format(%q)"},
+	},
+}
+
+var sharedRules = []*check.Rule{
+	ruleModelCut, ruleModelMalformed, ruleModelDim, ruleModelNotFinite, ruleModelCollapsed,
+	ruleModelEncoding, ruleVecWords, ruleVecVectors, ruleVecOutput, ruleVecOrder,
+	ruleModelWords, ruleModelRegion, ruleNeighboursLost, ruleSpreadLost, ruleNotCompared,
+	vocabulary.RuleWordsLost,
+}
+
+func startsAsBin(head []byte) bool {
+	if !bytes.HasPrefix(head, []byte(magic)) {
+		return false // spares other files the reader's buffer
+	}
+	_, err := NewBinReader(bytes.NewReader(head), math.MaxInt64)
+	return err == nil
+}
