@@ -73,8 +73,21 @@ func (a Artifact) Facts() []release.Fact {
 	facts := a.File.Facts.List()
 	for i, fact := range facts {
 		facts[i].Name = a.Language.Say(factLabel(fact.Name))
+		facts[i].Text = factText(a.Language, fact.Text)
 	}
 	return facts
+}
+
+// factText puts JSON's truth values into words, and leaves any other text as the file has it.
+func factText(l render.Language, text string) string {
+	switch text {
+	case "true":
+		return l.Say("yes")
+	case "false":
+		return l.Say("no")
+	default:
+		return text
+	}
 }
 
 // factLabel turns a fact's name in a manifest into English: "min count" for training.min_count.

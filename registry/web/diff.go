@@ -56,5 +56,5 @@ func factValue(l render.Language, value json.RawMessage) string {
 	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
 		return l.Number(n)
 	}
-	return strings.Trim(string(value), `"`)
+	return factText(l, strings.Trim(string(value), `"`))
 }

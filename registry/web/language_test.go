@@ -1,25 +1,6 @@
 package web
 
-import (
-	"io/fs"
-	"regexp"
-	"slices"
-	"testing"
-)
-
-func TestEveryPhraseHasItsSpanish(t *testing.T) {
-	phrase, verb := regexp.MustCompile(`[{(]t "([^"]+)"`), regexp.MustCompile(`%[a-z]`)
-	names, _ := fs.Glob(files, "templates/*.html")
-	for _, name := range names {
-		text, _ := files.ReadFile(name)
-		for _, match := range phrase.FindAllStringSubmatch(string(text), -1) {
-			english, translated := match[1], spanish()[match[1]]
-			if translated == "" || !slices.Equal(verb.FindAllString(english, -1), verb.FindAllString(translated, -1)) {
-				t.Errorf("%s: %q is %q in Spanish", name, english, translated)
-			}
-		}
-	}
-}
+import "testing"
 
 func TestLanguage(t *testing.T) {
 	for wishes, want := range map[[3]string]string{

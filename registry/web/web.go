@@ -50,6 +50,14 @@ func (f Frame) Standing() render.Standing {
 	return render.Standing{}
 }
 
+// FeedURL returns the address of the collection's feed, in the page's language.
+func (f Frame) FeedURL() string {
+	if f.Language.Code == "en" {
+		return "/feed/" + f.Collection
+	}
+	return "/feed/" + f.Collection + "?lang=" + f.Language.Code
+}
+
 // Render returns a page as HTML.
 func Render(frame Frame) ([]byte, error) {
 	t, err := parsed(frame.Language, frame.Page.Template())

@@ -65,6 +65,10 @@ gate/words-lost: Al modelo o vocabulario le faltan demasiadas palabras de aquel 
 grid/near-miss: El nombre de un archivo está a una errata del de una celda que queda vacía.
 grid/no-match: Ningún archivo llena ninguna celda de la colección.
 grid/two-files: Dos archivos de la carpeta llenarían la misma celda.
+hdf5/corrupt: El archivo no es HDF5, o sus grupos, atributos o tensores están dañados.
+hdf5/external: Un enlace o un tensor lleva a otro archivo, que quien lo cargue leería de su propia máquina.
+hdf5/truncated: El archivo es más corto de lo que dice su superbloque.
+hdf5/unusual: El archivo tiene bytes tras su final, un enlace simbólico o tensores solapados, y Keras no escribe nada de eso.
 keras/lambda: Una capa Lambda, o una capa de operación con acceso a archivos o a Python, ejecuta código al cargar o usar el modelo.
 keras/missing-weights: Una capa o un peso figura en la lista pero falta, o nunca se escribió.
 keras/not-finite: Un peso contiene NaN o infinito.

@@ -104,6 +104,7 @@ pending: pendiente
 stored: almacenada
 verified: verificada
 damaged: dañada
+erased: borrada
 Reproducibility: Reproducibilidad
 "%d of %d tweets found": "%d de %d tuits hallados"
 No check against the source tweets has been recorded.: No se ha registrado ninguna comprobación contra los tuits de origen.
@@ -143,30 +144,25 @@ History: Historial
 these bytes: estos bytes
 Related files: Archivos relacionados
 bytes: bytes
-ids: identificadores
-duplicates: repetidos
-words: palabras
-occurrences: apariciones
-documents: documentos
-dim: dimensión
-parameters: parámetros
-tensors: tensores
-sentences: oraciones
-license: licencia
-language: idioma
-model: modelo
-loss: pérdida
-epochs: épocas
-window: ventana
-min count: frecuencia mínima
-negatives: negativos
-sampling: muestreo
-version: versión
-layers: capas
-blocks: bloques
-heads: cabezas
-length: longitud
-classes: clases
+"yes": sí
+"no": "no"
+
+# A generated card
+From release %s of %s, published on %s. This card was generated from the release's manifest.: De la versión %s de %s, publicada el %s. Esta ficha se generó a partir del manifiesto de la versión.
+Model: Modelo
+Hyper-parameters: Hiperparámetros
+Use: Uso
+Citation: Cita
+fact: dato
+value: valor
+region: región
+kind: tipo
+licence: licencia
+users (%s): usuarios (cifras %s)
+tweets (%s): tuits (cifras %s)
+tokens (%s): tokens (cifras %s)
+documents behind the vocabulary (derived): documentos tras el vocabulario (cifra derivada)
+words in the vocabulary (derived): palabras del vocabulario (cifra derivada)
 
 # Releases and differences
 Releases of %s: Versiones de %s
