@@ -11,9 +11,6 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// An Index is a collection's signed index.
-type Index = signing.Index
-
 // Index returns a collection's index, or a fault.NotFound before its first release.
 func (c *Catalog) Index(ctx context.Context, collection string) (*signing.Index, error) {
 	return c.index(ctx, collection, 0)
