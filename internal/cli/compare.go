@@ -12,7 +12,6 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
-	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/research/compare"
 	"github.com/ingeotec/acervo/registry/studies"
@@ -25,7 +24,7 @@ func (a *app) compareCommand() *cobra.Command {
 
 // comparing makes a command work out a result from its last argument, a
 // SOURCE, and print it. Each of pictures is a choice for --format svg.
-func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context.Context, release.Source, []string) (compare.Result, error)) *cobra.Command {
+func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context.Context, view, []string) (compare.Result, error)) *cobra.Command {
 	formats, picture := []string{"text", "json", "csv"}, &choice{allowed: pictures}
 	if len(pictures) > 0 {
 		formats, picture.value = append(formats, "svg"), pictures[0]
@@ -56,11 +55,8 @@ func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context
 			sayOmissions(source, result, a.say)
 		}
 		if *format != "text" {
-			view := compare.View{Collection: source.Collection(), Picture: picture.value, From: from}
-			if r, ok := source.(*client.Release); ok {
-				view.Release = r.Manifest.Release
-			}
-			return view.Write(ctx, a.stdout, result, *format)
+			output := compare.View{Collection: source.Collection(), Picture: picture.value, From: from, Release: source.releaseName()}
+			return output.Write(ctx, a.stdout, result, *format)
 		}
 		a.printComparison(result, args[len(args)-1], source)
 		return nil
@@ -160,7 +156,7 @@ func (a *app) compareLexicalCommand() *cobra.Command {
 		Example: "  acervo compare lexical latest --format csv\n" +
 			"  acervo compare lexical ./out --format svg --picture map > map.svg",
 		Args: takes(1, 1),
-	}, compare.Pictures, func(ctx context.Context, source release.Source, _ []string) (compare.Result, error) {
+	}, compare.Pictures, func(ctx context.Context, source view, _ []string) (compare.Result, error) {
 		return compare.LexicalMatrix(ctx, source)
 	})
 }
@@ -173,8 +169,8 @@ func (a *app) compareSemanticCommand() *cobra.Command {
 		Args:    takes(1, 1),
 	}
 	dim := dimFlag(cmd)
-	return a.comparing(cmd, compare.Pictures, func(ctx context.Context, source release.Source, _ []string) (compare.Result, error) {
-		return a.vectorsOf(source).SemanticMatrix(ctx, *dim)
+	return a.comparing(cmd, compare.Pictures, func(ctx context.Context, source view, _ []string) (compare.Result, error) {
+		return source.vectors().SemanticMatrix(ctx, *dim)
 	})
 }
 
@@ -186,7 +182,7 @@ func (a *app) compareWordsCommand() *cobra.Command {
 		Args:    takes(1, 1),
 	}
 	region, limit := regionFlag(cmd), cmd.Flags().Int("limit", 50, "list this many words")
-	return a.comparing(cmd, nil, func(ctx context.Context, source release.Source, _ []string) (compare.Result, error) {
+	return a.comparing(cmd, nil, func(ctx context.Context, source view, _ []string) (compare.Result, error) {
 		if *limit < 1 {
 			return nil, fault.Invalid.Errorf("--limit is %d; give 1 or more", *limit)
 		}
@@ -202,8 +198,8 @@ func (a *app) compareCloudCommand() *cobra.Command {
 		Args:    takes(1, 1),
 	}
 	region, dim := regionFlag(cmd), dimFlag(cmd)
-	return a.comparing(cmd, []string{"cloud"}, func(ctx context.Context, source release.Source, _ []string) (compare.Result, error) {
-		return a.vectorsOf(source).CloudOf(ctx, *region, *dim)
+	return a.comparing(cmd, []string{"cloud"}, func(ctx context.Context, source view, _ []string) (compare.Result, error) {
+		return source.vectors().CloudOf(ctx, *region, *dim)
 	})
 }
 
@@ -212,13 +208,6 @@ type vectorComparer interface {
 	SemanticMatrix(ctx context.Context, dim int) (*compare.Matrix, error)
 	CloudOf(ctx context.Context, region string, dim int) (*compare.Cloud, error)
 	WordOf(ctx context.Context, query string, dim int) (*compare.Word, error)
-}
-
-func (a *app) vectorsOf(source release.Source) vectorComparer {
-	if r, ok := source.(*client.Release); ok {
-		return client.Comparisons{Release: r, Waiting: a.sayComparing}
-	}
-	return compare.Folder{Source: source, Progress: a.stderr}
 }
 
 func (a *app) sayComparing() {

@@ -41,8 +41,8 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 // inspectedSources opens every source before it spends time on reading any.
-func (a *app) inspectedSources(ctx context.Context, names []string) ([]check.Source, error) {
-	sources := make([]check.Source, len(names))
+func (a *app) inspectedSources(ctx context.Context, names []string) ([]view, error) {
+	sources := make([]view, len(names))
 	// Releases go first, so that a folder beside one takes the daemon's definition.
 	for _, folders := range []bool{false, true} {
 		for i, name := range names {
@@ -56,10 +56,8 @@ func (a *app) inspectedSources(ctx context.Context, names []string) ([]check.Sou
 		}
 	}
 	for _, source := range sources {
-		if folder, ok := source.(*check.Folder); ok {
-			if err := a.inspectAll(ctx, folder); err != nil {
-				return nil, err
-			}
+		if err := source.inspect(ctx); err != nil {
+			return nil, err
 		}
 	}
 	return sources, nil

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/words"
-	"github.com/ingeotec/acervo/internal/check"
-	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -33,21 +31,10 @@ func (a *app) lsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list := listing{Artifacts: []release.Artifact{}}
-		switch source := source.(type) {
-		case *check.Folder:
-			if err := a.inspectAll(cmd.Context(), source); err != nil {
-				return err
-			}
-			list.Artifacts = append(list.Artifacts, source.Artifacts()...)
-		case *client.Release:
-			list.Release, list.Artifacts = source.Name, source.Manifest.Artifacts
-			for _, artifact := range list.Artifacts {
-				if source.Withdrawn(artifact) {
-					list.Withdrawn = append(list.Withdrawn, artifact.Path)
-				}
-			}
+		if err := source.inspect(cmd.Context()); err != nil {
+			return err
 		}
+		list := source.list()
 		list.Missing = release.Missing(source.Collection(), list.Artifacts)
 		return a.report(*format, list, func() { a.printListing(source.Collection(), list) })
 	}

@@ -15,7 +15,7 @@ import (
 
 func (a *app) metricsTableCommand() *cobra.Command {
 	var baseline string
-	cmd := a.tableOf("metrics", "Compare the metrics that the model cards declare", func(ctx context.Context, source check.Source) (tabular, error) {
+	cmd := a.tableOf("metrics", "Compare the metrics that the model cards declare", func(ctx context.Context, source view) (tabular, error) {
 		cards, err := check.WithFacts(ctx, source, card.Name)
 		if err != nil {
 			return nil, err

@@ -14,7 +14,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/base/words"
-	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/release/verdict"
 	"github.com/ingeotec/acervo/internal/research/reproduce"
@@ -64,11 +63,12 @@ func (a *app) reproduceCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if job.Source, err = a.source(ctx, args[0]); err != nil {
+		source, err := a.source(ctx, args[0])
+		if err != nil {
 			return err
 		}
-		published, ok := job.Source.(*client.Release)
-		if *record && !ok {
+		job.Source = source
+		if *record && source.verdicts() == nil {
 			return fault.Invalid.Errorf("%s is a folder, and --record needs a release on the daemon; publish it first", args[0])
 		}
 
@@ -83,10 +83,10 @@ func (a *app) reproduceCommand() *cobra.Command {
 			return err
 		}
 		if *record {
-			if err := published.Record(ctx, report.Record()); err != nil {
+			if err := source.verdicts().Record(ctx, report.Record()); err != nil {
 				return err
 			}
-			a.say("recorded with %s", published.Name)
+			a.say("recorded with %s", source.releaseName())
 		}
 		return report.Err()
 	}

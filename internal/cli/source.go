@@ -134,9 +134,13 @@ func (a *app) release(ctx context.Context, name string) (*client.Release, error)
 }
 
 // source opens a SOURCE argument: a folder, or else a release or alias on the daemon.
-func (a *app) source(ctx context.Context, name string) (check.Source, error) {
+func (a *app) source(ctx context.Context, name string) (view, error) {
 	if info, err := os.Stat(name); (err != nil || !info.IsDir()) && collection.ValidateName("release", name) == nil {
-		return a.release(ctx, name)
+		published, err := a.release(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		return releaseView{published, a}, nil
 	}
 	folder, err := a.folder(ctx, name)
 	if err != nil {
@@ -146,5 +150,5 @@ func (a *app) source(ctx context.Context, name string) (check.Source, error) {
 	if len(folder.Rivals) > 0 {
 		return nil, fault.Rejected.Errorf("%s", check.Names(folder.Folder)[0].Message)
 	}
-	return folder, nil
+	return folderView{folder, a}, nil
 }

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"net/url"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
-	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
@@ -29,7 +26,7 @@ func (a *app) tableCommand() *cobra.Command {
 type tabular interface{ Table() render.Table }
 
 // tableOf makes the subcommand that prints one table of a SOURCE.
-func (a *app) tableOf(name, short string, build func(context.Context, check.Source) (tabular, error)) *cobra.Command {
+func (a *app) tableOf(name, short string, build func(context.Context, view) (tabular, error)) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     name + " SOURCE",
 		Short:   short,
@@ -55,18 +52,13 @@ func (a *app) tableOf(name, short string, build func(context.Context, check.Sour
 }
 
 func (a *app) resourcesTableCommand() *cobra.Command {
-	return a.tableOf("resources", "Link every region's files", func(_ context.Context, source check.Source) (tabular, error) {
-		if published, ok := source.(*client.Release); ok {
-			return render.ResourcesOf(source.Collection(), published.Manifest.Artifacts, published.Link), nil
-		}
-		return render.ResourcesOf(source.Collection(), source.Artifacts(), func(a release.Artifact) string {
-			return (&url.URL{Path: filepath.ToSlash(a.Source)}).String()
-		}), nil
+	return a.tableOf("resources", "Link every region's files", func(_ context.Context, source view) (tabular, error) {
+		return render.ResourcesOf(source.Collection(), source.list().Artifacts, source.link), nil
 	})
 }
 
 func (a *app) corpusTableCommand() *cobra.Command {
-	return a.tableOf("corpus", "Count every region's users, tweets and tokens", func(ctx context.Context, source check.Source) (tabular, error) {
+	return a.tableOf("corpus", "Count every region's users, tweets and tokens", func(ctx context.Context, source view) (tabular, error) {
 		vocabularies, err := check.WithFacts(ctx, source, vocabulary.Name)
 		if err != nil {
 			return nil, err
@@ -89,8 +81,8 @@ func (a *app) corpusTableCommand() *cobra.Command {
 			}
 		}
 		table := render.CorpusOf(source.Collection(), vocabularies, stats)
-		if published, ok := source.(*client.Release); ok {
-			verdicts, err := published.Verdicts(ctx)
+		if keeper := source.verdicts(); keeper != nil {
+			verdicts, err := keeper.Verdicts(ctx)
 			if err != nil {
 				return nil, err
 			}
@@ -101,12 +93,12 @@ func (a *app) corpusTableCommand() *cobra.Command {
 }
 
 func (a *app) verdictsTableCommand() *cobra.Command {
-	cmd := a.tableOf("verdicts", "List what `reproduce --record` found of each region", func(ctx context.Context, source check.Source) (tabular, error) {
-		published, ok := source.(*client.Release)
-		if !ok {
+	cmd := a.tableOf("verdicts", "List what `reproduce --record` found of each region", func(ctx context.Context, source view) (tabular, error) {
+		keeper := source.verdicts()
+		if keeper == nil {
 			return nil, fault.Invalid.Errorf("verdicts are recorded on a release, and this is a folder; `acervo reproduce` judges a folder")
 		}
-		verdicts, err := published.Verdicts(ctx)
+		verdicts, err := keeper.Verdicts(ctx)
 		return render.Verdicts(verdicts), err
 	})
 	cmd.Use = "verdicts RELEASE"

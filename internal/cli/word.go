@@ -25,8 +25,8 @@ func (a *app) wordCommand() *cobra.Command {
 		Args:    takes(2, 2),
 	}
 	dim := dimFlag(cmd)
-	return a.comparing(cmd, []string{compare.Map}, func(ctx context.Context, source release.Source, args []string) (compare.Result, error) {
-		return a.vectorsOf(source).WordOf(ctx, args[0], *dim)
+	return a.comparing(cmd, []string{compare.Map}, func(ctx context.Context, source view, args []string) (compare.Result, error) {
+		return source.vectors().WordOf(ctx, args[0], *dim)
 	})
 }
 
@@ -51,7 +51,7 @@ func (a *app) locateCommand() *cobra.Command {
 			"The text is read from standard input if it is -. It never leaves this machine.",
 		Example: "  acervo locate 'qué onda wey, vamos por unos tacos' latest\n  acervo locate messages.txt latest",
 		Args:    takes(2, 2),
-	}, nil, func(ctx context.Context, source release.Source, args []string) (compare.Result, error) {
+	}, nil, func(ctx context.Context, source view, args []string) (compare.Result, error) {
 		text, err := a.textOf(ctx, args[0])
 		if err != nil {
 			return nil, err
