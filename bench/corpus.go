@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/base/gunzip"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
@@ -68,7 +68,7 @@ func corpusSuite(b *bench) {
 	rows := func(dir string) []string {
 		packed, err := os.ReadFile(filepath.Join(dir, "voc", "ALL.tsv.gz"))
 		b.check(err)
-		text, err := io.ReadAll(table.Gunzip(bytes.NewReader(packed)))
+		text, err := io.ReadAll(gunzip.NewReader(bytes.NewReader(packed)))
 		b.check(err)
 		return slices.Sorted(strings.Lines(string(text)))
 	}
@@ -108,7 +108,7 @@ func renumber(w io.Writer, name string, add int64) error {
 	}
 	defer file.Close()
 	out, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
-	lines := bufio.NewScanner(table.Gunzip(file))
+	lines := bufio.NewScanner(gunzip.NewReader(file))
 	lines.Buffer(make([]byte, 1<<20), 1<<20)
 	for lines.Scan() {
 		before, rest, _ := bytes.Cut(lines.Bytes(), []byte(`"id_str":"`))

@@ -83,7 +83,7 @@ func (d *daemon) sendFile(c *gin.Context, r *catalog.Release, x *signing.Index, 
 		if err := d.publisher.Vouch(c.Request.Context(), ref); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		return redirect(c, bucket, path, ref.Digest)
+		return d.redirect(c, bucket, path, ref.Digest)
 	}
 	file, err := d.publisher.Open(c.Request.Context(), ref)
 	if err != nil {
@@ -100,14 +100,14 @@ func redirectable(r *http.Request) bool {
 	return r.Method == get && r.Header.Get("If-None-Match")+r.Header.Get("If-Match")+r.Header.Get("If-Range") == ""
 }
 
-func redirect(c *gin.Context, bucket *blob.S3, name string, sum digest.Digest) error {
+func (d *daemon) redirect(c *gin.Context, bucket *blob.S3, name string, sum digest.Digest) error {
 	// A link's download attribute is lost in a redirect to another origin, and a browser would show a text artifact.
 	manner := "attachment"
 	if slices.Contains(release.OwnFiles, name) {
 		manner = "inline"
 	}
 	disposition := mime.FormatMediaType(manner, map[string]string{"filename": path.Base(name)})
-	link, err := bucket.SignedURL(c.Request.Context(), sum, release.ContentType(name), disposition)
+	link, err := bucket.SignedURL(c.Request.Context(), sum, d.formats.ContentType(name), disposition)
 	if err == nil {
 		c.Header("Cache-Control", "no-store") // the link expires
 		c.Header("Access-Control-Allow-Origin", "*")
@@ -118,7 +118,7 @@ func redirect(c *gin.Context, bucket *blob.S3, name string, sum digest.Digest) e
 
 func (d *daemon) send(c *gin.Context, path string, sum digest.Digest, content io.ReadSeeker) {
 	header := c.Writer.Header()
-	header.Set("Content-Type", release.ContentType(path))
+	header.Set("Content-Type", d.formats.ContentType(path))
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("Access-Control-Allow-Origin", "*")
 	header.Set("Etag", `"`+sum.String()+`"`)

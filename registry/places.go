@@ -17,6 +17,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/internal/storage/s3"
@@ -109,7 +110,7 @@ func (m MirrorSettings) build(dir string) (sync.Mirror, error) {
 		if err == nil && m.Public && publicURL == nil {
 			publicURL, err = b.URL(context.Background())
 		}
-		return bucket.New(b, publicURL), cmp.Or(m.only("bucket", "prefix", "region", "endpoint", "profile", "public_url"), err)
+		return bucket.New(b, publicURL, format.All().ContentType), cmp.Or(m.only("bucket", "prefix", "region", "endpoint", "profile", "public_url"), err)
 	case "huggingface":
 		if err := m.only("repo", "endpoint"); err != nil {
 			return nil, err

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// ContentType returns the media type with which a release's file is served. It
-// is never one that a browser would run, and a .gz file stays compressed.
+// ContentType returns the media type of a file whose extension belongs to no one
+// format; check.Formats knows the others. It is never one that a browser would
+// run, and a .gz file stays compressed.
 func ContentType(name string) string {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".json":
@@ -15,13 +16,11 @@ func ContentType(name string) string {
 		return "application/gzip"
 	case ".zst":
 		return "application/zstd"
-	case ".h5":
-		return "application/x-hdf5"
 	case ".md":
 		return "text/markdown; charset=utf-8"
 	case ".tsv":
 		return "text/tab-separated-values; charset=utf-8"
-	case ".txt", ".conllu", SignatureSuffix:
+	case ".txt", SignatureSuffix:
 		return "text/plain; charset=utf-8"
 	}
 	if path.Base(name) == SumsFile {

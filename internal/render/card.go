@@ -15,9 +15,6 @@ import (
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-// ModelFormats are those whose files have cards, the most widely useful first.
-var ModelFormats = []collection.Format{collection.FastTextBin, collection.FastTextVec, collection.Keras, collection.Safetensors}
-
 // Card returns a card for a model that has none. It says only what the release
 // records, and has no section of which nothing is known. stats may be nil.
 func (p Published) Card(a release.Artifact, stats *corpusstats.Stats) ([]byte, error) {

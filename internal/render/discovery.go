@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/ingeotec/acervo/internal/release"
 )
 
 // A dataset is a schema.org Dataset. Croissant adds to that vocabulary.
@@ -95,7 +93,7 @@ func (p Published) dataset(fileType string) dataset {
 	for _, a := range p.Offered() {
 		d.Distribution = append(d.Distribution, download{
 			Type: fileType, Name: a.Path, URL: p.FileURL(a.Path), Size: fmt.Sprint(a.Size, " B"),
-			Format: strings.Split(release.ContentType(a.Path), ";")[0], SHA256: a.Digest.String(),
+			Format: strings.Split(p.Formats.ContentType(a.Path), ";")[0], SHA256: a.Digest.String(),
 		})
 	}
 	return d

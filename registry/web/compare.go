@@ -12,6 +12,8 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/client/pull"
+	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
@@ -22,7 +24,7 @@ import (
 func (r Release) Comparable() bool {
 	return slices.ContainsFunc(r.Artifacts, func(a release.Artifact) bool {
 		format := r.Definition.FormatOf(a.Cell)
-		return a.Region != collection.All && (format == collection.Vocabulary || format == collection.FastTextVec)
+		return a.Region != collection.All && (format == vocabulary.Name || format == fasttext.VecName)
 	})
 }
 

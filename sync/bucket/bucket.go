@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/s3"
 	"github.com/ingeotec/acervo/sync"
@@ -24,13 +23,14 @@ const (
 
 // A Mirror keeps PREFIX/COLLECTION/RELEASE/PATH.
 type Mirror struct {
-	bucket    *s3.Bucket
-	publicURL *url.URL
+	bucket      *s3.Bucket
+	publicURL   *url.URL
+	contentType func(path string) string
 }
 
 // New returns the mirror in a bucket. publicURL is where anyone can read its prefix, or nil.
-func New(bucket *s3.Bucket, publicURL *url.URL) *Mirror {
-	return &Mirror{bucket, publicURL}
+func New(bucket *s3.Bucket, publicURL *url.URL, contentType func(path string) string) *Mirror {
+	return &Mirror{bucket, publicURL, contentType}
 }
 
 // About implements sync.Mirror.
@@ -78,14 +78,14 @@ func (m *Mirror) Open(ctx context.Context, at sync.Place, path string) (io.ReadC
 // the next Put to continue, unless waiting cannot help it.
 func (m *Mirror) Put(ctx context.Context, at sync.Place, f sync.File) error {
 	key := at.Key(f.Path)
-	if f.Twin != nil && release.ContentType(f.Twin.Path) == release.ContentType(f.Path) {
+	if f.Twin != nil && m.contentType(f.Twin.Path) == m.contentType(f.Path) {
 		// Whatever keeps the service from copying, the bytes can still be sent.
 		if err := m.copy(ctx, key, f); err == nil || errors.Is(err, fault.Unavailable) {
 			return err
 		}
 	}
 	if f.Size <= blob.PartSize {
-		return m.bucket.Put(ctx, key, release.ContentType(f.Path), s3.Body{
+		return m.bucket.Put(ctx, key, m.contentType(f.Path), s3.Body{
 			Size: f.Size, CRC: f.Checksums.Whole(), Open: func() (io.ReadCloser, error) { return f.Open(ctx) },
 		})
 	}
@@ -97,7 +97,7 @@ func (m *Mirror) Put(ctx context.Context, at sync.Place, f sync.File) error {
 }
 
 func (m *Mirror) sendParts(ctx context.Context, key string, f sync.File) error {
-	upload, err := m.bucket.Resume(ctx, key, release.ContentType(f.Path))
+	upload, err := m.bucket.Resume(ctx, key, m.contentType(f.Path))
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (m *Mirror) copy(ctx context.Context, key string, f sync.File) error {
 
 // copyParts has no limit of 5 GB, and makes no request that runs for minutes.
 func (m *Mirror) copyParts(ctx context.Context, begin func(context.Context, string, string) (s3.Upload, error), from, key string, f sync.File) error {
-	upload, err := begin(ctx, key, release.ContentType(f.Path))
+	upload, err := begin(ctx, key, m.contentType(f.Path))
 	if err != nil {
 		return err
 	}

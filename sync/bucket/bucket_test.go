@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/s3"
 	"github.com/ingeotec/acervo/internal/testbed"
@@ -51,7 +52,7 @@ func TestServers(t *testing.T) {
 		t.Run(string(kind), func(t *testing.T) {
 			server := testbed.NewS3(t, kind)
 			server.Setenv(t)
-			mirrortest.Run(t, func(*testing.T) sync.Mirror { return New(s3.New(fresh(server.URL)), nil) })
+			mirrortest.Run(t, func(*testing.T) sync.Mirror { return New(s3.New(fresh(server.URL)), nil, release.ContentType) })
 			t.Run("evidence", func(t *testing.T) { testEvidence(t, server, kind != testbed.SeaweedFS) })
 			if kind != testbed.MinIOTLS {
 				t.Run("resume and copy in parts", func(t *testing.T) { testParts(t, server) })
@@ -77,7 +78,7 @@ func TestEchoedChecksumIsNoEvidence(t *testing.T) {
 
 func testEvidence(t *testing.T, server *testbed.S3, want bool) {
 	config, data := fresh(server.URL), mirrortest.Bytes(1, 3000)
-	m := New(s3.New(config), nil)
+	m := New(s3.New(config), nil, release.ContentType)
 	must(t, m.Put(t.Context(), v1, sync.FileOf("voc/MX.tsv.gz", data)))
 	if held := holds(t, m, v1, "voc/MX.tsv.gz", data); (held.CRC != nil) != want {
 		t.Errorf("has a checksum: got %v, want %v", !want, want)
@@ -101,13 +102,13 @@ func testParts(t *testing.T, server *testbed.S3) {
 	ctx, kill := context.WithCancel(t.Context())
 	proxy.Inject(func(http.ResponseWriter, *http.Request, http.Handler) { kill(); panic(http.ErrAbortHandler) }, 1,
 		func(r *http.Request) bool { return r.Method == http.MethodPost && r.URL.Query().Has("uploadId") })
-	if err := New(s3.New(config), nil).Put(ctx, v1, f); !errors.Is(err, context.Canceled) {
+	if err := New(s3.New(config), nil, release.ContentType).Put(ctx, v1, f); !errors.Is(err, context.Canceled) {
 		t.Fatalf("a killed upload gives %v", err)
 	}
 
 	proxy.Up.Store(0)
 	proxy.Inject(testbed.LoseReply, 1, testbed.Method(http.MethodPost))
-	m := New(s3.New(config), nil)
+	m := New(s3.New(config), nil, release.ContentType)
 	must(t, m.Put(t.Context(), v1, f))
 	f.Twin = &sync.Twin{Place: v1, Path: f.Path}
 	must(t, m.Put(t.Context(), v2, f))
@@ -136,7 +137,7 @@ func testFaults(t *testing.T, server *testbed.S3) {
 			proxy.Inject(c.get, 1, testbed.Method(http.MethodGet))
 			config := fresh(proxy.URL)
 			config.Stall = time.Second
-			m := New(s3.New(config), nil)
+			m := New(s3.New(config), nil, release.ContentType)
 			must(t, m.Put(t.Context(), v1, sync.FileOf("a.bin", data)))
 			holds(t, m, v1, "a.bin", data)
 			if proxy.Heal() > 0 {
@@ -154,15 +155,15 @@ func testErrors(t *testing.T, server *testbed.S3) {
 			t.Errorf("got %v, want a fault %q that says %q", err, class, words)
 		}
 	}
-	fails(New(s3.New(s3.Config{Bucket: "absent", Endpoint: server.URL}), nil), fault.Invalid, "the bucket absent does not exist")
+	fails(New(s3.New(s3.Config{Bucket: "absent", Endpoint: server.URL}), nil, release.ContentType), fault.Invalid, "the bucket absent does not exist")
 
 	proxy := testbed.NewProxy(t, server.URL)
 	proxy.Inject(testbed.Stall, testbed.Always, nil)
 	silent := fresh(proxy.URL)
 	silent.Stall = 100 * time.Millisecond
-	fails(New(s3.New(silent), nil), fault.Unavailable, "the service does not answer")
+	fails(New(s3.New(silent), nil, release.ContentType), fault.Unavailable, "the service does not answer")
 
-	m := New(s3.New(fresh(server.URL)), nil)
+	m := New(s3.New(fresh(server.URL)), nil, release.ContentType)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
 	fails(m, fault.Unauthorized, "none were found")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
@@ -185,7 +186,7 @@ func versionedBucket(t *testing.T, server *testbed.S3) string {
 func testVersions(t *testing.T, server *testbed.S3) {
 	name := new(versionedBucket(t, server))
 	proxy := testbed.NewProxy(t, server.URL)
-	m, f := New(s3.New(s3.Config{Bucket: *name, Endpoint: proxy.URL}), nil), sync.FileOf("a.bin", []byte("hola"))
+	m, f := New(s3.New(s3.Config{Bucket: *name, Endpoint: proxy.URL}), nil, release.ContentType), sync.FileOf("a.bin", []byte("hola"))
 	must(t, errors.Join(m.Put(t.Context(), v1, f), m.Put(t.Context(), v1, f), m.Put(t.Context(), v1, sync.FileOf("a.bin.md", nil))))
 
 	proxy.Inject(testbed.S3Error(403, "AccessDenied", "Access Denied"), testbed.Always, func(r *http.Request) bool { return r.URL.Query().Has("versions") })
@@ -223,6 +224,6 @@ func TestRealBucket(t *testing.T) {
 				must(t, err)
 			}
 		})
-		return New(bucket, nil)
+		return New(bucket, nil, release.ContentType)
 	})
 }

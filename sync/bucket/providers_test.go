@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/s3"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/sync"
@@ -26,7 +27,7 @@ func TestProviders(t *testing.T) {
 				if provider.Versioned {
 					config.Bucket = versioned
 				}
-				return New(s3.New(config), nil)
+				return New(s3.New(config), nil, release.ContentType)
 			}
 			mirrortest.Run(t, func(*testing.T) sync.Mirror { return open() })
 
@@ -57,7 +58,7 @@ func TestPublicLinksWork(t *testing.T) {
 	if "http://"+base.Host != proxy.URL {
 		t.Fatalf("links go to %s, and requests to %s", base, proxy.URL)
 	}
-	m, f := New(bucket, base), sync.FileOf("voc/año 1+1=2%.txt", []byte("hola"))
+	m, f := New(bucket, base, release.ContentType), sync.FileOf("voc/año 1+1=2%.txt", []byte("hola"))
 	must(t, m.Put(t.Context(), v1, f))
 	reply, err := http.Get(m.Link(v1, f.Path))
 	must(t, err)

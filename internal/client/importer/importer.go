@@ -24,6 +24,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -251,7 +252,7 @@ func (im *Import) fetchAll(ctx context.Context, files []*File) error {
 
 // declare writes the page's corpus figures, unless the folder or the page has a file of them.
 func (im *Import) declare(tables [][][]string, base *url.URL, report *Report) error {
-	i := slices.IndexFunc(im.Collection.Kinds, func(k collection.Kind) bool { return k.Format == collection.CorpusStats })
+	i := slices.IndexFunc(im.Collection.Kinds, func(k collection.Kind) bool { return k.Format == corpusstats.Name })
 	if i < 0 {
 		return nil
 	}

@@ -14,6 +14,3 @@ import (
 func Text(r io.Reader) io.Reader {
 	return transform.NewReader(gunzip.NewReader(r), unicode.BOMOverride(transform.Nop))
 }
-
-// Gunzip is gunzip.NewReader.
-func Gunzip(r io.Reader) io.Reader { return gunzip.NewReader(r) }

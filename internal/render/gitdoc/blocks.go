@@ -14,7 +14,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/loopback"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
 )
 
@@ -87,7 +86,7 @@ func (r *Release) resources() string {
 	fmt.Fprintf(&b, "\nRelease %s, published on %s.", r.name(), r.Manifest.Published.UTC().Format(time.DateOnly))
 	var shared []string
 	for _, a := range r.Offered() {
-		if a.Region == "" && r.Definition.FormatOf(a.Cell) != collection.CorpusStats {
+		if a.Region == "" && r.Definition.FormatOf(a.Cell) != corpusstats.Name {
 			shared = append(shared, render.MarkdownLink(a.Path, r.link(a)))
 		}
 	}

@@ -6,13 +6,12 @@ import (
 
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/research/fit"
 )
 
 // vocabularies lists the vocabularies to compare, of which there must be least.
 func vocabularies(source release.Source, least int) ([]release.Artifact, error) {
-	artifacts := withoutAll(byRegion(source.Collection(), release.OfFormat(source, collection.Vocabulary)))
+	artifacts := withoutAll(byRegion(source.Collection(), release.OfFormat(source, vocabulary.Name)))
 	if len(artifacts) < least {
 		return nil, tooFew("the vocabularies", least, len(artifacts))
 	}

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
-	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/research/fit"
 )
 
@@ -115,9 +115,9 @@ func modelFor(source release.Source, best string) *Model {
 	c, filled := source.Collection(), release.ByCell(source.Artifacts())
 	var models []Model
 	for _, region := range []string{best, collection.All} {
-		for _, format := range render.ModelFormats {
+		for _, name := range format.All().Models().Names() {
 			for _, cell := range c.Required() {
-				if cell.Region == region && c.FormatOf(cell) == format {
+				if cell.Region == region && c.FormatOf(cell) == name {
 					a, present := filled[cell]
 					path, _ := c.PathOf(cell)
 					models = append(models, Model{cell, cmp.Or(a.Path, path), present})

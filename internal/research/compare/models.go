@@ -17,7 +17,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/research/compare/nearest"
 )
 
@@ -36,8 +35,8 @@ func dimOf(a release.Artifact) int {
 // vectorsIn lists a source's .vec files, and then each .bin that stands in for
 // a missing one. A .bin costs a read for every n-gram, so only a local one does.
 func vectorsIn(source release.Source) []release.Artifact {
-	found := slices.Clone(release.OfFormat(source, collection.FastTextVec))
-	for _, bin := range release.OfFormat(source, collection.FastTextBin) {
+	found := slices.Clone(release.OfFormat(source, fasttext.VecName))
+	for _, bin := range release.OfFormat(source, fasttext.BinName) {
 		same := func(a release.Artifact) bool { return a.Region == bin.Region && dimOf(a) == dimOf(bin) }
 		if bin.Source != "" && !slices.ContainsFunc(found, same) {
 			found = append(found, bin)
@@ -103,7 +102,7 @@ func (m *models) eachRow(ctx context.Context, a release.Artifact, visit visitor)
 		return visit(word, vector)
 	}
 	err := release.Read(ctx, m.source, a, func(file release.File) error {
-		if m.source.Collection().FormatOf(a.Cell) == collection.FastTextBin {
+		if m.source.Collection().FormatOf(a.Cell) == fasttext.BinName {
 			return m.eachOfBin(ctx, file, a.Size, tokens)
 		}
 		return m.eachOfVec(io.TeeReader(file, m.meter), tokens)

@@ -18,6 +18,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
+	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/format/token"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -223,7 +224,7 @@ func (w *builder) placeIDs(stats *corpusstats.Stats, kept int64) (string, error)
 		return w.ids.name, nil
 	}
 	for code := range w.regions {
-		if name, ok := w.pathOf(collection.SourceIDs, code); ok {
+		if name, ok := w.pathOf(sample.SourceName, code); ok {
 			from, to := w.ids.path(w.idsName(code)), w.out.path(name)
 			if err := errors.Join(durable.MkdirAll(filepath.Dir(to)), os.Rename(from, to), durable.SyncDir(filepath.Dir(to))); err != nil {
 				return "", err

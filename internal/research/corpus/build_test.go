@@ -19,8 +19,8 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/gunzip"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
-	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -35,7 +35,7 @@ func must[T any](value T, err error) T {
 }
 
 func linesOf(name string) []string {
-	data := must(io.ReadAll(table.Gunzip(bytes.NewReader(must(os.ReadFile(name))))))
+	data := must(io.ReadAll(gunzip.NewReader(bytes.NewReader(must(os.ReadFile(name))))))
 	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
+	"github.com/ingeotec/acervo/internal/format/emojis"
 	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/format/token"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
@@ -38,7 +39,7 @@ func (w *builder) pathOf(format collection.Format, region string) (string, bool)
 }
 
 func (w *builder) idsName(region string) string {
-	if name, ok := w.pathOf(collection.SourceIDs, region); ok {
+	if name, ok := w.pathOf(sample.SourceName, region); ok {
 		return path.Base(name)
 	}
 	return "ids-" + region + ".tsv.gz"
@@ -108,7 +109,7 @@ func (w *builder) writeTables(ctx context.Context, stats *corpusstats.Stats) err
 	}
 	putVocabulary := func(region string, v Vocabulary) {
 		if len(v.Entries) > 0 {
-			put(collection.Vocabulary, region, func(out io.Writer) error {
+			put(vocabulary.Name, region, func(out io.Writer) error {
 				return vocabulary.Write(out, slices.Values(v.rows()), region == collection.All)
 			})
 		}
@@ -123,13 +124,13 @@ func (w *builder) writeTables(ctx context.Context, stats *corpusstats.Stats) err
 		putVocabulary(code, r.vocabulary)
 		slices.Sort(r.sample)
 		if len(r.sample) > 0 {
-			put(collection.TweetIDs, code, func(out io.Writer) error { return sample.Write(out, slices.Values(r.sample)) })
+			put(sample.Name, code, func(out io.Writer) error { return sample.Write(out, slices.Values(r.sample)) })
 		}
 	}
 	if counts := countEmojis(vocabularies); len(counts) > 0 {
-		put(collection.Emojis, "", counts.write)
+		put(emojis.Name, "", counts.write)
 	}
-	put(collection.CorpusStats, "", stats.Write)
+	put(corpusstats.Name, "", stats.Write)
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 

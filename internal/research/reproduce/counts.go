@@ -51,7 +51,7 @@ func readCounts(ctx context.Context, source release.Source, a release.Artifact, 
 }
 
 func isModel(source release.Source, a release.Artifact) bool {
-	return source.Collection().FormatOf(a.Cell) == collection.FastTextBin
+	return source.Collection().FormatOf(a.Cell) == fasttext.BinName
 }
 
 // readVocabulary goes on past a wrong weight, which is evidence and no fault of syntax.
@@ -128,7 +128,7 @@ func rivalsIn(ctx context.Context, source release.Source, regions []*region) riv
 			})
 		})
 	}
-	return rivals{load(collection.Vocabulary, collection.FastTextBin), load(collection.FastTextBin, collection.Vocabulary)}
+	return rivals{load(vocabulary.Name, fasttext.BinName), load(fasttext.BinName, vocabulary.Name)}
 }
 
 // of returns the rivals of a file's counts.

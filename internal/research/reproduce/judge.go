@@ -11,7 +11,6 @@ import (
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/verdict"
 )
 
@@ -67,7 +66,7 @@ func (rn *runner) judge(ctx context.Context, r *region) error {
 	}
 	// Declared figures may count anything, so only measured ones are held to account.
 	if figures, _ := rn.stats.Region(r.code); figures.Basis == corpusstats.Measured && r.hasFullList() && r.parts == nil {
-		r.include(release.OfFormat(rn.Source, collection.CorpusStats)[0].Path, r.judgeFigures(figures))
+		r.include(release.OfFormat(rn.Source, corpusstats.Name)[0].Path, r.judgeFigures(figures))
 	}
 	return nil
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/format/fasttext"
 	"github.com/ingeotec/acervo/internal/format/sample"
+	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/verdict"
@@ -27,20 +29,20 @@ func (rn *runner) openRegions(ctx context.Context) error {
 			return err
 		}
 		full = folder
-		if len(release.OfFormat(full, collection.SourceIDs)) == 0 {
+		if len(release.OfFormat(full, sample.SourceName)) == 0 {
 			return fault.Invalid.Errorf("%s holds no full list of IDs; give the folder that `acervo corpus build` wrote beside its output", rn.IDs)
 		}
 	}
 	var present []*region
 	for i, known := range rn.collection.Regions {
 		r := &region{code: known.Code, number: int32(i)}
-		r.files = slices.Concat(filesOf(rn.Source, r.code, collection.Vocabulary), filesOf(rn.Source, r.code, collection.FastTextBin))
+		r.files = slices.Concat(filesOf(rn.Source, r.code, vocabulary.Name), filesOf(rn.Source, r.code, fasttext.BinName))
 		r.result.Region = verdict.Region{Region: r.code, Files: []verdict.File{}}
 		if r.code == collection.All {
 			if len(r.files) > 0 && rn.asked(r.code) {
 				rn.pooled = r
 			}
-		} else if len(r.files)+len(filesOf(full, r.code, collection.SourceIDs))+len(filesOf(rn.Source, r.code, collection.TweetIDs)) > 0 {
+		} else if len(r.files)+len(filesOf(full, r.code, sample.SourceName))+len(filesOf(rn.Source, r.code, sample.Name)) > 0 {
 			present = append(present, r)
 		}
 	}
@@ -65,12 +67,12 @@ func filesOf(source release.Source, region string, format collection.Format) []r
 }
 
 func (rn *runner) readLists(ctx context.Context, full release.Source, r *region) error {
-	sampled, _, err := readList(ctx, rn.Source, r.code, collection.TweetIDs)
+	sampled, _, err := readList(ctx, rn.Source, r.code, sample.Name)
 	if err != nil {
 		return err
 	}
 	sampled = slices.Compact(sampled)
-	all, ref, err := readList(ctx, full, r.code, collection.SourceIDs)
+	all, ref, err := readList(ctx, full, r.code, sample.SourceName)
 	if err != nil {
 		return err
 	}
@@ -87,7 +89,7 @@ func (rn *runner) readLists(ctx context.Context, full release.Source, r *region)
 	}
 	if want, recorded := rn.stats.SourceIDs[r.code]; recorded && want != ref {
 		return fault.Mismatch.Errorf("%s: its SHA-256 is %s, and corpus.json records %s; give the lists that were built with this release",
-			filesOf(full, r.code, collection.SourceIDs)[0].Where(), ref.Digest.Short(), want.Digest.Short())
+			filesOf(full, r.code, sample.SourceName)[0].Where(), ref.Digest.Short(), want.Digest.Short())
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/format/table"
+	"github.com/ingeotec/acervo/internal/base/gunzip"
 	"github.com/ingeotec/acervo/internal/format/token"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
@@ -42,7 +42,7 @@ func ok(err error) {
 }
 
 func textOf(name string) string {
-	return string(must(io.ReadAll(table.Gunzip(bytes.NewReader(must(os.ReadFile(name)))))))
+	return string(must(io.ReadAll(gunzip.NewReader(bytes.NewReader(must(os.ReadFile(name)))))))
 }
 
 const small = "../corpus/testdata/tweets.jsonl.gz"
