@@ -24,7 +24,7 @@ import (
 type Client struct {
 	URL   string // with no slash at its end
 	Token string
-	// Formats are needed only to inspect the artifacts of a Release.
+	// Formats are needed only to publish, and to inspect the artifacts of a Release.
 	Formats check.Formats
 }
 

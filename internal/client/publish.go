@@ -132,7 +132,9 @@ func (r *publishing) scan(ctx context.Context) (*check.Folder, error) {
 	if len(folder.Ignored) > 0 {
 		r.Say("left out, as they fill no cell: %s", words.Some(folder.Ignored))
 	}
-	return &check.Folder{Folder: folder, Cache: stamp.NewCache[check.Inspection]("inspections")}, nil
+	source := check.NewFolder(folder, r.client.Formats)
+	source.Cache = stamp.NewCache[check.Inspection]("inspections")
+	return source, nil
 }
 
 func (r *publishing) definition(ctx context.Context) (*collection.Collection, error) {
@@ -141,7 +143,7 @@ func (r *publishing) definition(ctx context.Context) (*collection.Collection, er
 	if r.DefinitionFile == "" || err != nil && !unknown {
 		return theirs, err
 	}
-	ours, err := collection.Read(r.DefinitionFile)
+	ours, err := collection.Read(r.DefinitionFile, r.client.Formats.Names()...)
 	if err != nil {
 		return nil, err
 	}
