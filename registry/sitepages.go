@@ -118,6 +118,7 @@ func (d *daemon) releasePage(c *gin.Context, r *catalog.Release, x *signing.Inde
 	if page.Mirrors, err = d.syncer.ReleaseMirrors(ctx, r); err != nil {
 		return nil, err
 	}
+	mirrorNamer(d.publicMirrorName).rename(page.Mirrors)
 	page.Verdicts, err = d.catalog.Verdicts(ctx, r)
 	return page, err
 }
