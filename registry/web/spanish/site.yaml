@@ -136,7 +136,7 @@ warning: aviso
 line %d: línea %d
 "As the signed manifest records it:": "Así consta, en inglés, en el manifiesto firmado:"
 "Waived:": "Excepción:"
-The checks found nothing wrong with this file.: Las revisiones no hallaron ningún problema en este archivo.
+The checks found nothing wrong with this file when it was published.: Las revisiones no hallaron ningún problema en este archivo cuando se publicó.
 Facts: Datos
 Imported from: Importado de
 This server: Este servidor
