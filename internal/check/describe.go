@@ -3,8 +3,6 @@ package check
 import (
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -40,20 +38,25 @@ type Description struct {
 // Rows are a table of facts for people to read.
 type Rows []Row
 
-// A Row is a fact's name and its value.
-type Row struct{ Name, Value string }
+// A Row is a fact's name and its value, which is a Number if it has no Text.
+// Whoever shows it writes both in the reader's language.
+type Row struct {
+	Name   string
+	Text   string
+	Number int64
+}
 
 // Add adds a row, unless the value is empty.
 func (r *Rows) Add(name, value string) {
 	if value != "" {
-		*r = append(*r, Row{name, value})
+		*r = append(*r, Row{Name: name, Text: value})
 	}
 }
 
 // Count adds a row, unless n is 0.
 func (r *Rows) Count(name string, n int64) {
 	if n != 0 {
-		r.Add(name, humanize.Comma(n))
+		*r = append(*r, Row{Name: name, Number: n})
 	}
 }
 

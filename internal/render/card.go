@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -18,29 +19,30 @@ import (
 // Card returns a card for a model that has none. It says only what the release
 // records, and has no section of which nothing is known. stats may be nil.
 func (p Published) Card(a release.Artifact, stats *corpusstats.Stats) ([]byte, error) {
-	c := p.Definition
-	b, err := frontMatter(c, "acervo", a.Kind)
+	l, text := p.Language, p.Text()
+	b, err := frontMatter(p.Definition, "acervo", a.Kind)
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(b, "# %s\n\nFrom release %s of %s, published on %s. This card was generated from the release's manifest.\n",
-		Markdown(path.Base(a.Path)), MarkdownLink(p.Release, p.PageURL()), Markdown(p.title()), p.date())
-	if c.Description != "" {
-		fmt.Fprintf(b, "\n%s\n", paragraph(c.Description))
+	origin := l.Say("From release %s of %s, published on %s. This card was generated from the release's manifest.",
+		MarkdownLink(p.Release, p.PageURL()), Markdown(text.Title), p.date())
+	fmt.Fprintf(b, "# %s\n\n%s\n", Markdown(path.Base(a.Path)), origin)
+	if text.Description != "" {
+		fmt.Fprintf(b, "\n%s\n", paragraph(text.Description))
 	}
 	var description check.Description
-	if format := p.Formats.Of(c, a.Cell); format.IsModel() {
+	if format := p.Formats.Of(p.Definition, a.Cell); format.IsModel() {
 		description = format.Describe(a, p.Artifacts)
 	}
-	writeFacts(b, "Model", p.modelFacts(a, description.Model))
-	writeFacts(b, "Hyper-parameters", description.HyperParameters)
-	writeFacts(b, "Corpus", p.corpusFacts(a.Region, stats))
+	p.writeFacts(b, l.Say("Model"), p.modelFacts(a, p.translated(description.Model)))
+	p.writeFacts(b, l.Say("Hyper-parameters"), p.translated(description.HyperParameters))
+	p.writeFacts(b, l.Say("Corpus"), p.corpusFacts(a.Region, stats))
 
-	b.WriteString("\n## Use\n")
+	fmt.Fprintf(b, "\n## %s\n", l.Say("Use"))
 	for _, snippet := range append(p.Downloads(a)[:1], p.Loads(a)...) {
 		fmt.Fprintf(b, "\n%s", Fenced(snippet.Language, snippet.Code))
 	}
-	fmt.Fprintf(b, "\n## Citation\n\n%s", Fenced("bibtex", p.BibTeX()))
+	fmt.Fprintf(b, "\n## %s\n\n%s", l.Say("Citation"), Fenced("bibtex", p.BibTeX()))
 	return b.Bytes(), nil
 }
 
@@ -65,31 +67,50 @@ func paragraph(text string) string {
 	return text
 }
 
+// translated returns a format's rows under their names for the reader.
+func (p Published) translated(rows check.Rows) check.Rows {
+	rows = slices.Clone(rows)
+	for i, row := range rows {
+		rows[i].Name = p.Language.Say(row.Name)
+	}
+	return rows
+}
+
 // writeFacts writes a section with a table of names and values, unless there are none.
-func writeFacts(b *bytes.Buffer, heading string, rows check.Rows) {
+func (p Published) writeFacts(b *bytes.Buffer, heading string, rows check.Rows) {
 	if len(rows) == 0 {
 		return
 	}
-	table := Table{Columns: []Column{{Heading: "fact"}, {Heading: "value"}}}
+	l := p.Language
+	table := Table{Columns: []Column{{Heading: l.Say("fact")}, {Heading: l.Say("value")}}}
 	for _, row := range rows {
-		table.Rows = append(table.Rows, []Entry{Text(row.Name), Text(row.Value)})
+		table.Rows = append(table.Rows, []Entry{Text(row.Name), Text(cmp.Or(row.Text, l.Number(row.Number)))})
 	}
 	fmt.Fprintf(b, "\n## %s\n\n%s", heading, table.Markdown())
 }
 
-func (p Published) modelFacts(a release.Artifact, ofFormat check.Rows) (l check.Rows) {
-	if region, ok := p.Definition.Region(a.Region); ok {
-		l.Add("region", strings.Join(slices.Compact([]string{region.Label(""), region.Code}), ", "))
+func (p Published) modelFacts(a release.Artifact, ofFormat check.Rows) (rows check.Rows) {
+	l := p.Language
+	if a.Region != "" {
+		rows.Add(l.Say("region"), withCode(p.RegionName(a.Region), a.Region))
 	}
-	l.Add("kind", a.Kind)
-	l = append(l, ofFormat...)
-	l.Count("bytes", a.Size)
-	l.Add("SHA-256", a.Digest.String())
-	l.Add("licence", p.License())
-	return l
+	rows.Add(l.Say("kind"), withCode(p.KindText(a.Kind).Title, a.Kind))
+	rows = append(rows, ofFormat...)
+	rows.Count(l.Say("bytes"), a.Size)
+	rows.Add("SHA-256", a.Digest.String())
+	rows.Add(l.Say("licence"), p.License())
+	return rows
 }
 
-func (p Published) corpusFacts(region string, stats *corpusstats.Stats) (l check.Rows) {
+// withCode follows a name for people with the one that commands take, if they differ.
+func withCode(name, code string) string {
+	if name == code {
+		return code
+	}
+	return name + ", " + code
+}
+
+func (p Published) corpusFacts(region string, stats *corpusstats.Stats) (rows check.Rows) {
 	corpus := CorpusOf(p.Definition, p.Artifacts, stats)
 	var row CorpusRow
 	if i := slices.IndexFunc(corpus.Regions, func(row CorpusRow) bool { return row.Region == region }); i >= 0 {
@@ -99,13 +120,15 @@ func (p Published) corpusFacts(region string, stats *corpusstats.Stats) (l check
 	}
 	count := func(name string, n *int64) {
 		if n != nil {
-			l.Count(name, *n)
+			rows.Count(name, *n)
 		}
 	}
-	count(fmt.Sprintf("users (%s)", row.Basis), row.Users)
-	count(fmt.Sprintf("tweets (%s)", row.Basis), row.Tweets)
-	count(fmt.Sprintf("tokens (%s)", row.Basis), row.Tokens)
-	count("documents behind the vocabulary (derived)", row.Documents)
-	count("words in the vocabulary (derived)", row.Words)
-	return l
+	l := p.Language
+	basis := l.Say(string(row.Basis))
+	count(l.Say("users (%s)", basis), row.Users)
+	count(l.Say("tweets (%s)", basis), row.Tweets)
+	count(l.Say("tokens (%s)", basis), row.Tokens)
+	count(l.Say("documents behind the vocabulary (derived)"), row.Documents)
+	count(l.Say("words in the vocabulary (derived)"), row.Words)
+	return rows
 }
