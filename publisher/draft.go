@@ -15,9 +15,15 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
+// Mirrors are the places that a release goes on to.
+type Mirrors interface {
+	// Admit refuses a release that one of them cannot take, or warns of one that it may not.
+	Admit(collection string, artifacts []release.Artifact) (warnings []string, _ error)
+}
+
 // Draft starts a release, and says which of its files must be sent. If the
 // release exists, those are the files that the store has lost. A dry run opens no draft.
-func (p *Publisher) Draft(ctx context.Context, collection string, r draft.Request, dryRun bool) (api.Draft, error) {
+func (p *Publisher) Draft(ctx context.Context, collection string, r draft.Request, mirrors Mirrors, dryRun bool) (api.Draft, error) {
 	d, err := plan(ctx, p.Catalog, collection, r)
 	if err != nil {
 		return api.Draft{}, err
@@ -25,13 +31,26 @@ func (p *Publisher) Draft(ctx context.Context, collection string, r draft.Reques
 	if d.Existing != nil {
 		return p.startMending(ctx, d, dryRun)
 	}
-	if !dryRun {
-		return p.open(ctx, collection, d.Request, d.Artifacts)
-	}
-	if _, err := p.losses(ctx, d.Artifacts); err != nil {
+	warnings, err := mirrors.Admit(collection, d.Artifacts)
+	if err != nil {
 		return api.Draft{}, err
 	}
-	return p.needs(ctx, "", d.Artifacts)
+	var reply api.Draft
+	if dryRun {
+		reply, err = p.try(ctx, d.Artifacts)
+	} else {
+		reply, err = p.open(ctx, collection, d.Request, d.Artifacts)
+	}
+	reply.Warnings = warnings
+	return reply, err
+}
+
+// try says what a draft of these artifacts would need.
+func (p *Publisher) try(ctx context.Context, artifacts []release.Artifact) (api.Draft, error) {
+	if _, err := p.losses(ctx, artifacts); err != nil {
+		return api.Draft{}, err
+	}
+	return p.needs(ctx, "", artifacts)
 }
 
 // open records a draft of these artifacts.

@@ -14,7 +14,7 @@ func (d *daemon) addDraft(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := d.publisher.Draft(c.Request.Context(), c.Param("collection"), *request, c.Query("dry_run") == "true")
+	result, err := d.publisher.Draft(c.Request.Context(), c.Param("collection"), *request, d.syncer, c.Query("dry_run") == "true")
 	return reply(c, result, err)
 }
 

@@ -281,6 +281,7 @@ paths:
                 properties:
                   id: *string
                   exists: *boolean
+                  warnings: {type: array, items: *string}
                   needed:
                     type: array
                     items: {type: object, required: [path, size, sha256, offset], properties: {path: *string, size: *integer, sha256: *digest, offset: *integer}}

@@ -1,17 +1,55 @@
 package sync_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/transport"
+	"github.com/ingeotec/acervo/internal/check/draft"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 	"github.com/ingeotec/acervo/sync"
 	"github.com/ingeotec/acervo/sync/huggingface"
 )
+
+func TestDryRunSaysWhatTheHubCannotTake(t *testing.T) {
+	t.Parallel()
+	h := hubtest.Start(t)
+	r := newRig(t, "mirrors:"+hubMirror(h), h.Env()...)
+	r.publish("v1")
+
+	// The daemon goes by the sizes that a draft declares, so no such file has to exist.
+	dryRun := func(size int64) (status int, body string) {
+		request := draft.Request{Release: "v2", From: "v1"}
+		for _, path := range []string{"data/AR.bin", "data/CU.bin", "data/MX.bin"} {
+			request.Files = append(request.Files, draft.File{Path: path, Ref: digest.Ref{Size: size, Digest: digest.Of([]byte(path))}})
+		}
+		data, err := json.Marshal(request)
+		r.must(err)
+		post, err := http.NewRequest(http.MethodPost, r.URL+api.Prefix+"/collections/demo/drafts?dry_run=true", bytes.NewReader(data))
+		r.must(err)
+		post.Header.Set("Authorization", "Bearer "+r.Token)
+		reply, err := http.DefaultClient.Do(post)
+		r.must(err)
+		defer reply.Body.Close()
+		data, err = io.ReadAll(reply.Body)
+		r.must(err)
+		return reply.StatusCode, string(data)
+	}
+	if status, body := dryRun(60e9); status != http.StatusUnprocessableEntity || !strings.Contains(body, "takes files of up to 50 GB") {
+		t.Errorf("files of 60 GB give %d %s", status, body)
+	}
+	if status, body := dryRun(40e9); status != http.StatusOK || !strings.Contains(body, "100 GB on a free account") {
+		t.Errorf("files of 40 GB give %d %s", status, body)
+	}
+}
 
 func TestWhatTheHubAdmits(t *testing.T) {
 	artifacts := func(count int, pattern string, size int64) (list []release.Artifact) {

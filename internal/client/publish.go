@@ -106,7 +106,7 @@ func (r *publishing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.result.Sent = first.Bytes()
+	r.noteDraft(*first)
 	switch {
 	case !first.Exists:
 		r.result.Outcome = Added
@@ -194,12 +194,20 @@ func (r *publishing) try(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
-	r.result.Sent = needs.Bytes()
+	r.noteDraft(needs)
 	r.result.Outcome = Tried
 	if needs.Exists && len(needs.Needed) == 0 {
 		r.result.Outcome = Unchanged
 	}
 	return nil
+}
+
+// noteDraft shows the daemon's warnings, and adds the bytes that it asked for to the result.
+func (r *publishing) noteDraft(d api.Draft) {
+	for _, warning := range d.Warnings {
+		r.Say("warning: %s", warning)
+	}
+	r.result.Sent = d.Bytes()
 }
 
 // note shows findings, and adds them to the result.

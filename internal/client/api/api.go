@@ -55,6 +55,8 @@ type Draft struct {
 	ID     string   `json:"id,omitempty"` // none if the same release exists, or in a dry run
 	Exists bool     `json:"exists"`
 	Needed []Upload `json:"needed"`
+	// Warnings say what a mirror may have no room for.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Bytes returns how much is still to be sent.
