@@ -2,29 +2,20 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
-	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/base/words"
-	"github.com/ingeotec/acervo/internal/format/fasttext"
-	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/research/compare/nearest"
 	"github.com/ingeotec/acervo/internal/research/compare/umap"
 	"github.com/ingeotec/acervo/internal/testbed"
@@ -34,7 +25,6 @@ func init() {
 	suites["lexical"] = lexicalSuite
 	suites["neighbours"] = neighboursSuite
 	suites["projection"] = projectionSuite
-	suites["word-page"] = wordPageSuite
 }
 
 //go:embed compare.py
@@ -136,68 +126,4 @@ func (b *bench) rawFile(numbers any) string {
 	name := filepath.Join(b.scratch(), "numbers")
 	b.check(os.WriteFile(name, data, 0o644))
 	return name
-}
-
-// wordPageSuite publishes the real vocabularies with made-up vectors for each
-// region's first 10,000 words. Once the daemon has compared them, it fetches
-// 200 words' pages with their maps, each once, so that none comes from a cache.
-func wordPageSuite(b *bench) {
-	var tokens []string
-	dir := b.scratch()
-	vocabularies, err := filepath.Glob(testbed.ReferencePath("data/regional-spanish/voc/*.tsv.gz"))
-	b.check(err)
-	for _, name := range vocabularies {
-		tokens = b.writeVectors(name, dir)
-	}
-	daemon := b.daemon()
-	b.time(daemon.acervo("publish", dir, "--release", "v1", "--allow-missing"))
-	daemon.peak()
-	b.time(daemon.acervo("word", "iglesia", "v1"))
-
-	fetch := func(path string) error {
-		response, err := http.Get(daemon.URL + path)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s: %s", path, response.Status)
-		}
-		_, err = io.Copy(io.Discard, response.Body)
-		return err
-	}
-	var times []time.Duration
-	for _, word := range tokens[500:700] {
-		query := "/v1/compare/word?q=" + url.QueryEscape(word)
-		times = append(times, b.timeCall(func() error {
-			return errors.Join(fetch("/releases/regional-spanish"+query), fetch("/api/v1/collections/regional-spanish/releases"+query+"&format=svg"))
-		}).wall.Round(100*time.Microsecond))
-	}
-	slices.Sort(times)
-	b.row("a word's page and its map, once computed", fmt.Sprintf("median %s, 95th percentile %s", times[len(times)/2], times[len(times)*95/100]),
-		"", "the daemon's peak since publishing: "+words.Bytes(daemon.peak()), "under 50 ms")
-}
-
-// writeVectors puts a vocabulary into a folder with 32d vectors for its most frequent words, which it returns.
-func (b *bench) writeVectors(name, dir string) (tokens []string) {
-	data, err := os.ReadFile(name)
-	b.check(err)
-	var model []fasttext.Word
-	_, err = vocabulary.Each(bytes.NewReader(data), func(e vocabulary.Entry) {
-		model = append(model, fasttext.Word{Text: e.Token, Count: e.Occurrences})
-	})
-	b.check(err)
-	slices.SortStableFunc(model, func(x, y fasttext.Word) int { return cmp.Compare(y.Count, x.Count) })
-	model = model[:min(len(model), 10_000)]
-	rng := rand.New(rand.NewPCG(uint64(len(data)), 0))
-	for i := range model {
-		for range 32 {
-			model[i].Vector = append(model[i].Vector, float32(rng.NormFloat64()))
-		}
-		tokens = append(tokens, model[i].Text)
-	}
-	_, vec := fasttext.Build(model)
-	region := strings.TrimSuffix(filepath.Base(name), ".tsv.gz")
-	b.check(errors.Join(os.WriteFile(filepath.Join(dir, region+"-32d.vec"), vec, 0o644), os.WriteFile(filepath.Join(dir, region+".tsv.gz"), data, 0o644)))
-	return tokens
 }
