@@ -11,17 +11,21 @@ import (
 // the tests in locate_test.go, whose figures docs/comparing.md reports.
 const (
 	// A word is a mark of a region that uses it this many times as often as the median region.
-	markRatio = 3
+	markRatio = 3.5
+	// It counts against a region that uses it less than this share as often.
+	avoidedRatio = 0.5
 	// Any word may come up anywhere at this rate, so a rarer one marks little.
-	topicRate = 0.5e-6
+	topicRate = 0.2e-6
 	// So many occurrences are added to what was seen and to what was expected,
 	// so that a small corpus, which has seen few, cannot claim much.
-	priorOccurrences = 5
+	priorOccurrences = 2
+	// A word that a vocabulary does not list may still have occurred this often.
+	unlistedOccurrences = 2
 
 	// Besides its strongest mark, which may be a topic, an answer needs this
 	// much evidence, and more for each different word of the text.
-	leastEvidence   = 0.3
-	evidencePerWord = 0.04
+	leastEvidence   = 0.1
+	evidencePerWord = 0.05
 	// An answer must also be more likely than this.
 	leastProbability = 0.3
 
@@ -46,6 +50,7 @@ type weighing struct {
 // evidence adds up the strengths of a region's marks in a text.
 type evidence struct {
 	sum       float64
+	against   float64 // the same, for the words that the region avoids
 	strongest ranking // by negative strength
 }
 
@@ -57,6 +62,8 @@ func (t tally) weigh(words []textWord) weighing {
 			if strength > 0 {
 				w.regions[i].sum += word.weight * strength
 				w.regions[i].strongest.offer(word.typed, -word.weight*strength, maxEvidence)
+			} else {
+				w.regions[i].against -= word.weight * strength
 			}
 		}
 	}
@@ -64,15 +71,24 @@ func (t tally) weigh(words []textWord) weighing {
 }
 
 // marks says how strongly a token marks each region: the logarithm of how far
-// its rate there is past markRatio times the usual one, or else 0.
+// its rate there is past markRatio times the usual one. Below avoidedRatio
+// times the usual rate it is negative, and between the two it is 0.
 func (t tally) marks(token string) []float64 {
 	usual := t.usualRate(token)
 	strengths := make([]float64, len(t.regions))
 	for i, count := range t.occurrences[token] {
 		total := float64(t.regions[i].Occurrences)
+		seen, expected := float64(count), usual*total
+		if count == 0 {
+			seen = min(unlistedOccurrences, expected)
+		}
 		prior := priorOccurrences + topicRate*total
-		ratio := (float64(count) + prior) / (usual*total + prior)
-		strengths[i] = max(0, math.Log(ratio/markRatio))
+		ratio := (seen + prior) / (expected + prior)
+		if ratio > markRatio {
+			strengths[i] = math.Log(ratio / markRatio)
+		} else if ratio < avoidedRatio {
+			strengths[i] = math.Log(ratio / avoidedRatio)
+		}
 	}
 	return strengths
 }
@@ -92,6 +108,16 @@ func median(values []float64) float64 {
 	return values[(len(values)-1)/2]
 }
 
+// leader returns the region with the most evidence.
+func (w weighing) leader() (region int) {
+	for i, e := range w.regions {
+		if e.sum > w.regions[region].sum {
+			region = i
+		}
+	}
+	return region
+}
+
 // suffices reports whether a region has enough evidence to be the answer.
 func (w weighing) suffices(region int) bool {
 	e := w.regions[region]
@@ -109,7 +135,7 @@ func (w weighing) probabilities() []float64 {
 	odds := make([]float64, len(w.regions))
 	var total float64
 	for i, e := range w.regions {
-		odds[i] = 1 + 2*math.Pow(e.sum/damping, 3)
+		odds[i] = 1 + 3*math.Pow(max(0, e.sum-e.against)/damping, 3)
 		total += odds[i]
 	}
 	for i := range odds {
@@ -129,30 +155,23 @@ func (t tally) isForeign(c *collection.Collection, words []textWord) bool {
 	}
 	common, rare := median(commonRates), median(rareRates)
 
+	// A region's slang is rare elsewhere, and yet not foreign. But the regions that
+	// a definition sets apart in a group may be marked by another language's words.
+	leader := t.weigh(words).leader()
+	region, _ := c.Region(t.regions[leader].Region)
+	marksAreSlang := region.Group == c.Regions[0].Group
+
 	var excess float64
-	slang := make([]float64, len(t.regions))
 	for _, word := range words {
-		switch usual := t.usualRate(word.token); {
-		case usual >= common:
+		usual := t.usualRate(word.token)
+		isSlang := marksAreSlang && t.marks(word.token)[leader] > 0
+		if usual >= common {
 			excess -= word.occurrences
-		case usual < rare:
+		} else if usual < rare && !isSlang {
 			excess += word.occurrences
-			for i, strength := range t.marks(word.token) {
-				if strength > 0 {
-					slang[i] += word.occurrences
-				}
-			}
 		}
 	}
-	// One region's slang is rare elsewhere, and yet not foreign. But where a
-	// definition sets regions apart in a group, theirs may be another language.
-	var excused float64
-	for i, counts := range t.regions {
-		if region, _ := c.Region(counts.Region); region.Group == c.Regions[0].Group {
-			excused = max(excused, slang[i])
-		}
-	}
-	return excess-excused >= foreignExcess
+	return excess >= foreignExcess
 }
 
 // A spectrum holds the occurrences of a vocabulary's words by their count, in

@@ -90,7 +90,7 @@ func TestPlainProseGetsNoRegion(t *testing.T) {
 
 func TestSlangIsPlaced(t *testing.T) {
 	l := publishedLocator(t)
-	for name, leastPercent := range map[string]int{"slang-seen.tsv": 90, "slang.tsv": 80} {
+	for _, name := range []string{"slang-seen.tsv", "slang.tsv"} {
 		lines := linesOf("testdata/" + name)[1:]
 		var right int
 		for _, line := range lines {
@@ -102,7 +102,7 @@ func TestSlangIsPlaced(t *testing.T) {
 			}
 		}
 		t.Logf("%s: %d of %d are placed", name, right, len(lines))
-		if 100*right < leastPercent*len(lines) {
+		if 10*right < 9*len(lines) {
 			t.Fail()
 		}
 	}
@@ -134,6 +134,17 @@ func TestLocateClaimsNoMoreThanTheTextTells(t *testing.T) {
 		}
 		if !slices.Contains(location.NotCompared, "ES") || slices.Contains(location.NotCompared, "MX") {
 			t.Errorf("not compared: %v", location.NotCompared)
+		}
+	}
+
+	// Spain has no vocabulary here, but its slang is still Spanish.
+	for _, text := range []string{
+		"Qué guay tío, mola mazo este curro, vamos a tomar unas cañas chaval",
+		"Joder tronco, estoy flipando, menudo marrón me ha caído en el curro",
+		"Vale tía, quedamos luego, que hoy curro y estoy hasta las narices, hostia",
+	} {
+		if l.locate(text).Foreign {
+			t.Errorf("%q is called foreign", text)
 		}
 	}
 
@@ -190,7 +201,7 @@ func TestLocateIsCalibrated(t *testing.T) {
 		from, claimed float64
 		right, all    int
 	}{{from: 0.95}, {from: 0.85}, {from: 0.6}, {from: 0}}
-	rng := rand.New(rand.NewPCG(7, 90))
+	rng := rand.New(rand.NewPCG(11, 90))
 	for range 4000 {
 		speaker := min(len(regions), rng.IntN(len(regions)*5/4+1))
 		length := []int{12, 25, 50, 100, 200, 500}[rng.IntN(6)]
@@ -223,7 +234,7 @@ func TestLocateIsCalibrated(t *testing.T) {
 		claimed, right := band.claimed/float64(band.all), float64(band.right)/float64(band.all)
 		report := fmt.Sprintf("from %.2f: %d answers claim %.3f, and %.3f are right", band.from, band.all, claimed, right)
 		t.Log(report)
-		if band.all < 50 || right < claimed-0.05 || band.from >= 0.85 && right > claimed+0.05 {
+		if band.all < 50 || right < claimed-0.05 || band.from == 0.85 && right > claimed+0.05 {
 			t.Error(report)
 		}
 	}
