@@ -11,7 +11,7 @@ import (
 // anonymousWork bounds what callers with no token can make the daemon compute.
 // Downloads wait in neither queue, and ordinary pages never wait behind costly work.
 type anonymousWork struct {
-	pages  *turns.Queue // rendering a page that is not in the cache
+	pages  *turns.Queue // rendering a card, or a page that is not in the cache
 	costly *turns.Queue // comparisons, and whatever else may take more than a few milliseconds
 }
 

@@ -33,7 +33,9 @@ func (d *daemon) getGitDoc(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	gathered, err := d.gather(c.Request.Context(), r, x, d.publicURL(c))
+	gathered, err := inTurn(c, d.anonymous.pages, func() (*gitdoc.Release, error) {
+		return d.gather(c.Request.Context(), r, x, d.publicURL(c))
+	})
 	return reply(c, gathered, err)
 }
 
@@ -42,7 +44,7 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Inde
 	p := &gitdoc.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base, Formats: d.formats}}
 	p.Source = d.publisher.Source(r.Definition, p.Offered())
 	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
-		return compare.DrawFigures(ctx, r.Definition, d.studies.Of(r, x))
+		return compare.DrawFigures(ctx, r.Definition, r.Release, d.studies.Of(r, x))
 	}
 	if r.Parent != "" {
 		parent, err := d.catalog.Release(ctx, r.Collection, r.Parent)
@@ -101,7 +103,8 @@ func (d *daemon) getCard(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	text, err := d.card(c.Request.Context(), render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Formats: d.formats}, a)
+	published := render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Formats: d.formats}
+	text, err := inTurn(c, d.anonymous.pages, func() ([]byte, error) { return d.card(c.Request.Context(), published, a) })
 	if err == nil {
 		d.send(c, release.ReadmeFile, digest.Of(text), bytes.NewReader(text))
 	}

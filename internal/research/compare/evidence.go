@@ -165,9 +165,13 @@ func (t tally) isForeign(c *collection.Collection, words []textWord) bool {
 	for _, word := range words {
 		usual := t.usualRate(word.token)
 		isSlang := marksAreSlang && t.marks(word.token)[leader] > 0
-		if usual >= common {
+		switch {
+		case usual >= common:
 			excess -= word.occurrences
-		} else if usual < rare && !isSlang {
+		case usual >= rare || isSlang:
+		case usual >= rare/10: // most regions still know it, as they do the slang of one that is absent
+			excess += word.occurrences / 2
+		default:
 			excess += word.occurrences
 		}
 	}

@@ -18,7 +18,7 @@ type Matrices interface {
 
 // DrawFigures draws each matrix's pictures, with the matrices side by side. A
 // release with too few regions for a matrix goes without it.
-func DrawFigures(ctx context.Context, c *collection.Collection, matrices Matrices) (render.Figures, error) {
+func DrawFigures(ctx context.Context, c *collection.Collection, release string, matrices Matrices) (render.Figures, error) {
 	// Both are asked for first, so that both start being computed.
 	lexical, lexicalErr := matrices.LexicalMatrix(ctx)
 	semantic, semanticErr := matrices.SemanticMatrix(ctx, 0)
@@ -35,7 +35,7 @@ func DrawFigures(ctx context.Context, c *collection.Collection, matrices Matrice
 		if m == nil {
 			continue
 		}
-		view := View{Collection: c}
+		view := View{Collection: c, Release: release}
 		for i, picture := range view.PicturesOf(m) {
 			view.Picture = picture
 			svg, err := view.Draw(ctx, m)

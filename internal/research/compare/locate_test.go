@@ -121,6 +121,7 @@ func TestLocateClaimsNoMoreThanTheTextTells(t *testing.T) {
 		"The committee met on Tuesday to discuss the budget for schools": "foreign",
 		"Eu não sei o que você está fazendo aqui hoje, mas tudo bem":     "foreign",
 		"Je ne sais pas ce que tu fais ici aujourd'hui, mais c'est bien": "foreign",
+		"I would like to know what the weather is going to be tomorrow":  "foreign",
 		"chido chamaco güey neta chamba":                                 "MX",
 		"Qué Fome La Pega, Cachai":                                       "CL",
 		"QUÉ FOME LA PEGA, CACHAI":                                       "CL",
