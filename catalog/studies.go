@@ -14,7 +14,7 @@ import (
 // A study that failed is tried again only after this long.
 const failureLife = 10 * time.Minute
 
-// StudyPart is a compare.Shelf that starts nothing. For a study that failed
+// StudyPart is a compare.PartFinder that starts nothing. For a study that failed
 // lately, it returns that failure.
 func (c *Catalog) StudyPart(ctx context.Context, key digest.Digest, from string) (compare.Part, error) {
 	var class, failure *string

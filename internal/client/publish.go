@@ -223,7 +223,7 @@ func patiently[T any](ctx context.Context, step func() (T, error)) (result T, er
 	err = fault.Retry(ctx, func() (err error) {
 		result, err = step()
 		return err
-	}, backoff.WithMaxElapsedTime(patience), fault.Briskly())
+	}, backoff.WithMaxElapsedTime(patience), fault.ShortPauses())
 	return result, err
 }
 

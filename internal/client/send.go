@@ -91,7 +91,7 @@ func persist(ctx context.Context, ask func() (api.Draft, error), complete func(a
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithMaxElapsedTime(0), fault.Briskly())
+	}, backoff.WithMaxElapsedTime(0), fault.ShortPauses())
 	if errors.Is(err, fault.Unavailable) {
 		return fmt.Errorf("%w; what was sent is kept, so run this command again to go on", err)
 	}

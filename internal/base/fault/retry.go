@@ -20,8 +20,8 @@ func Retry(ctx context.Context, attempt func() error, options ...backoff.RetryOp
 	return err
 }
 
-// Briskly is the pace of retries that someone is waiting for.
-func Briskly() backoff.RetryOption {
+// ShortPauses spaces the retries of a call that someone is waiting for.
+func ShortPauses() backoff.RetryOption {
 	return backoff.WithBackOff(&backoff.ExponentialBackOff{
 		InitialInterval: 100 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 2 * time.Second,
 	})

@@ -84,5 +84,5 @@ func (e localError) Unwrap() error { return e.error }
 
 // Try is First, again and again for a while if some failure may pass.
 func (s *Set) Try(ctx context.Context, do func(Origin) error) error {
-	return fault.Retry(ctx, func() error { return s.First(ctx, do) }, backoff.WithMaxElapsedTime(retryFor), fault.Briskly())
+	return fault.Retry(ctx, func() error { return s.First(ctx, do) }, backoff.WithMaxElapsedTime(retryFor), fault.ShortPauses())
 }

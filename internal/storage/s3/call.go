@@ -40,7 +40,7 @@ func call[T any](ctx context.Context, b *Bucket, key string, request func(*clien
 			err = backoff.Permanent(err)
 		}
 		return reply, err
-	}, fault.Briskly(), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
+	}, fault.ShortPauses(), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
 }
 
 // An ownError came from acervo's side of a request, and is neither retried nor reworded.
