@@ -29,6 +29,9 @@ type Format struct {
 	Between func(context.Context, *Set) error
 	// Gate compares an artifact with the one that it would replace.
 	Gate func(ctx context.Context, limits collection.Gate, old, replacement *Item) error
+	// Stale is set if the files are cards, which give metrics for the artifacts
+	// of the same stem. It is the rule for one that stays while those change.
+	Stale *Rule
 
 	// Gzip says that a file may be gzipped. Inspect is then given what is inside.
 	Gzip bool

@@ -92,6 +92,9 @@ func (h *history) had(ctx context.Context, f release.Finding) (bool, error) {
 		}
 	}
 	sameRule := func(g release.Finding) bool { return g.Rule == f.Rule && g.Path == old.Path }
+	if published, ok := h.base.(Published); ok && slices.ContainsFunc(published.Recorded().Findings, sameRule) {
+		return true, nil
+	}
 	inspection, err := h.base.Inspection(ctx, old)
 	if err != nil || slices.ContainsFunc(inspection.Findings, sameRule) {
 		return err == nil, err

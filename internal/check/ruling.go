@@ -30,7 +30,11 @@ func Decide(ctx context.Context, source, base Source, findings []release.Finding
 		if err != nil {
 			return Ruling{}, err
 		}
-		findings = slices.Concat(findings, gating.Findings)
+		stale, err := staleCards(ctx, source, base)
+		if err != nil {
+			return Ruling{}, err
+		}
+		findings = slices.Concat(findings, gating.Findings, stale)
 	}
 	ruling := Waive(findings, given)
 	ruling.waiveExactly(inheritedWaivers(source, base))

@@ -21,6 +21,10 @@ func (a *app) metricsTableCommand() *cobra.Command {
 			return nil, err
 		}
 		cards = slices.DeleteFunc(cards, func(card release.Artifact) bool {
+			if published, ok := source.(check.Published); ok && release.IsStale(published.Recorded().Findings, card.Path) {
+				a.say("warning: %s is left out, since it describes an earlier model", card.Path)
+				return true
+			}
 			if len(card.Facts.Metrics()) == 0 {
 				a.say("warning: %s gives no metrics", card.Path)
 			}

@@ -59,7 +59,16 @@ func (d *Draft) Judge(ctx context.Context, inspector Inspector, parent check.Sou
 	if err != nil {
 		return check.Ruling{}, err
 	}
-	return check.Decide(ctx, source, parent, append(findings, names...), d.Waivers)
+	ruling, err := check.Decide(ctx, source, parent, append(findings, names...), d.Waivers)
+	if err != nil {
+		return check.Ruling{}, err
+	}
+	for i, a := range d.Artifacts {
+		if source.Formats().Of(d.Collection, a.Cell).Stale != nil && release.IsStale(ruling.Findings, a.Path) {
+			d.Artifacts[i].Facts = a.Facts.WithoutMetrics()
+		}
+	}
+	return ruling, nil
 }
 
 // NamingWaivers lists the waivers about the folder's file names. The daemon

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -33,6 +34,8 @@ var (
 	}
 	ruleMetricFell = check.ErrorRule("gate/metric", "A metric is worse than in the card being replaced, by more than the gate's max_metric_fall.",
 		"find out why the model got worse, or waive this with the reason")
+	ruleStale = check.WarningRule(release.StaleCard, "A card with metrics stayed the same while the model that it describes changed, so the release gives no metrics for that model.",
+		"measure the new model, and publish its card")
 	ruleMetricGone = check.WarningRule("gate/metric-dropped", "A metric of the card being replaced is no longer given, so the gate cannot compare it.",
 		"report it again, with the same task, dataset and type")
 )

@@ -16,9 +16,10 @@ const Name collection.Format = "card"
 var Format = &check.Format{
 	Name:    Name,
 	Version: 1,
-	Rules:   append([]*check.Rule{ruleMetricFell, ruleMetricGone}, cardRules[:]...),
+	Rules:   append([]*check.Rule{ruleMetricFell, ruleMetricGone, ruleStale}, cardRules[:]...),
 	Inspect: inspectCard,
 	Gate:    gateMetrics,
+	Stale:   ruleStale,
 	Sniff:   check.HasSuffix(".card.md"),
 	Summary: summarize,
 }

@@ -16,6 +16,7 @@ card/metric-mismatch: Una métrica del texto difiere de la de la cabecera más d
 card/model-index: A una entrada de model-index le falta una clave obligatoria, o el valor de una métrica no es un simple número.
 card/no-front-matter: La ficha no empieza con YAML entre dos líneas de tres guiones.
 card/placeholder: La ficha aún contiene TBF, TODO, [More Information Needed] o algo parecido.
+card/stale: Una ficha con métricas no cambió cuando cambió el modelo que describe, así que la versión no da métricas de ese modelo.
 card/unreadable: La ficha no está en UTF-8, o supera los límites de tamaño.
 conllu/columns: Una línea no es un comentario previo a una oración ni tiene diez columnas llenas.
 conllu/comment: A una oración le falta un sent_id único, o un text que corresponda a sus tokens.
