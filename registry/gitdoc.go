@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -133,11 +132,11 @@ func (d *daemon) card(ctx context.Context, p render.Published, a release.Artifac
 }
 
 // ownCard finds the card that was published with an artifact: the one whose path has the same stem.
+// A model does not get a card that was written for an earlier one.
 func ownCard(p render.Published, a release.Artifact) (release.Artifact, bool) {
-	stem := func(name string) string { return strings.TrimSuffix(strings.TrimSuffix(name, path.Ext(name)), ".card") }
 	for _, other := range p.Offered() {
-		if p.Definition.FormatOf(other.Cell) == card.Name && stem(other.Path) == stem(a.Path) {
-			return other, true
+		if p.Definition.FormatOf(other.Cell) == card.Name && release.Stem(other.Path) == release.Stem(a.Path) {
+			return other, other.Path == a.Path || !release.IsStale(p.Findings, other.Path)
 		}
 	}
 	return release.Artifact{}, false

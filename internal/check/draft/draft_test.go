@@ -49,7 +49,7 @@ func afterV1(t *testing.T, waivers ...release.Waiver) releases {
 	if err != nil {
 		t.Fatal(err)
 	}
-	v1 := &release.Manifest{Release: "v1", Artifacts: d.Artifacts, Waivers: waivers}
+	v1 := &release.Manifest{Release: "v1", Artifacts: d.Artifacts, Waivers: waivers, Definition: d.Collection}
 	return releases{"v1": v1, release.Latest: v1}
 }
 
@@ -136,8 +136,10 @@ type published struct {
 	manifest *release.Manifest
 }
 
-func (p published) Artifacts() []release.Artifact { return p.manifest.Artifacts }
-func (p published) Recorded() *release.Manifest   { return p.manifest }
+func (p published) Artifacts() []release.Artifact      { return p.manifest.Artifacts }
+func (p published) Recorded() *release.Manifest        { return p.manifest }
+func (p published) Collection() *collection.Collection { return p.manifest.Definition }
+func (p published) Formats() check.Formats             { return nil }
 
 func TestWaivers(t *testing.T) {
 	waive := func(rule string) []release.Waiver {
