@@ -28,6 +28,13 @@ var decisionKinds = []decisionKind{
 // label names one decision in the catalog's history.
 func (k decisionKind) label(subject string) string { return k.name + " " + subject }
 
+// concerns reports whether a decision in an index is about one of some releases, or points at one.
+func (k decisionKind) concerns(x *release.Index, subject string, releases map[string]string) bool {
+	_, about := releases[subject]
+	_, points := releases[k.values(x)[subject]]
+	return about || points
+}
+
 // differing lists the subjects on which two indexes disagree.
 func (k decisionKind) differing(a, b *release.Index) []string {
 	inA, inB := k.values(a), k.values(b)

@@ -216,8 +216,11 @@ func (in *intake) takeDecisions(ctx context.Context) error {
 	}
 	for _, kind := range decisionKinds {
 		for _, subject := range kind.differing(in.ours, in.theirs.Index) {
-			_, gained := in.parents[subject]
-			if !gained && (past || slices.Contains(later, kind.label(subject))) {
+			if slices.Contains(later, kind.label(subject)) {
+				continue
+			}
+			// An index of the past has news only of the releases that were missing until now.
+			if past && !kind.concerns(in.theirs.Index, subject, in.parents) {
 				continue
 			}
 			if err := kind.take(in, ctx, subject); err != nil {

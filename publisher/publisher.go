@@ -25,12 +25,11 @@ type Publisher struct {
 	Store    blob.Store
 	Formats  check.Formats
 	Services []jobs.Service // told of each change
+	Data     local.Folder   // where the owner's token and copies of the signing key are
+	Log      *slog.Logger
 
 	sightings sightings
-	Data      local.Folder // where the owner's token and copies of the signing key are
-	Log       *slog.Logger
-
-	kept sync.Map // by the name of a note, a string that stands for what the store was last given
+	kept      sync.Map // by the name of a note, a string that stands for what the store was last given
 }
 
 // AddCollection registers a definition. Releases already made keep their own.

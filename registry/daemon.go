@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/internal/check"
@@ -84,6 +85,8 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 	if settings.store != nil {
 		d.store = settings.store
 		member = catalog.Member{Store: d.store.String(), Shared: true}
+	} else if err := durable.Mounted(d.store.String()); err != nil {
+		return err
 	}
 	return d.catalog.Join(ctx, member, func(ctx context.Context) error { return d.run(ctx, listener) })
 }

@@ -85,8 +85,8 @@ func folders(dir string) ([]string, error) {
 }
 
 func (m Mirror) rootMounted() error {
-	if point := unmountedAbove(m.Root); point != "" {
-		return fault.Unavailable.Errorf("no disk is mounted on %s, where /etc/fstab expects one; mount it", point)
+	if err := durable.Mounted(m.Root); err != nil {
+		return err
 	}
 	_, err := os.Stat(m.Root)
 	if errors.Is(err, fs.ErrNotExist) {

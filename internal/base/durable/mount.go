@@ -1,25 +1,29 @@
-package folder
+package durable
 
 import (
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
-// unmountedAbove returns a folder at or above dir on which the system's table of
-// disks expects one, and none is mounted. It returns "" if there is none, or
-// if the system has no such tables.
-func unmountedAbove(dir string) string {
+// Mounted returns a fault.Unavailable if the system's table of disks expects one at
+// or above dir, and none is mounted there. A system with no such tables passes.
+func Mounted(dir string) error {
 	expected, _ := os.ReadFile("/etc/fstab")
 	mounted, err := os.ReadFile("/proc/self/mounts")
 	if err != nil {
-		return ""
+		return nil
 	}
 	if target, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = target
 	}
-	return firstUnmounted(dir, mountPoints(expected), mountPoints(mounted))
+	if point := firstUnmounted(dir, mountPoints(expected), mountPoints(mounted)); point != "" {
+		return fault.Unavailable.Errorf("no disk is mounted on %s, where /etc/fstab expects one; mount it", point)
+	}
+	return nil
 }
 
 // firstUnmounted climbs from dir to the disk that holds it.
