@@ -46,6 +46,10 @@ func (c *cluster) places() (places []place) {
 	}
 	return append(places,
 		place{"the folder mirror", func(release, path string) ([]byte, error) {
+			if !c.mounted.TryRLock() {
+				return nil, errors.New("its disk is not mounted")
+			}
+			defer c.mounted.RUnlock()
 			return os.ReadFile(c.path("nas", collection, release, path))
 		}},
 		place{"the S3 mirror", func(release, path string) ([]byte, error) {

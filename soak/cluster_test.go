@@ -30,6 +30,7 @@ title: Made-up bytes
 regions: [{code: A, name: A}, {code: B, name: B}, {code: C, name: C}, {code: D, name: D}]
 kinds: [{name: data, format: bytes, path: "data/{region}.dat"}]
 `
+	mirrors = 3
 	hubRepo = "acme/" + collection
 	// patience bounds each wait for something that must happen, on a busy machine too.
 	patience = 2 * time.Minute
@@ -45,6 +46,11 @@ type cluster struct {
 	random *rand.Rand
 	tally  *tally
 	pace   time.Duration // of one publish to all mirrors, within which a fault comes
+
+	mirrorSettings string
+	postgres       *postgres.Server // if the daemons share one
+	leaked         string           // a token that the old dump takes for active
+	mounted        sync.RWMutex     // is locked while the folder mirror's disk is away
 
 	nodes   []node
 	s3      *testbed.S3
@@ -78,11 +84,11 @@ func newCluster(t *testing.T, l layout, binary string, random *rand.Rand, tally 
   - {name: bucket, type: s3, bucket: %s, prefix: mirror, endpoint: %q}
   - {name: hub, type: huggingface, repo: "acme/{collection}", endpoint: %q, public: true}
 `, c.path("nas"), testbed.Bucket, c.s3Proxy.URL, c.hub.URL)
+	c.mirrorSettings = settings
 	if l.onS3 {
-		server, err := postgres.Start(t.Context(), c.path("postgres"), slog.New(slog.DiscardHandler))
-		must(t, err)
-		t.Cleanup(server.Stop)
-		settings += fmt.Sprintf("database: %q\nstore: {type: s3, bucket: %s, prefix: store, endpoint: %q}\n", server.URL("postgres"), testbed.Bucket, c.s3Proxy.URL)
+		c.startPostgres()
+		t.Cleanup(func() { c.postgres.Stop() })
+		settings += fmt.Sprintf("database: %q\n", c.postgres.URL("postgres")) + storeSetting(c.s3Proxy.URL)
 	} else {
 		c.mount("daemon0")
 	}
@@ -103,6 +109,16 @@ func newCluster(t *testing.T, l layout, binary string, random *rand.Rand, tally 
 	c.acknowledge(first)
 	c.check()
 	return c
+}
+
+func storeSetting(endpoint string) string {
+	return fmt.Sprintf("store: {type: s3, bucket: %s, prefix: store, endpoint: %q}\n", testbed.Bucket, endpoint)
+}
+
+func (c *cluster) startPostgres() {
+	server, err := postgres.Start(c.t.Context(), c.path("postgres"), slog.New(slog.DiscardHandler))
+	must(c.t, err)
+	c.postgres = server
 }
 
 func (c *cluster) path(parts ...string) string { return filepath.Join(c.dir, filepath.Join(parts...)) }

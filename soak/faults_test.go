@@ -36,9 +36,9 @@ func (c *cluster) faults() []fault {
 		{"flip or lose stored bytes", c.damage},
 	}
 	if *kills == 0 {
-		return once
+		return slices.Concat(once, c.mistakes())
 	}
-	return slices.Concat(once, once[:2], once[:1], once[:1], []fault{{"kill a process of Postgres", c.killBackend}})
+	return slices.Concat(once, c.mistakes(), once[:2], once[:1], once[:1], []fault{{"kill a process of Postgres", c.killBackend}})
 }
 
 // killClients leaves the counting to run, which sees whether the signal came in time.
@@ -81,11 +81,13 @@ func (c *cluster) killBackend(random *rand.Rand) bool {
 	return c.killPostgres(pid, postmaster)
 }
 
-// killPostgres kills a process only if it descends from the harness: its handle
+func (c *cluster) killPostgres(pid, parent int) bool { return c.signalPostgres(pid, parent, os.Kill) }
+
+// signalPostgres ends a process only if it descends from the harness: its handle
 // is taken before its parent is looked at, so a reused id does no harm.
-func (c *cluster) killPostgres(pid, parent int) bool {
+func (c *cluster) signalPostgres(pid, parent int, signal os.Signal) bool {
 	process, err := os.FindProcess(pid)
-	if err != nil || !isChild(pid, parent) || process.Kill() != nil {
+	if err != nil || !isChild(pid, parent) || process.Signal(signal) != nil {
 		return false
 	}
 	// Once it has been waited for, no daemon still passes for ready.

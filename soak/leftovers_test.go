@@ -17,6 +17,8 @@ import (
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
+var storeNote = regexp.MustCompile(`/(catalog|revoked-tokens|indexes/` + collection + `)$`)
+
 // checkStore wants the blobs of the releases, and after gc nothing else.
 func (c *cluster) checkStore() {
 	needed := map[string]bool{}
@@ -35,6 +37,9 @@ func (c *cluster) checkStore() {
 		}
 	}
 	for _, name := range held {
+		if storeNote.MatchString(name) {
+			continue
+		}
 		if !strings.Contains(name, "/sha256/") || !needed[path.Base(name)] {
 			c.violate("gc left %s in the store", name)
 		}
@@ -69,7 +74,7 @@ var temporary = regexp.MustCompile(`\.(tmp|part)$|/\.acervo/partial/|/\.acervo-`
 
 func (c *cluster) checkFiles() {
 	for _, name := range filesUnder(c.dir) {
-		if temporary.MatchString(name) {
+		if temporary.MatchString(name) && filepath.Base(name) != ".acervo-catalog" {
 			c.violate("a temporary file was left: %s", name)
 		}
 	}
@@ -93,7 +98,7 @@ func filesUnder(dir string) (names []string) {
 
 // lifelong matches the goroutines that an idle daemon should have: its server,
 // its patrols, its Postgres, and connections that wait to be used again.
-var lifelong = regexp.MustCompile(`registry\.Serve\(|\(\*daemon\)\.serve\.|\.Patrol\(|postgres\.\(\*Server\)\.supervise|\(\*persistConn\)\.readLoop|riverqueue/river|jackc/pgx`)
+var lifelong = regexp.MustCompile(`registry\.Serve\(|\(\*daemon\)\.serve\.|\.Patrol\(|\.keepCatchingUp\(|\(\*Catalog\)\.stay\(|postgres\.\(\*Server\)\.supervise|\(\*persistConn\)\.readLoop|riverqueue/river|jackc/pgx`)
 
 // checkDaemons reads the logs, and ends each daemon to see what its goroutines were doing.
 func (c *cluster) checkDaemons() {

@@ -111,6 +111,7 @@ func TestSoakSeesWritesOutOfOrder(t *testing.T) {
 // round strikes with each fault, in a new order, while commands run and some
 // are killed, and then checks all that the model knows. With large, a file goes in parts.
 func (c *cluster) round(large bool) {
+	c.backUp()
 	stopWatching := c.watch()
 	faults := c.faults()
 	c.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
