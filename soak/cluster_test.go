@@ -4,7 +4,6 @@ package soak
 
 import (
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -17,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 )
@@ -48,9 +46,9 @@ type cluster struct {
 	pace   time.Duration // of one publish to all mirrors, within which a fault comes
 
 	mirrorSettings string
-	postgres       *postgres.Server // if the daemons share one
-	leaked         string           // a token that the old dump takes for active
-	mounted        sync.RWMutex     // is locked while the folder mirror's disk is away
+	postgres       *testbed.Postgres // if the daemons share one
+	leaked         string            // a token that the old dump takes for active
+	mounted        sync.RWMutex      // is locked while the folder mirror's disk is away
 
 	nodes   []node
 	s3      *testbed.S3
@@ -86,9 +84,8 @@ func newCluster(t *testing.T, l layout, binary string, random *rand.Rand, tally 
 `, c.path("nas"), testbed.Bucket, c.s3Proxy.URL, c.hub.URL)
 	c.mirrorSettings = settings
 	if l.onS3 {
-		c.startPostgres()
-		t.Cleanup(func() { c.postgres.Stop() })
-		settings += fmt.Sprintf("database: %q\n", c.postgres.URL("postgres")) + storeSetting(c.s3Proxy.URL)
+		c.postgres = testbed.NewPostgres(t, c.dir)
+		settings += fmt.Sprintf("database: %q\n", c.postgres.URL) + storeSetting(c.s3Proxy.URL)
 	} else {
 		c.mount("daemon0")
 	}
@@ -113,12 +110,6 @@ func newCluster(t *testing.T, l layout, binary string, random *rand.Rand, tally 
 
 func storeSetting(endpoint string) string {
 	return fmt.Sprintf("store: {type: s3, bucket: %s, prefix: store, endpoint: %q}\n", testbed.Bucket, endpoint)
-}
-
-func (c *cluster) startPostgres() {
-	server, err := postgres.Start(c.t.Context(), c.path("postgres"), slog.New(slog.DiscardHandler))
-	must(c.t, err)
-	c.postgres = server
 }
 
 func (c *cluster) path(parts ...string) string { return filepath.Join(c.dir, filepath.Join(parts...)) }

@@ -66,7 +66,7 @@ func (c *cluster) whileStopped(do func()) {
 	}
 	do()
 	if c.onS3 {
-		c.startPostgres()
+		c.postgres.Start()
 	}
 	for _, n := range c.nodes {
 		c.restart(n)
@@ -196,8 +196,8 @@ func (c *cluster) restartPostgres(*rand.Rand) bool {
 		return c.signalPostgres(pid, parent, os.Interrupt)
 	}
 	c.postgres.Stop()
-	c.startPostgres()
-	c.refused(c.stranger(fmt.Sprintf("database: %q", c.postgres.URL("postgres"))), "another daemon is using this database")
+	c.postgres.Start()
+	c.refused(c.stranger(fmt.Sprintf("database: %q", c.postgres.URL)), "another daemon is using this database")
 	c.awaitReady()
 	return true
 }

@@ -3,7 +3,6 @@ package sync_test
 import (
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/internal/testbed"
 	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 )
@@ -152,19 +150,13 @@ func TestAYankDoesNotWaitBehindAnUpload(t *testing.T) {
 
 func TestOneDaemonThroughARestartOfPostgres(t *testing.T) {
 	t.Parallel()
-	dir, quiet := t.TempDir()+"/postgres", slog.New(slog.DiscardHandler)
-	server, err := postgres.Start(t.Context(), dir, quiet)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { server.Stop() })
-	settings := fmt.Sprintf("database: %q", server.URL("postgres"))
+	server := testbed.NewPostgres(t, t.TempDir())
+	settings := fmt.Sprintf("database: %q", server.URL)
 	r := newRig(t, settings)
 	r.publish("v1")
 
 	server.Stop()
-	server, err = postgres.Start(t.Context(), dir, quiet)
-	r.must(err)
+	server.Start()
 	second := &testbed.Daemon{Data: t.TempDir() + "/data", Settings: settings}
 	if err := second.Start(); err == nil {
 		second.Stop()
