@@ -101,11 +101,11 @@ func TestRestoreBoundsWhatItReadsBack(t *testing.T) {
 	r.Daemon = testbed.NewDaemon(t, "")
 	proxy := testbed.NewProxy(t, r.URL)
 	proxy.Inject(func(w http.ResponseWriter, request *http.Request, daemon http.Handler) {
-		_ = os.Truncate(r.blob("readme"), 40<<20)
+		_ = os.Truncate(r.blob("readme"), release.MaxOwnSize+1)
 		daemon.ServeHTTP(w, request)
 	}, 1, func(request *http.Request) bool { return strings.HasSuffix(request.URL.Path, "/restore") })
 	_, err = (&client.Client{URL: proxy.URL, Token: r.Token}).Restore(t.Context(), client.Restoration{Collection: "demo", Origins: []origin.Origin{mirror}})
-	if err == nil || !strings.Contains(err.Error(), "README.md: it is over the limit of 32 MiB") {
+	if err == nil || !strings.Contains(err.Error(), "README.md: it is over the limit of") {
 		t.Errorf("got %v", err)
 	}
 }

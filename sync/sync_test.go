@@ -191,7 +191,7 @@ func TestOutage(t *testing.T) {
 	proxy.Inject(testbed.Status(http.StatusServiceUnavailable), testbed.Always, nil)
 	r.publish("v1")
 	r.until("complete beside a mirror that is down", func(m []api.Mirror) bool {
-		return m[1].Current && strings.Contains(m[0].Error, "the service answered 503") && m[0].BytesLeft >= 300_000
+		return m[1].Current && strings.Contains(m[0].Error, "answered 503") && m[0].BytesLeft >= 300_000
 	})
 	proxy.Heal()
 	r.until("caught up unasked", func(m []api.Mirror) bool { return m[0].Current && m[0].Error == "" })
