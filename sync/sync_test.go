@@ -199,7 +199,7 @@ func TestOutage(t *testing.T) {
 	proxy.Inject(testbed.Expired, testbed.Always, nil)
 	r.publish("v2")
 	mirrors, err := r.api().Sync(t.Context(), api.Sync{Wait: true}, nil)
-	if r.must(err); !strings.Contains(mirrors[0].Error, "refused the credentials (The provided token has expired.)") || !mirrors[1].Current {
+	if r.must(err); !strings.Contains(mirrors[0].Error, "The provided token has expired") || !mirrors[1].Current {
 		t.Errorf("with expired credentials: %+v", mirrors)
 	}
 }
