@@ -64,6 +64,24 @@ func FindTool(name string) (string, error) {
 // PeerPath locates a program that scripts/tools installs for the benchmarks.
 func PeerPath(name string) string { return filepath.Join(toolsHome, "peers", "bin", name) }
 
+// FindLabPython locates the Python in which scripts/tools installs PyTorch,
+// transformers, datasets, pyarrow, peft and sentence-transformers.
+func FindLabPython() (string, error) {
+	path, err := exec.LookPath(filepath.Join(toolsHome, "lab", "bin", "python"))
+	if err != nil {
+		return "", errors.New("the Python with PyTorch and datasets is not installed; `make test` installs it")
+	}
+	return path, nil
+}
+
+// LabPython is FindLabPython for a test, which cannot go on without it.
+func LabPython(t testing.TB) string {
+	t.Helper()
+	path, err := FindLabPython()
+	need(t, err)
+	return path
+}
+
 var toolsHome = func() string {
 	home, _ := os.UserHomeDir()
 	return filepath.Join(home, ".cache", "acervo")
@@ -107,6 +125,6 @@ func Build(path string, flags ...string) error {
 // Offline is the environment that keeps outside programs and SDKs on loopback.
 var Offline = []string{
 	"AWS_EC2_METADATA_DISABLED=true", "AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
-	"HF_HUB_DISABLE_TELEMETRY=1", "HF_HUB_DISABLE_UPDATE_CHECK=1", "HF_HUB_DISABLE_XET=1",
+	"HF_HUB_DISABLE_TELEMETRY=1", "HF_HUB_DISABLE_UPDATE_CHECK=1", "HF_HUB_DISABLE_XET=1", "HF_UPDATE_DOWNLOAD_COUNTS=0",
 	"DVC_NO_ANALYTICS=1", "DO_NOT_TRACK=1",
 }
