@@ -14,6 +14,6 @@ package check
 // engineRules lists the rules that belong to no format.
 var engineRules = []*Rule{
 	ruleCompression, ruleGzip, RulePastLimit, ruleSameBytes, RuleNotInspected,
-	ruleEmpty, ruleWebPage, ruleServerError, ruleLFSPointer, rulePickle,
+	ruleEmpty, ruleWebPage, ruleServerError, ruleLFSPointer, RulePickle,
 	ruleTwoFiles, ruleNearMiss, ruleNoMatch,
 }

@@ -20,7 +20,7 @@ var (
 	// RulePastLimit is for a file that is too much to read.
 	RulePastLimit = ErrorRule("file/past-limit", "A table has a line longer than 1 MiB, or a gzip stream grows to more than 100 times its size.",
 		"check that it is the right file")
-	ruleSameBytes = ErrorRule("file/same-bytes", "Two cells are filled with the same bytes.",
+	ruleSameBytes = ErrorRule("file/same-bytes", "Two files have the same bytes, and are not the settings or tokenizers of folders.",
 		"replace the copy with the right file")
 )
 
@@ -35,6 +35,10 @@ func inspectContent(f *File, format *Format) {
 	}
 	opaque, guarded := format.Inspect == nil, format.Guard != nil
 	found, named := compressionOf(f), compressionNamed(f.Path)
+	if format.Mixed {
+		format.Inspect(f)
+		return
+	}
 	if opaque && named == "" {
 		return // many formats are archives inside
 	}

@@ -5,39 +5,40 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-// reportCopies reports the same bytes in two cells. It asks for no digest, which may
+// reportCopies reports the same bytes in two files. It asks for no digest, which may
 // cost a pass over the file, until two sizes are equal.
 func reportCopies(ctx context.Context, s *Set) error {
-	bySize := map[int64][]*Item{}
+	items := slices.DeleteFunc(slices.Clone(s.items), func(it *Item) bool { return it.Size == 0 || mayRepeat(it) })
+	ofSize, freshOfSize := map[int64]int{}, map[int64]bool{}
+	for _, it := range items {
+		ofSize[it.Size]++
+		freshOfSize[it.Size] = freshOfSize[it.Size] || it.Fresh
+	}
+	byDigest := map[digest.Digest][]*Item{}
 	// Going backwards meets a base's items first, so the fresh one is the copy.
-	for _, it := range slices.Backward(s.items) {
-		if it.Fresh && it.Size > 0 {
-			if err := reportCopy(ctx, it, bySize[it.Size]); err != nil {
-				return err
-			}
+	for _, it := range slices.Backward(items) {
+		if ofSize[it.Size] == 1 || !freshOfSize[it.Size] {
+			continue
 		}
-		bySize[it.Size] = append(bySize[it.Size], it)
+		if err := it.learnDigest(ctx); err != nil {
+			return err
+		}
+		equal := byDigest[it.Digest]
+		i := slices.IndexFunc(equal, func(other *Item) bool { return !mayEqual(it, other) && !mayEqual(other, it) })
+		if i >= 0 && it.Fresh {
+			it.Add(ruleSameBytes, 0, "it has the same bytes as %s", equal[i].Path)
+		}
+		byDigest[it.Digest] = append(equal, it)
 	}
 	return nil
 }
 
-func reportCopy(ctx context.Context, it *Item, others []*Item) error {
-	for _, other := range others {
-		if mayEqual(it, other) || mayEqual(other, it) {
-			continue
-		}
-		same, err := sameBytes(ctx, it, other)
-		if err != nil {
-			return err
-		}
-		if same {
-			it.Add(ruleSameBytes, 0, "it has the same bytes as %s", other.Path)
-			return nil
-		}
-	}
-	return nil
+func mayRepeat(it *Item) bool {
+	inFolder := it.source.Collection().ShapeOf(it.Cell) == collection.Folder
+	return inFolder && it.format.MayRepeat != nil && it.format.MayRepeat(it.Place)
 }
 
 func mayEqual(a, b *Item) bool { return a.format.MayEqual == b.format.Name && a.Region == b.Region }
@@ -47,13 +48,19 @@ func sameBytes(ctx context.Context, a, b *Item) (bool, error) {
 		return false, nil
 	}
 	for _, it := range []*Item{a, b} {
-		if it.Digest == (digest.Digest{}) {
-			inspection, err := it.Inspection(ctx)
-			if err != nil {
-				return false, err
-			}
-			it.Digest = inspection.Digest
+		if err := it.learnDigest(ctx); err != nil {
+			return false, err
 		}
 	}
 	return a.Digest == b.Digest, nil
+}
+
+// learnDigest gives the item its digest, which a folder's artifact lacks until it is inspected.
+func (it *Item) learnDigest(ctx context.Context) error {
+	if it.Digest != (digest.Digest{}) {
+		return nil
+	}
+	inspection, err := it.Inspection(ctx)
+	it.Digest = inspection.Digest
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 var (
@@ -23,7 +24,8 @@ var (
 		"download it again")
 	ruleLFSPointer = ErrorRule("file/lfs-pointer", "The file is a Git LFS pointer, whose content was never fetched.",
 		"run `git lfs pull`")
-	rulePickle = ErrorRule("file/pickle", "The file is a Python pickle, which can run any code when it is loaded.",
+	// RulePickle is for a pickle that no format vouches for.
+	RulePickle = ErrorRule("file/pickle", "The file is a Python pickle, which can run any code when it is loaded.",
 		"save the data in a format that holds no code")
 )
 
@@ -44,8 +46,11 @@ func reportImpostor(f *File) bool {
 	named := func(suffixes ...string) bool {
 		return slices.Contains(suffixes, path.Ext(strings.TrimSuffix(f.Path, ".gz")))
 	}
-	opaque := f.formats.Get(f.Format).Inspect == nil
+	format := f.formats.Get(f.Format)
+	opaque := format.Inspect == nil || format.Mixed
 	switch pointer := lfsPointer().FindSubmatch(text); {
+	case whole && len(head) == 0 && isMarker(f.Subject):
+		// There is nothing to report, and nothing to inspect.
 	case whole && len(head) == 0:
 		f.Add(ruleEmpty, 0, "the file is empty")
 	case pointer != nil:
@@ -58,16 +63,21 @@ func reportImpostor(f *File) bool {
 		f.Add(ruleServerError, 0, "the file says only %.60q", text)
 	case whole && bytes.HasPrefix(text, []byte("{")) && json.Valid(text) && !named(".json", ".jsonl") && !f.formats.suspect(text):
 		f.Add(ruleServerError, 0, "the file is a small JSON object, such as a server sends in place of a file")
-	case startsAsPickle(head) && f.formats.Recognise(head) == nil:
-		f.Add(rulePickle, 0, "the file is a Python pickle, which can run any code when it is loaded")
+	case StartsAsPickle(head) && !format.Mixed && f.formats.Recognise(head) == nil:
+		f.Add(RulePickle, 0, "the file is a Python pickle, which can run any code when it is loaded")
 	default:
 		return false
 	}
 	return true
 }
 
-// startsAsPickle looks for the opcode that names a protocol, from 2 to 5.
-func startsAsPickle(head []byte) bool {
+// isMarker reports whether a file is one that tools leave empty on purpose, such as __init__.py or _SUCCESS.
+func isMarker(s Subject) bool {
+	return s.Shape == collection.Folder && strings.HasPrefix(path.Base(s.Path), "_")
+}
+
+// StartsAsPickle looks for the opcode that names a protocol, from 2 to 5.
+func StartsAsPickle(head []byte) bool {
 	return len(head) > 2 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5
 }
 
@@ -83,7 +93,7 @@ func titled(page []byte) string {
 // page, or returns "".
 func (formats Formats) Impostor(subject Subject, head []byte) string {
 	f := &File{Subject: subject, Reader: bufio.NewReaderSize(bytes.NewReader(head), HeadSize), formats: formats}
-	if !reportImpostor(f) {
+	if !reportImpostor(f) || len(f.breaches) == 0 {
 		return ""
 	}
 	return f.breaches[0].message

@@ -27,7 +27,10 @@ type Format struct {
 	Inspect func(*File)
 	// Between compares the format's artifacts with their partners in the set.
 	Between func(context.Context, *Set) error
-	// Gate compares an artifact with the one that it would replace.
+	// GateCell compares a cell with the one that it would replace, unless they hold the same files.
+	GateCell func(ctx context.Context, limits collection.Gate, old, replacement *Cell) error
+	// Gate does so for a format whose files stand alone. Among many, each is
+	// compared with the one that had its place.
 	Gate func(ctx context.Context, limits collection.Gate, old, replacement *Item) error
 	// Stale is set if the files are cards, which give metrics for the artifacts
 	// of the same stem. It is the rule for one that stays while those change.
@@ -42,6 +45,13 @@ type Format struct {
 	// MayEqual names a format whose file may rightly have the same bytes as this one's in a region.
 	MayEqual collection.Format
 
+	// MayRepeat reports whether the file at a place in a folder, such as a config
+	// or a tokenizer, may rightly have the same bytes as any other. Weights and data may not.
+	MayRepeat func(place string) bool
+	// Mixed says that its cells are folders with files of many types. Inspect is
+	// then given archives and pickles as they are, and answers for them itself.
+	Mixed bool
+
 	// Magic reports whether a file's first bytes prove it to be of this format, whatever its name.
 	Magic func(head []byte) bool
 	// Sniff reports whether `collection init` should propose this format for a
@@ -51,7 +61,10 @@ type Format struct {
 	// None may be a type that a browser would run.
 	MediaTypes map[string]string
 
-	// Summary gives a file's main facts, a short phrase each.
+	// Total gives the facts of a cell as a whole, such as the rows of all its
+	// shards, from those of its files. If it is nil, a cell of many files has none.
+	Total func(release.Files) release.Facts
+	// Summary gives a file's or a cell's main facts, a short phrase each.
 	Summary func(release.Facts) []string
 	// Describe gives a model's generated card its tables. It is nil unless the
 	// files are models. all lists the artifacts of the release.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // A Gating is what the gate made of some artifacts.
@@ -53,27 +54,51 @@ func Percent(share float64) string {
 	return strconv.FormatFloat(math.Round(1000*share)/10, 'f', -1, 64) + "%"
 }
 
-// Gate compares each artifact of source with the one in base that it would replace.
+// Gate compares each cell of source with the one in base that it would replace.
 func Gate(ctx context.Context, source, base Source) (Gating, error) {
 	gating := Gating{map[string]Measures{}, []release.Finding{}}
-	before := release.ByCell(base.Artifacts())
-	for _, replacement := range itemsOf(source, source.Artifacts(), true) {
-		a, ok := before[replacement.Cell]
-		if !ok || a.Digest == replacement.Digest {
+	before := indexCells(cellsOf(base, false))
+	for _, replacement := range cellsOf(source, true) {
+		old := before[replacement.Cell]
+		if old == nil || old.format.Name != replacement.format.Name {
 			continue
 		}
-		format := replacement.format
-		if format.Gate == nil || base.Collection().FormatOf(a.Cell) != format.Name {
-			continue
-		}
-		old := &Item{Artifact: a, format: format, source: base}
-		if err := format.Gate(ctx, source.Collection().Gate, old, replacement); err != nil {
+		if err := gateCell(ctx, source.Collection().Gate, old, replacement); err != nil {
 			return Gating{}, err
 		}
-		gating.Findings = append(gating.Findings, replacement.findings(replacement.Path)...)
-		if len(replacement.measures) > 0 {
-			gating.Measures[replacement.Path] = replacement.measures
+		gating.Findings = append(gating.Findings, replacement.allFindings()...)
+		gating.record(replacement.Path, replacement.measures)
+		for _, it := range replacement.Files {
+			gating.record(it.Path, it.measures)
 		}
 	}
 	return gating, nil
+}
+
+func (g Gating) record(path string, measures Measures) {
+	if len(measures) > 0 {
+		g.Measures[path] = append(g.Measures[path], measures...)
+	}
+}
+
+func gateCell(ctx context.Context, limits collection.Gate, old, replacement *Cell) error {
+	format := replacement.format
+	if format.Gate != nil {
+		for _, it := range replacement.Files {
+			was := old.counterpart(it, replacement)
+			if was == nil || was.Digest == it.Digest {
+				continue
+			}
+			if err := format.Gate(ctx, limits, was, it); err != nil {
+				return err
+			}
+		}
+	}
+	if format.GateCell == nil {
+		return nil
+	}
+	if same, err := sameFiles(ctx, old, replacement); same || err != nil {
+		return err
+	}
+	return format.GateCell(ctx, limits, old, replacement)
 }

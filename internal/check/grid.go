@@ -25,10 +25,13 @@ func Names(folder *release.Folder) (findings []release.Finding) {
 		r.Add(rule, 0, format, args...)
 		findings = append(findings, r.findings(path)...)
 	}
-	c, filled := folder.Collection(), release.ByCell(folder.Artifacts())
+	c, filled := folder.Collection(), release.Cells(folder.Artifacts())
+	told := map[collection.Cell]bool{} // a second folder is one fault, however many files it has
 	for _, rival := range folder.Rivals {
-		first := filled[rival.Cell]
-		say(first.Path, ruleTwoFiles, "both %s and %s fill the cell %s", first.Source, rival.Source, rival.Cell)
+		if files := filled[rival.Cell]; !told[rival.Cell] {
+			say(files.Path(c), ruleTwoFiles, "both %s and %s fill the cell %s", files[0].Source, rival.Source, rival.Cell)
+		}
+		told[rival.Cell] = c.ShapeOf(rival.Cell) != collection.OneFile
 	}
 	for _, name := range folder.Ignored {
 		cell, near := c.NearMiss(filepath.Base(name))

@@ -11,6 +11,8 @@ import (
 // An Item is an artifact among its partners. Findings about it go in its Report.
 type Item struct {
 	release.Artifact
+	// Place is its path within its cell, as in a Subject.
+	Place string
 	Report
 	// Fresh marks what is being checked, as against what is kept from a release.
 	// A rule passes over a group with no fresh item, and reports on a fresh one
@@ -27,7 +29,8 @@ func itemsOf(source Source, artifacts []release.Artifact, fresh bool) []*Item {
 	formats := source.Formats()
 	for _, a := range artifacts {
 		format := formats.Of(source.Collection(), a.Cell)
-		items = append(items, &Item{Artifact: a, Fresh: fresh, format: format, source: source})
+		place := source.Collection().PlaceOf(a.Cell, a.Path)
+		items = append(items, &Item{Artifact: a, Place: place, Fresh: fresh, format: format, source: source})
 	}
 	return items
 }

@@ -62,45 +62,13 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 // WithoutEchoes drops table/unread where another error gives its cause. It
 // matters only once that error is waived.
 func WithoutEchoes(findings []release.Finding) []release.Finding {
-	causes := release.Errors(WithoutUnread(findings))
+	hasCause := map[string]bool{}
+	for _, cause := range release.Errors(WithoutUnread(findings)) {
+		hasCause[cause.Path] = true
+	}
 	return slices.DeleteFunc(findings, func(f release.Finding) bool {
-		return isUnread(f) && slices.ContainsFunc(causes, func(cause release.Finding) bool { return cause.Path == f.Path })
+		return isUnread(f) && hasCause[f.Path]
 	})
 }
 
 func (r *Result) fails(f release.Finding) bool { return slices.Contains(r.failing, f) }
-
-// A history says which findings a base has.
-type history struct {
-	folder, base Source
-	findings     []release.Finding // of the whole base; nil until needed
-}
-
-// had reports whether the bytes that a finding is about broke the same rule in the base.
-func (h *history) had(ctx context.Context, f release.Finding) (bool, error) {
-	if h.base == nil {
-		return false, nil
-	}
-	cell, _ := release.CellOf(h.folder.Collection(), f.Path)
-	old, ok := release.ByCell(h.base.Artifacts())[cell]
-	if !ok {
-		return false, nil
-	}
-	if now, replaced := release.ByCell(h.folder.Artifacts())[cell]; replaced {
-		if same, err := sameBytes(ctx, &Item{Artifact: now, source: h.folder}, &Item{Artifact: old, source: h.base}); !same {
-			return false, err
-		}
-	}
-	sameRule := func(g release.Finding) bool { return g.Rule == f.Rule && g.Path == old.Path }
-	if published, ok := h.base.(Published); ok && slices.ContainsFunc(published.Recorded().Findings, sameRule) {
-		return true, nil
-	}
-	inspection, err := h.base.Inspection(ctx, old)
-	if err != nil || slices.ContainsFunc(inspection.Findings, sameRule) {
-		return err == nil, err
-	}
-	if h.findings == nil {
-		h.findings, err = Run(ctx, h.base, nil)
-	}
-	return slices.ContainsFunc(h.findings, sameRule), err
-}

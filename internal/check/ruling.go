@@ -91,11 +91,22 @@ func inheritedWaivers(source, base Source) (waivers []release.Waiver) {
 	if !ok {
 		return nil
 	}
-	record, filled := published.Recorded(), release.ByCell(source.Artifacts())
+	record := published.Recorded()
+	before, after := release.Cells(record.Artifacts), release.Cells(source.Artifacts())
+	unchanged := map[string]string{} // the path in source, by that in base
+	for cell, files := range after {
+		if before[cell].Equal(files) {
+			unchanged[before[cell].Path(base.Collection())] = files.Path(source.Collection())
+		}
+		for _, a := range files {
+			if old, ok := before[cell].Counterpart(a, files); ok && old.Ref == a.Ref {
+				unchanged[old.Path] = a.Path
+			}
+		}
+	}
 	for _, w := range record.Waivers {
-		if old, ok := record.Artifact(w.Path); ok && filled[old.Cell].Ref == old.Ref {
-			w.Path = filled[old.Cell].Path
-			waivers = append(waivers, w)
+		if path, ok := unchanged[w.Path]; ok {
+			waivers = append(waivers, release.Waiver{Rule: w.Rule, Path: path, Reason: w.Reason})
 		}
 	}
 	return waivers

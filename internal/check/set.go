@@ -12,18 +12,38 @@ import (
 // A Set is the artifacts that would stand together in a release.
 type Set struct {
 	Collection *collection.Collection
+	cells      []*Cell
 	items      []*Item
 }
 
 // Of lists the set's items of a format, fresh ones first, then by path.
 func (s *Set) Of(format collection.Format) []*Item {
 	var items []*Item
-	for _, it := range s.items {
-		if it.format.Name == format {
-			items = append(items, it)
+	for _, cell := range s.cells {
+		if cell.format.Name == format {
+			items = append(items, cell.Files...)
 		}
 	}
 	return items
+}
+
+// Cells lists the set's cells of a format, fresh ones first, then by path.
+func (s *Set) Cells(format collection.Format) []*Cell {
+	return slices.DeleteFunc(slices.Clone(s.cells), func(cell *Cell) bool { return cell.format.Name != format })
+}
+
+// newSet holds the cells of source, and those of base that source leaves empty.
+func newSet(source, base Source) *Set {
+	s := &Set{Collection: source.Collection(), cells: cellsOf(source, true)}
+	if base != nil {
+		filled := indexCells(s.cells)
+		kept := slices.DeleteFunc(cellsOf(base, false), func(cell *Cell) bool { return filled[cell.Cell] != nil })
+		s.cells = append(s.cells, kept...)
+	}
+	for _, cell := range s.cells {
+		s.items = append(s.items, cell.Files...)
+	}
+	return s
 }
 
 // In narrows Of to one region, or with "" to the shared cells.
@@ -44,15 +64,7 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 		findings = append(findings, inspection.Findings...)
 	}
 
-	s := &Set{source.Collection(), itemsOf(source, source.Artifacts(), true)}
-	if base != nil {
-		filled := release.ByCell(source.Artifacts())
-		kept := slices.DeleteFunc(slices.Clone(base.Artifacts()), func(a release.Artifact) bool {
-			_, replaced := filled[a.Cell]
-			return replaced
-		})
-		s.items = append(s.items, itemsOf(base, kept, false)...)
-	}
+	s := newSet(source, base)
 	if err := reportCopies(ctx, s); err != nil {
 		return nil, err
 	}
@@ -64,8 +76,8 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 			return nil, err
 		}
 	}
-	for _, it := range s.items {
-		findings = append(findings, it.findings(it.Path)...)
+	for _, cell := range s.cells {
+		findings = append(findings, cell.allFindings()...)
 	}
 	sortFindings(findings)
 	return findings, nil

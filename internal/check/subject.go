@@ -17,6 +17,10 @@ const engineVersion = 3
 type Subject struct {
 	Path string
 	collection.Cell
+	Shape collection.Shape
+	// Place is the file's path within its cell, such as "config.json" or
+	// "1_Pooling/config.json". It is "" if the cell is of one file.
+	Place    string
 	Size     int64
 	Format   collection.Format
 	Tweets   collection.Tweets
@@ -31,6 +35,8 @@ func (formats Formats) Subject(c *collection.Collection, a release.Artifact) Sub
 	return Subject{
 		Path:     a.Path,
 		Cell:     a.Cell,
+		Shape:    c.ShapeOf(a.Cell),
+		Place:    c.PlaceOf(a.Cell, a.Path),
 		Size:     a.Size,
 		Format:   format.Name,
 		Tweets:   c.Tweets,
@@ -51,5 +57,8 @@ func (s Subject) Key() string {
 		s.Path, s.Region, s.Kind, s.Variant, s.Size, s.Format,
 		s.Tweets.FirstYear, s.Tweets.LastYear, s.Tweets.UTCOffset, s.Tweets.Pipeline, s.Tweets.MaxSharedIDs,
 		s.Language)
+	if s.Shape != collection.OneFile || s.Place != "" {
+		text = fmt.Appendf(text, " Shape:%d Place:%q", s.Shape, s.Place)
+	}
 	return fmt.Sprintf("%d-%s", s.Version, digest.Of(text).String()[:32])
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,17 +23,22 @@ import (
 // IgnoreFile names the file that leaves others out, in gitignore's syntax.
 const IgnoreFile = ".acervoignore"
 
-// A Folder is a Source of local files, matched to cells by name.
+// A Folder is a Source of local files, matched to cells by their names and folders.
 type Folder struct {
 	Paths   []string   // as given to Scan
 	Ignored []string   // files that fill no cell
-	Rivals  []Artifact // files for a cell that an earlier file fills
+	Rivals  []Artifact // files for a cell that an earlier file, or another folder, fills
 
 	collection *collection.Collection
 	artifacts  []Artifact
-	filled     map[collection.Cell]fs.FileInfo
-	folders    map[string]bool   // entered already, by real path
-	origins    map[string]Origin // by path
+	filled     map[collection.Cell]fs.FileInfo // the file that fills it, or the folder that holds its files
+	taken      map[string]bool                 // the artifacts' paths
+	folders    map[string]bool                 // entered already, by real path
+	origins    map[string]Origin               // by path
+	lastHolder struct {
+		name string
+		info fs.FileInfo
+	}
 }
 
 // Scan matches the given files, and those anywhere under the given folders. It
@@ -40,13 +46,15 @@ type Folder struct {
 func Scan(c *collection.Collection, paths ...string) (*Folder, error) {
 	f := &Folder{
 		Paths: paths, Ignored: []string{}, collection: c,
-		filled: map[collection.Cell]fs.FileInfo{}, folders: map[string]bool{}, origins: map[string]Origin{},
+		filled: map[collection.Cell]fs.FileInfo{}, taken: map[string]bool{},
+		folders: map[string]bool{}, origins: map[string]Origin{},
 	}
-	for _, root := range paths {
-		if _, err := os.Stat(root); err != nil {
-			return nil, fault.Invalid.Errorf("%s: %w", root, errors.Unwrap(err))
+	for _, name := range paths {
+		info, err := os.Stat(name)
+		if err != nil {
+			return nil, fault.Invalid.Errorf("%s: %w", name, errors.Unwrap(err))
 		}
-		if err := f.visit(root, nil, nil); err != nil {
+		if err := f.visit(root{name, placeOf(c, name, info)}, nil, nil); err != nil {
 			return nil, fault.Invalid.Errorf("%w; correct it, or list it in %s", err, IgnoreFile)
 		}
 	}
@@ -72,9 +80,41 @@ func (f *Folder) Open(_ context.Context, a Artifact) (File, error) {
 	return file, nil
 }
 
+// A root is a file or folder that was given to Scan.
+type root struct {
+	name  string
+	place string // where it lies in the collection's folder; "" for the top
+}
+
+// placeOf tells from the folders above a root where it lies, so that a part of
+// a collection, such as lab/models/DZ, can be given alone.
+func placeOf(c *collection.Collection, name string, info fs.FileInfo) string {
+	if !info.IsDir() {
+		return path.Join(placeOfFolder(c, filepath.Dir(name)), info.Name())
+	}
+	return placeOfFolder(c, name)
+}
+
+func placeOfFolder(c *collection.Collection, dir string) string {
+	absolute, _ := filepath.Abs(dir) // with no working folder, it is taken for the top
+	place := filepath.ToSlash(absolute)
+	for place != "" && !c.HasFolder(place) {
+		_, place, _ = strings.Cut(place, "/")
+	}
+	if place == "" {
+		return ""
+	}
+	// The top may itself be named like one of its folders.
+	entries, _ := os.ReadDir(dir) // the scan reports a failure
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return c.HasFolder(e.Name()) && !c.HasFolder(place+"/"+e.Name()) }) {
+		return ""
+	}
+	return place
+}
+
 // visit takes in the file or folder at root/rel.
-func (f *Folder) visit(root string, rel []string, ignore []gitignore.Pattern) error {
-	name := filepath.Join(root, filepath.Join(rel...))
+func (f *Folder) visit(root root, rel []string, ignore []gitignore.Pattern) error {
+	name := filepath.Join(root.name, filepath.Join(rel...))
 	info, err := os.Stat(name)
 	isDir := err == nil && info.IsDir()
 	// What cannot be reached may be a folder, so a pattern for folders leaves it out too.
@@ -87,7 +127,7 @@ func (f *Folder) visit(root string, rel []string, ignore []gitignore.Pattern) er
 	if isDir {
 		return f.enter(root, rel, ignore)
 	}
-	cell, path, ok := f.collection.Match(filepath.Base(name))
+	cell, releasePath, ok := f.collection.Match(path.Join(root.place, path.Join(rel...)))
 	switch {
 	case !ok && len(rel) == 0:
 		f.Ignored = append(f.Ignored, name)
@@ -96,7 +136,7 @@ func (f *Folder) visit(root string, rel []string, ignore []gitignore.Pattern) er
 	case !info.Mode().IsRegular():
 		return errors.New(name + " is not a regular file")
 	default:
-		f.add(Artifact{Path: path, Source: name, Cell: cell, Ref: digest.Ref{Size: info.Size()}}, info)
+		return f.add(Artifact{Path: releasePath, Source: name, Cell: cell, Ref: digest.Ref{Size: info.Size()}}, info)
 	}
 	return nil
 }
@@ -111,18 +151,49 @@ func unreachable(name string, cause error) error {
 	return fmt.Errorf("%s is a link to %s, which cannot be read (%w), as when a disk is not mounted", name, target, errors.Unwrap(cause))
 }
 
-func (f *Folder) add(a Artifact, info fs.FileInfo) {
-	switch first, taken := f.filled[a.Cell]; {
-	case !taken:
-		f.filled[a.Cell] = info
-		f.artifacts = append(f.artifacts, a)
-	case !os.SameFile(first, info):
-		f.Rivals = append(f.Rivals, a)
+func (f *Folder) add(a Artifact, info fs.FileInfo) error {
+	if err := collection.ValidateFilePath(a.Path); err != nil {
+		return fmt.Errorf("%q cannot be a path in a release: %w", a.Source, err)
 	}
+	holder, err := f.holderOf(a, info)
+	if err != nil {
+		return err
+	}
+	switch first, filled := f.filled[a.Cell]; {
+	case filled && !os.SameFile(first, holder):
+		f.Rivals = append(f.Rivals, a)
+	case filled && (f.taken[a.Path] || f.collection.ShapeOf(a.Cell) == collection.OneFile):
+		// The same file was reached twice.
+	default:
+		f.filled[a.Cell], f.taken[a.Path] = holder, true
+		f.artifacts = append(f.artifacts, a)
+	}
+	return nil
 }
 
-func (f *Folder) enter(root string, rel []string, ignore []gitignore.Pattern) error {
-	dir := filepath.Join(root, filepath.Join(rel...))
+// holderOf returns the folder in which a file has its place, or the file itself
+// if it is a cell alone. A cell has one holder, so a backup never adds to it.
+func (f *Folder) holderOf(a Artifact, file fs.FileInfo) (fs.FileInfo, error) {
+	place := f.collection.PlaceOf(a.Cell, a.Path)
+	if place == "" {
+		return file, nil
+	}
+	dir := a.Source
+	for range strings.SplitSeq(place, "/") {
+		dir = filepath.Join(dir, "..")
+	}
+	if f.lastHolder.name != dir {
+		info, err := os.Stat(dir)
+		if err != nil {
+			return nil, err
+		}
+		f.lastHolder.name, f.lastHolder.info = dir, info
+	}
+	return f.lastHolder.info, nil
+}
+
+func (f *Folder) enter(root root, rel []string, ignore []gitignore.Pattern) error {
+	dir := filepath.Join(root.name, filepath.Join(rel...))
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil || f.folders[resolved] {
 		return err

@@ -2,7 +2,6 @@ package release
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -93,11 +92,29 @@ func parseVersioned(name string, data []byte, v any, format *int) error {
 
 // CellOf returns the cell that a path in a release fills.
 func CellOf(c *collection.Collection, path string) (collection.Cell, error) {
-	cell, canonical, ok := c.Match(path[strings.LastIndexByte(path, '/')+1:])
-	if !ok || canonical != path {
+	cell, canonical, ok := c.Match(path)
+	if !ok || canonical != path || collection.ValidateFilePath(path) != nil {
 		return cell, fault.Invalid.Errorf("%.200q is not a path in a release of %s", path, c.Name)
 	}
 	return cell, nil
+}
+
+// CheckPaths returns a fault.Invalid unless the artifacts, which are in the
+// order of paths, can stand together in one release and one folder.
+func CheckPaths(c *collection.Collection, artifacts []Artifact) error {
+	filled := map[collection.Cell]bool{}
+	for i, a := range artifacts {
+		switch {
+		case filled[a.Cell] && c.ShapeOf(a.Cell) == collection.OneFile:
+			return fault.Invalid.Errorf("%s: another file fills the cell %s; remove one", a.Path, a.Cell)
+		case i > 0 && artifacts[i-1].Path == a.Path:
+			return fault.Invalid.Errorf("%s is listed twice; remove one", a.Path)
+		case len(Under(artifacts, a.Path+"/")) > 0:
+			return fault.Invalid.Errorf("%s is also the folder of other files; rename it", a.Path)
+		}
+		filled[a.Cell] = true
+	}
+	return nil
 }
 
 // Artifact finds an artifact by its path.

@@ -49,7 +49,7 @@ func MatchPath(pattern, file string) bool {
 	if pattern == file {
 		return true
 	}
-	pattern = path.Clean(pattern)
+	pattern, file = path.Clean(pattern), path.Clean(file)
 	return doublestar.MatchUnvalidated(pattern, file) ||
 		doublestar.MatchUnvalidated(pattern, path.Base(file)) ||
 		doublestar.MatchUnvalidated(pattern+"/**", file)

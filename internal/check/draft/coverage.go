@@ -6,6 +6,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Coverage returns an error if the draft leaves cells empty that the maintainer
@@ -20,7 +21,7 @@ func (d *Draft) Coverage() error {
 	for _, cell := range release.Missing(d.Collection, d.Artifacts) {
 		path, _ := d.Collection.PathOf(cell)
 		old, inLatest := wasFilled[cell]
-		if inLatest {
+		if inLatest && d.Collection.ShapeOf(cell) == collection.OneFile {
 			path = old.Path
 		}
 		absent = append(absent, path)

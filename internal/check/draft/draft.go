@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -84,25 +83,40 @@ func (d *Draft) compose() error {
 		if err != nil {
 			return err
 		}
-		if filled[cell] {
-			return fault.Invalid.Errorf("%s: another file fills the cell %s; remove one", f.Path, cell)
-		}
 		filled[cell] = true
 		d.Artifacts = append(d.Artifacts, release.Artifact{Path: f.Path, Cell: cell, Ref: f.Ref, Origin: f.Origin})
 	}
+	if err := d.keep(filled); err != nil {
+		return err
+	}
+	release.SortByPath(d.Artifacts)
+	return release.CheckPaths(c, d.Artifacts)
+}
+
+// keep adds the cells of From that are neither filled anew nor dropped. A cell is kept whole or not at all.
+func (d *Draft) keep(filled map[collection.Cell]bool) error {
+	kept, dropped := map[collection.Cell]bool{}, map[collection.Cell]bool{}
 	for _, a := range artifactsOf(d.from) {
 		// The grid may have changed since, so the file is matched again.
-		cell, newPath, ok := c.Match(path.Base(a.Path))
+		cell, newPath, ok := d.Collection.Match(a.Path)
 		switch {
-		case ok && filled[cell], drops(d.Drop, a.Path):
+		case ok && filled[cell], !ok && filled[a.Cell]:
+			continue
+		case drops(d.Drop, a.Path):
+			dropped[cell] = ok
 		case !ok:
 			return fault.Rejected.Errorf("%s of %s fills no cell of the collection as it is now; leave it out with --drop", a.Path, d.From)
 		default:
+			kept[cell] = true
 			a.Cell, a.Path = cell, newPath
 			d.Artifacts = append(d.Artifacts, a)
 		}
+		if kept[cell] && dropped[cell] && d.Collection.ShapeOf(cell) != collection.OneFile {
+			whole, _ := d.Collection.PathOf(cell)
+			return fault.Invalid.Errorf("--drop names only some files of the cell %s, which is kept or left out whole; "+
+				"give --drop '%s', or publish the files that it should have", cell, whole)
+		}
 	}
-	release.SortByPath(d.Artifacts)
 	return nil
 }
 

@@ -58,7 +58,7 @@ func TestNames(t *testing.T) {
 		"TX.txt NY.txt CA.txt":                     {"CA NY TX", "txt bytes {region}.txt"},
 		"MX-epoch-1.pt AR-epoch-12.pt":             {"AR MX", "epoch bytes {region}-epoch-{n}.pt"},
 		"MX-epoch-1.pt MX-epoch-2.pt":              {"MX", "epoch v1 bytes {region}-epoch-1.pt", "epoch v2 bytes {region}-epoch-2.pt"},
-		"model.pt README.md a(1).txt a.yaml b.yml": {"ALL", "model bytes model.pt"},
+		"model.pt README.md a{1}.txt a.yaml b.yml": {"ALL", "model bytes model.pt"},
 	} {
 		p, err := fromNames(strings.Fields(names)...)
 		if err != nil {

@@ -3,6 +3,10 @@
 package opaque
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -11,4 +15,9 @@ import (
 const Name collection.Format = "bytes"
 
 // Format is its entry in the table of formats.
-var Format = &check.Format{Name: Name, Version: 1}
+var Format = &check.Format{Name: Name, Version: 1, MayRepeat: isSetting}
+
+// settings are the extensions of what folders commonly share: configs, tokenizers, code, notes and licences.
+var settings = []string{"", ".cfg", ".ini", ".jinja", ".json", ".md", ".model", ".py", ".toml", ".txt", ".yaml", ".yml"}
+
+func isSetting(place string) bool { return slices.Contains(settings, strings.ToLower(path.Ext(place))) }

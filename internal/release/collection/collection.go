@@ -27,7 +27,7 @@ type Collection struct {
 	Tweets        Tweets   `yaml:"tweets,omitempty" json:"tweets,omitzero"`
 	Gate          Gate     `yaml:"gate,omitempty" json:"gate,omitzero"`
 	RegionHeading string   `yaml:"region_heading,omitempty" json:"region_heading,omitempty"`
-	Regions       []Region `yaml:"regions" json:"regions"`
+	Regions       []Region `yaml:"regions,omitempty" json:"regions,omitempty"`
 	Kinds         []Kind   `yaml:"kinds" json:"kinds"`
 
 	Translations map[string]Text `yaml:"translations,omitempty" json:"translations,omitempty"` // by language
@@ -81,7 +81,8 @@ func (r Region) Label(language string) string { return cmp.Or(r.Names[language],
 
 // A Kind is a type of file. It has either a Path or Variants. In a path,
 // {region} stands for a region's code and {n} for any number; with no {region}
-// the kind has one cell, shared by all regions.
+// the kind has one cell, shared by all regions. A * makes the cell one of shards,
+// and a last / makes it a whole folder.
 type Kind struct {
 	Name     string    `yaml:"name" json:"name"`
 	Format   Format    `yaml:"format" json:"format"`
@@ -98,7 +99,7 @@ type Kind struct {
 	Translations map[string]KindText `yaml:"translations,omitempty" json:"translations,omitempty"` // by language
 }
 
-// A Variant is one of a kind's files for each region. For the fastText
+// A Variant is one of a kind's cells for each region. For the fastText
 // formats, a name that is a number promises that dimension.
 type Variant struct {
 	Name   string `yaml:"name" json:"name"`

@@ -51,7 +51,7 @@ func TestMatch(t *testing.T) {
 		"bilma_small_PE_epoch-2_classification_epochs-13.h5": "PE bilma-classifier: bilma/bilma_small_PE_epoch-2_classification_epochs-13.h5",
 
 		"sample-id-ALL.tsv.gz": "", "bilma_small_PE_epoch-1.h5": "", "bilma_small_MX_epoch-.h5": "", "bilma_small_MX_epoch-{n}.h5": "",
-		"bilma_small_MX_epoch-1.h6": "", "MX.vec.gz": "", "MX-64d.vec": "", "voc/MX.tsv": "", "": "",
+		"bilma_small_MX_epoch-1.h6": "", "MX.vec.gz": "", "MX-64d.vec": "", "voc/MX.tsv": "MX vocabulary: voc/MX.tsv", "": "",
 	} {
 		got := ""
 		if cell, releasePath, ok := c.Match(name); ok {
@@ -154,8 +154,13 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 		{text, strings.Repeat("a", 300), "line 8: kind text: path"},
 		{text, "v{n}/{region}.txt", "only stand in the file's name"},
 		{text, "a.txt\n    regions: [north]", "line 6: kind text: it is limited to some regions"},
-		{text, "a/{region}/text.txt", "line 8: a file named text.txt would fill both"},
-		{text, "a/{region}-small.safetensors.gz", "line 8: a file named new-england-small.safetensors would fill both"},
+		{text, "{region}-small.safetensors.gz", "needs quotes"},
+		{text, `"{region}-small.safetensors.gz"`, "line 14: the file new-england-small.safetensors would fill both new-england text and"},
+		{text, "a/**/{region}", "* stands for part of one name"},
+		{text, "a/*/", "* stands for part of one name"},
+		{text, "a/{n}-*.txt", "{n} cannot stand beside *"},
+		{text, "a/.hidden/", "line 8: kind text: path"},
+		{text, "./a.txt", "line 8: kind text: path"},
 		{text, "ReadMe.md.gz", "line 8: path \"ReadMe.md\": acervo writes"},
 		{text, "manifest.json/{region}", "acervo writes"},
 		{text, "new-england-small.safetensors/{region}.txt", "line 14: path \"new-england-small.safetensors\" is also the folder"},
@@ -221,9 +226,73 @@ func FuzzParse(f *testing.F) {
 		}
 		c.NearMiss(name)
 		if cell, releasePath, ok := c.Match(name); ok {
-			if again, samePath, _ := recorded.Match(path.Base(releasePath)); again != cell || samePath != releasePath {
+			if again, samePath, _ := recorded.Match(releasePath); again != cell || samePath != releasePath {
 				t.Fatalf("%s is %s at %s, and then %s at %s", name, cell, releasePath, again, samePath)
 			}
 		}
 	})
+}
+
+const lab = `name: lab
+regions: [DZ, MA]
+kinds:
+  - name: data
+    format: bytes
+    variants:
+      - {name: train, path: "data/{region}/train*.parquet"}
+      - {name: extra, path: "data/{region}/train_extra*.parquet"}
+  - {name: parts, format: bytes, path: "parts/lang={region}/*/part-*.csv"}
+  - {name: raw, format: bytes, path: "raw/{region}-*.jsonl"}
+  - {name: text, format: bytes, path: "text/{region}/all.txt"}
+  - {name: tagger, format: bytes, path: "models/{region}/"}
+  - {name: scores, format: bytes, path: models/DZ/scores.csv}
+  - {name: top, format: bytes, path: "top-*.txt"}
+  - {name: licence, format: bytes, path: LICENSE}
+`
+
+func TestMatchByFolder(t *testing.T) {
+	c, err := Parse("lab.yaml", []byte(lab))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for file, want := range map[string]string{
+		"data/DZ/train-00001.parquet":       "DZ data train: data/DZ/ train-00001.parquet",
+		"Data/dz/Train [a]=1.parquet":       "DZ data train: data/DZ/ Train [a]=1.parquet",
+		"lab/data/MA/train_extra-1.parquet": "MA data extra: data/MA/ train_extra-1.parquet",
+		"parts/lang=MA/year=2/part-0.csv":   "MA parts: parts/lang=MA/ year=2/part-0.csv",
+		"anywhere/MA-7.jsonl":               "MA raw: raw/ MA-7.jsonl",
+		"text/ma/ALL.txt":                   "MA text: text/MA/all.txt ",
+		"models/MA/1_Pooling/config.json":   "MA tagger: models/MA/ 1_Pooling/config.json",
+		"models/MA/LICENSE":                 "MA tagger: models/MA/ LICENSE",
+		"models/DZ/scores.csv":              "scores: models/DZ/scores.csv ",
+		"top-1.txt":                         "top:  top-1.txt",
+		"legal/LICENSE":                     "licence: LICENSE ",
+		"data/TN/train-0.parquet":           "",
+		"data/DZ/old/train-0.parquet":       "",
+		"train-0.parquet":                   "",
+		"all.txt":                           "",
+		"notes/top-1.txt":                   "",
+	} {
+		got := ""
+		if cell, releasePath, ok := c.Match(file); ok {
+			place := c.PlaceOf(cell, releasePath)
+			got = fmt.Sprintf("%s: %s %s", cell, strings.TrimSuffix(releasePath, place), place)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestOneFolderWithNoRegions(t *testing.T) {
+	c, err := Parse("one.yaml", []byte("name: one\nkinds: [{name: model, format: bytes, path: ./}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if cell, got, _ := c.Match("onnx/Model.onnx"); cell.Kind != "model" || got != "onnx/Model.onnx" {
+		t.Errorf("got %q in %q", got, cell)
+	}
+	if _, _, ok := c.Match("SHA256SUMS"); ok {
+		t.Error("a file that acervo writes fills a cell")
+	}
 }

@@ -2,137 +2,166 @@ package collection
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 )
 
+// The marks of a kind's path.
 const (
 	regionMark = "{region}"
 	numberMark = "{n}"
+	shardMark  = "*"
+	topFolder  = "./"
 )
 
-// A slot is a cell with the path that fills it. The path may still hold {n}.
+// A Shape says what fills a cell.
+type Shape int
+
+// The shapes.
+const (
+	OneFile Shape = iota
+	Shards        // every file that fits a path with *
+	Folder        // every file under a path that ends in /
+)
+
+func shapeOf(pattern string) Shape {
+	switch {
+	case strings.HasSuffix(pattern, "/"):
+		return Folder
+	case strings.Contains(pattern, shardMark):
+		return Shards
+	default:
+		return OneFile
+	}
+}
+
+// Shape returns the shape of the variant's cells.
+func (v Variant) Shape() Shape { return shapeOf(v.Path) }
+
+// A slot is a cell with the path that fills it. The path may still hold {n} or *.
 type slot struct {
 	Cell
 	path     string
 	optional bool
 }
 
+func (s slot) shape() Shape { return shapeOf(s.path) }
+
+func (s slot) name() string { return fold(path.Base(s.path)) }
+
+// prefix returns what every path in the cell starts with.
+func (s slot) prefix() string {
+	prefix, _, _ := strings.Cut(strings.TrimPrefix(s.path, topFolder), shardMark)
+	return prefix
+}
+
+// home returns the deepest folder that holds all the cell's files, with its last slash, or "" for the top.
+func (s slot) home() string {
+	home, _ := path.Split(s.prefix())
+	return home
+}
+
+// spellings adds the uncompressed form of a compressed file. Shards have only
+// the one, or a shard that was unpacked beside itself would count twice.
+func (s slot) spellings() []slot {
+	if plain, ok := strings.CutSuffix(s.path, ".gz"); ok && s.shape() == OneFile {
+		return []slot{s, {s.Cell, plain, s.optional}}
+	}
+	return []slot{s}
+}
+
+// fold hides letter case, and the way in which a file system spells accents.
+func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
 type index struct {
 	hasColumns bool
 	slots      []slot // in the definition's order
 	byCell     map[Cell]slot
-	byName     map[string]slot // by folded file name, which may hold {n}
-	// wildcards says, for names with their numbers blanked, which of the numbers may be {n}.
-	wildcards map[string][][]bool
+	folders    map[string]bool // folded, with their last slash: every folder that a path names
+
+	byPath, byName finder
 }
 
 func (c *Collection) grid() *index {
 	c.indexOnce.Do(func() {
-		c.index = &index{byCell: map[Cell]slot{}, byName: map[string]slot{}, wildcards: map[string][][]bool{}}
+		c.index = &index{byCell: map[Cell]slot{}, folders: map[string]bool{}, byPath: newFinder(), byName: newFinder()}
 		for _, kind := range c.Kinds {
 			if slices.ContainsFunc(kind.Forms(), func(form Variant) bool { return form.Column != "" }) {
 				c.index.hasColumns = true
 			}
-			for _, s := range c.slotsOf(kind) {
-				c.index.add(s)
+			for _, form := range kind.Forms() {
+				for _, s := range c.slotsOf(kind, form) {
+					c.index.add(s, nameTells(form))
+				}
 			}
 		}
 	})
 	return c.index
 }
 
-func (c *Collection) slotsOf(kind Kind) (slots []slot) {
-	for _, form := range kind.Forms() {
-		if !strings.Contains(form.Path, regionMark) {
-			slots = append(slots, slot{Cell{"", kind.Name, form.Name}, form.Path, kind.Optional})
-			continue
-		}
-		for _, region := range c.Regions {
-			if kind.covers(region.Code) {
-				filled := strings.ReplaceAll(form.Path, regionMark, region.Code)
-				slots = append(slots, slot{Cell{region.Code, kind.Name, form.Name}, filled, kind.Optional})
-			}
+// nameTells reports whether a file's name may be enough to give it to one of the form's cells.
+// Names such as README.md and *.txt are too common for that.
+func nameTells(form Variant) bool {
+	folder, name := path.Split(form.Path)
+	if form.Shape() == OneFile {
+		return form.Path != Readme
+	}
+	return strings.Contains(name, regionMark) && !strings.Contains(folder, shardMark)
+}
+
+func (c *Collection) slotsOf(kind Kind, form Variant) (slots []slot) {
+	if !strings.Contains(form.Path, regionMark) {
+		return []slot{{Cell{"", kind.Name, form.Name}, form.Path, kind.Optional}}
+	}
+	for _, region := range c.Regions {
+		if kind.covers(region.Code) {
+			filled := strings.ReplaceAll(form.Path, regionMark, region.Code)
+			slots = append(slots, slot{Cell{region.Code, kind.Name, form.Name}, filled, kind.Optional})
 		}
 	}
 	return slots
 }
 
-// number matches a number in a file's name, or the mark for one.
-var number = regexp.MustCompile(`\d+|\{n\}`)
-
-func (x *index) add(s slot) {
+func (x *index) add(s slot, nameTells bool) {
 	x.slots = append(x.slots, s)
 	x.byCell[s.Cell] = s
+	for folder := fold(s.home()); folder != ""; {
+		x.folders[folder] = true
+		folder, _ = path.Split(strings.TrimSuffix(folder, "/"))
+	}
 	for _, s := range s.spellings() {
-		name := s.name()
-		if x.byName[name] = s; !strings.Contains(name, numberMark) {
-			continue
-		}
-		var wild []bool
-		for _, n := range number.FindAllString(name, -1) {
-			wild = append(wild, n == numberMark)
-		}
-		blank := number.ReplaceAllString(name, numberMark)
-		if !slices.ContainsFunc(x.wildcards[blank], func(known []bool) bool { return slices.Equal(known, wild) }) {
-			x.wildcards[blank] = append(x.wildcards[blank], wild)
+		x.byPath.add(fold(s.path), s)
+		if nameTells {
+			x.byName.add(s.name(), s)
 		}
 	}
 }
 
-// spellings adds the uncompressed form of a compressed file.
-func (s slot) spellings() []slot {
-	if plain, ok := strings.CutSuffix(s.path, ".gz"); ok {
-		return []slot{s, {s.Cell, plain, s.optional}}
-	}
-	return []slot{s}
-}
-
-func (s slot) name() string { return fold(path.Base(s.path)) }
-
-// fold hides letter case, and the way in which a file system spells accents.
-func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
-
-// Match returns the cell that a file of this name fills, in any letter case,
-// and the file's path in a release.
-func (c *Collection) Match(fileName string) (cell Cell, releasePath string, ok bool) {
-	name, x := fold(fileName), c.grid()
-	if strings.Contains(name, numberMark) {
-		return Cell{}, "", false
-	}
-	if s, ok := x.byName[name]; ok {
-		return s.Cell, s.path, true
-	}
-	for _, wild := range x.wildcards[number.ReplaceAllString(name, numberMark)] {
-		var numbers []string
-		marked := number.ReplaceAllStringFunc(name, func(n string) string {
-			isWild := wild[0]
-			if wild = wild[1:]; !isWild {
-				return n
-			}
-			numbers = append(numbers, n)
-			return numberMark
-		})
-		if s, ok := x.byName[marked]; ok {
-			for _, n := range numbers {
-				s.path = strings.Replace(s.path, numberMark, n, 1)
-			}
-			return s.Cell, s.path, true
-		}
-	}
-	return Cell{}, "", false
-}
-
-// PathOf returns the path of the file that fills a cell, with 1 for any
-// number, or false if the grid has no such cell.
+// PathOf returns the path of the file that fills a cell, with 1 for any number,
+// or false if the grid has no such cell. For shards it is their pattern, and for
+// a folder it ends in a slash.
 func (c *Collection) PathOf(cell Cell) (string, bool) {
 	s, ok := c.grid().byCell[cell]
 	return strings.ReplaceAll(s.path, numberMark, "1"), ok
 }
+
+// ShapeOf says what fills a cell.
+func (c *Collection) ShapeOf(cell Cell) Shape { return c.grid().byCell[cell].shape() }
+
+// PlaceOf returns a file's path within its cell, such as config.json for
+// models/DZ/config.json. It is "" if the cell is of one file.
+func (c *Collection) PlaceOf(cell Cell, releasePath string) string {
+	s := c.grid().byCell[cell]
+	if s.shape() == OneFile {
+		return ""
+	}
+	return strings.TrimPrefix(releasePath, s.home())
+}
+
+// HasFolder reports whether the definition's paths name a folder, in any letter case.
+func (c *Collection) HasFolder(folder string) bool { return c.grid().folders[fold(folder)+"/"] }
 
 // Required lists the cells that a whole release fills, by kind, variant and region.
 func (c *Collection) Required() (cells []Cell) {
@@ -148,60 +177,4 @@ func (c *Collection) Required() (cells []Cell) {
 func (c *Collection) Expects(cell Cell) bool {
 	s, ok := c.grid().byCell[cell]
 	return ok && !s.optional
-}
-
-var (
-	separators = regexp.MustCompile(`[-_. ]+`)
-	copyMarks  = regexp.MustCompile(` ?\(\d+\)|[-_ ]+(copy|copia)\b`)
-)
-
-// NearMiss returns the cell that a file which fills none was probably meant
-// for. The name must give that cell's region, and be one slip away from its
-// name: other separators, a mark left by copying, or one wrong letter. For an
-// optional cell, which may well be empty, the extension must be right.
-func (c *Collection) NearMiss(fileName string) (Cell, bool) {
-	name := copyMarks.ReplaceAllString(fold(fileName), "")
-	dashed := "-" + separators.ReplaceAllString(name, "-") + "-"
-	best, bestDistance := Cell{}, 2
-	named := map[string]bool{"": true}
-	for _, region := range c.Regions {
-		named[region.Code] = namesRegion(dashed, region.Code)
-	}
-	for _, s := range c.grid().slots {
-		if !named[s.Region] {
-			continue
-		}
-		for _, s := range s.spellings() {
-			given, wanted := name, s.name()
-			if strings.Contains(wanted, numberMark) {
-				given, wanted = number.ReplaceAllString(given, "1"), number.ReplaceAllString(wanted, "1")
-			} else if digits(given) != digits(wanted) {
-				continue // another number is another variant, not a slip: MX-64d is not MX-16d
-			}
-			distance := levenshtein.ComputeDistance(separators.ReplaceAllString(given, ""), separators.ReplaceAllString(wanted, ""))
-			if distance < bestDistance && (!s.optional || path.Ext(given) == path.Ext(wanted)) {
-				best, bestDistance = s.Cell, distance
-			}
-		}
-	}
-	return best, bestDistance < 2
-}
-
-var dashes = strings.NewReplacer("_", "-", ".", "-")
-
-// namesRegion reports whether words between dashes give the region's code,
-// perhaps run together with a number, as in mx32d.
-func namesRegion(dashed, code string) bool {
-	return slices.ContainsFunc(strings.Split(dashed, "-"+dashes.Replace(strings.ToLower(code)))[1:], func(rest string) bool {
-		return rest == "" || rest[0] == '-' || digits(rest[:1]) != ""
-	})
-}
-
-func digits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, text)
 }

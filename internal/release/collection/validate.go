@@ -4,47 +4,23 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/base/lazy"
 )
 
-const (
-	maxCells = 20_000
-	maxPath  = 190 // bytes, which with a region's code still fits a file name
-)
+const maxCells = 20_000
 
 // Names are path segments on every mirror, and git refs and repo ids on the Hub.
-var (
-	namePattern = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
-	pathPattern = lazy.Regexp(`^([\pL\pN_][\pL\pN._+ -]*/)*[\pL\pN_][\pL\pN._+ -]*$`)
-)
-
-// reserved are the names of the files that acervo adds to every release.
-var reserved = []string{"manifest.json", "readme.md", "sha256sums", "sha256sums.minisig"}
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
 
 // ValidateName returns a fault.Invalid unless name can name a collection,
 // release, alias, region, kind or variant; what says which.
 func ValidateName(what, name string) error {
 	if len(name) > 64 || !namePattern.MatchString(name) || strings.HasSuffix(name, ".git") || strings.HasSuffix(name, ".lock") {
 		return fault.Invalid.Errorf("%.80q cannot name a %s: use up to 64 letters and digits, joined by single dots, dashes or underscores", name, what)
-	}
-	return nil
-}
-
-// ValidatePath says why a kind cannot have a path, which may hold {region} and {n}.
-func ValidatePath(pattern string) error {
-	example := strings.NewReplacer(regionMark, "X", numberMark, "1").Replace(pattern)
-	switch {
-	case !fs.ValidPath(example) || !pathPattern().MatchString(example) || len(example) > maxPath:
-		return fmt.Errorf("path %.200q: want a relative path of up to %d letters, digits and ._+- with {region} and {n} as its only marks", pattern, maxPath)
-	case strings.Contains(path.Dir(pattern), numberMark):
-		return fmt.Errorf("path %q: {n} can only stand in the file's name", pattern)
 	}
 	return nil
 }
@@ -70,8 +46,8 @@ func (e placedError) Unwrap() error { return e.error }
 
 // Validate reports the first thing that makes the definition unusable.
 func (c *Collection) Validate() error {
-	if c.Name == "" || len(c.Regions) == 0 || len(c.Kinds) == 0 {
-		return errors.New("a collection needs a name, and at least one entry under regions and one under kinds")
+	if c.Name == "" || len(c.Kinds) == 0 {
+		return errors.New("a collection needs a name, and at least one entry under kinds")
 	}
 	if err := cmp.Or(
 		at(ValidateName("collection", c.Name), "name"),
@@ -85,7 +61,8 @@ func (c *Collection) Validate() error {
 	}
 	cells := 0
 	for i, kind := range c.Kinds {
-		if cells += len(kind.Forms()) * len(c.Regions); cells > maxCells {
+		cells += len(kind.Forms()) * max(len(c.Regions), 1)
+		if cells > maxCells {
 			return fmt.Errorf("the grid has more than %d cells; split it into several collections", maxCells)
 		}
 		if err := c.validateKind(kind); err != nil {
@@ -142,7 +119,9 @@ func (c *Collection) validateKind(kind Kind) error {
 	switch {
 	case !regional && len(kind.Regions)+len(kind.Except) > 0:
 		return errors.New("it is limited to some regions, but its path has no {region}; add that, or remove the limit")
-	case !slices.ContainsFunc(c.Regions, func(r Region) bool { return kind.covers(r.Code) }):
+	case regional && len(c.Regions) == 0:
+		return errors.New("its path has {region}, but the collection lists no regions; list them, or remove the mark")
+	case regional && !slices.ContainsFunc(c.Regions, func(r Region) bool { return kind.covers(r.Code) }):
 		return at(errors.New("no region is left to it; shorten except, or remove the kind"), "except")
 	}
 	return nil
@@ -164,18 +143,13 @@ func (k Kind) placeOfPath(variant int) []any {
 	return []any{"variants", variant, "path"}
 }
 
-// validateSlots makes sure that a file's name is enough to find its cell, and
+// validateSlots makes sure that a file's path is enough to find its cell, and
 // that every file of a release can be written to one folder.
 func (c *Collection) validateSlots() error {
-	folders := map[string]bool{}
-	for _, s := range c.grid().slots {
-		for dir := path.Dir(fold(s.path)); dir != "."; dir = path.Dir(dir) {
-			folders[dir] = true
-		}
-	}
-	for _, s := range c.grid().slots {
+	// Of two cells with one path, the later is at fault.
+	for _, s := range slices.Backward(c.grid().slots) {
 		for _, s := range s.spellings() {
-			if err := c.validateSlot(s, folders); err != nil {
+			if err := c.validateSlot(s); err != nil {
 				i := slices.IndexFunc(c.Kinds, func(k Kind) bool { return k.Name == s.Kind })
 				variant := slices.IndexFunc(c.Kinds[i].Variants, func(v Variant) bool { return v.Name == s.Variant })
 				return at(at(err, c.Kinds[i].placeOfPath(variant)...), "kinds", i)
@@ -187,18 +161,29 @@ func (c *Collection) validateSlots() error {
 
 var runTogether = regexp.MustCompile(`(\d|\{n\})\{n\}|\{n\}\d`)
 
-func (c *Collection) validateSlot(s slot, folders map[string]bool) error {
-	example := strings.ReplaceAll(s.path, numberMark, "1")
-	top, _, _ := strings.Cut(fold(example), "/")
-	switch cell, _, _ := c.Match(path.Base(example)); {
-	case example != s.path && runTogether.MatchString(s.path):
+func (c *Collection) validateSlot(s slot) error {
+	example := exampleOf(s.path)
+	switch found, ok := c.grid().byPath.find(example); {
+	case runTogether.MatchString(s.path):
 		return fmt.Errorf("path %q: {n} runs into another number; put a letter or a dash between them", s.path)
-	case slices.Contains(reserved, top):
+	case isReserved(example):
 		return fmt.Errorf("path %q: acervo writes that file itself; choose another name", s.path)
-	case folders[fold(example)]:
+	case c.HasFolder(example):
 		return fmt.Errorf("path %q is also the folder of other files; choose another name", s.path)
-	case cell != s.Cell:
-		return fmt.Errorf("a file named %s would fill both %s and %s; files are matched by name, so put {region} in the name and give each kind its own", path.Base(example), s.Cell, cell)
+	case !ok || found.Cell != s.Cell:
+		return fmt.Errorf("the file %s would fill both %s and %s; give each cell a path of its own", example, c.rivalOf(s, found), s.Cell)
 	}
 	return nil
+}
+
+// rivalOf returns the other cell that takes a file of s, given the slot that was found for that file.
+func (c *Collection) rivalOf(s, found slot) Cell {
+	for _, other := range c.grid().slots {
+		for _, other := range other.spellings() {
+			if other.Cell != s.Cell && fold(other.path) == fold(s.path) {
+				return other.Cell
+			}
+		}
+	}
+	return found.Cell
 }

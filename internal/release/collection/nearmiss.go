@@ -1,0 +1,66 @@
+package collection
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+var (
+	separators = regexp.MustCompile(`[-_. ]+`)
+	copyMarks  = regexp.MustCompile(` ?\(\d+\)|[-_ ]+(copy|copia)\b`)
+)
+
+// NearMiss returns the cell that a file which fills none was probably meant
+// for. The name must give that cell's region, and be one slip away from its
+// name: other separators, a mark left by copying, or one wrong letter. For an
+// optional cell, which may well be empty, the extension must be right.
+func (c *Collection) NearMiss(fileName string) (Cell, bool) {
+	name := copyMarks.ReplaceAllString(fold(fileName), "")
+	dashed := "-" + separators.ReplaceAllString(name, "-") + "-"
+	best, bestDistance := Cell{}, 2
+	named := map[string]bool{"": true}
+	for _, region := range c.Regions {
+		named[region.Code] = namesRegion(dashed, region.Code)
+	}
+	for _, s := range c.grid().slots {
+		if !named[s.Region] || s.shape() != OneFile {
+			continue
+		}
+		for _, s := range s.spellings() {
+			given, wanted := name, s.name()
+			if strings.Contains(wanted, numberMark) {
+				given, wanted = number.ReplaceAllString(given, "1"), number.ReplaceAllString(wanted, "1")
+			} else if digits(given) != digits(wanted) {
+				continue // another number is another variant, not a slip: MX-64d is not MX-16d
+			}
+			distance := levenshtein.ComputeDistance(separators.ReplaceAllString(given, ""), separators.ReplaceAllString(wanted, ""))
+			if distance < bestDistance && (!s.optional || path.Ext(given) == path.Ext(wanted)) {
+				best, bestDistance = s.Cell, distance
+			}
+		}
+	}
+	return best, bestDistance < 2
+}
+
+var dashes = strings.NewReplacer("_", "-", ".", "-")
+
+// namesRegion reports whether words between dashes give the region's code,
+// perhaps run together with a number, as in mx32d.
+func namesRegion(dashed, code string) bool {
+	return slices.ContainsFunc(strings.Split(dashed, "-"+dashes.Replace(strings.ToLower(code)))[1:], func(rest string) bool {
+		return rest == "" || rest[0] == '-' || digits(rest[:1]) != ""
+	})
+}
+
+func digits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, text)
+}
