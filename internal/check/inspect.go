@@ -30,6 +30,8 @@ type Inspection struct {
 type File struct {
 	Subject
 	Reader *bufio.Reader
+	// Partial says that Reader gives only the start of the file, and may end in the middle of a row.
+	Partial bool
 	Report
 
 	// Facts is the format's own struct of facts, or nil. See release.Facts.
@@ -64,12 +66,16 @@ func (f *File) HasByteOrderMark() bool {
 // that needs random access calls open instead, once. What is wrong with the
 // bytes becomes findings; only a failure to get them is an error.
 func (formats Formats) Inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error)) (Inspection, error) {
+	return formats.inspect(subject, stream, open, false)
+}
+
+func (formats Formats) inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error), partial bool) (Inspection, error) {
 	format := formats.Get(subject.Format)
 	if format.Version == 0 {
 		return Inspection{}, fault.Invalid.Errorf("this acervo does not know the format %q; upgrade acervo", subject.Format)
 	}
 	in := &input{stream: stream, open: sync.OnceValues(open)}
-	f := &File{Subject: subject, Reader: bufio.NewReaderSize(in, 64<<10), formats: formats, input: in}
+	f := &File{Subject: subject, Reader: bufio.NewReaderSize(in, 64<<10), Partial: partial, formats: formats, input: in}
 	inspectContent(f, format)
 	if in.err != nil {
 		return Inspection{}, in.err

@@ -112,8 +112,9 @@ func (formats Formats) Screen(subject Subject, head []byte) []release.Finding {
 		return nil
 	}
 	open := func() (io.ReaderAt, error) { return bytes.NewReader(head), nil }
-	inspection, _ := formats.Inspect(subject, bytes.NewReader(head), open) // reading memory cannot fail
-	if int64(len(head)) < subject.Size {
+	partial := int64(len(head)) < subject.Size
+	inspection, _ := formats.inspect(subject, bytes.NewReader(head), open, partial) // reading memory cannot fail
+	if partial {
 		// That the rest of the file went unread is no fault of the file.
 		return WithoutUnread(inspection.Forbidding())
 	}

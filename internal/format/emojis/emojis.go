@@ -35,7 +35,7 @@ const Name collection.Format = "emojis"
 // Format is its entry in the table of formats.
 var Format = table.Format(check.Format{
 	Name:    Name,
-	Version: 2,
+	Version: 3,
 	Rules: []*check.Rule{
 		ruleEmojiRow, ruleRepeatedEmoji, ruleEmojiRegion, ruleStaleEmojis,
 	},
@@ -91,6 +91,13 @@ func (r emojiReader) Read() (emojiRow, error) {
 		err = r.t.Errorf("ndocs is %s, not a positive whole number", table.Show(count))
 	}
 	return emojiRow{emoji, strings.ToUpper(region), documents}, err
+}
+
+// OnlyDescribes tells an emoji's name from a tweet that was kept as an example, which has the emoji in it.
+func (r emojiReader) OnlyDescribes() bool {
+	line := r.t.Line()
+	emoji := r.t.Split(line)[r.at[0]]
+	return strings.Count(line.Text, emoji) == 1 && !strings.Contains(line.Text, "@") && !strings.Contains(line.Text, "://")
 }
 
 func inspectEmojis(f *check.File) {

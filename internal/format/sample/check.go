@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
-	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/bounded"
 	"github.com/ingeotec/acervo/internal/format/table"
@@ -17,10 +14,6 @@ import (
 var (
 	ruleNotAnID = check.ErrorRule("sample/not-an-id", "A row of a list of tweet IDs holds something other than digits, such as scientific notation.",
 		"export the IDs again from their source, as text")
-	ruleUnnamedColumn = check.AbsoluteRule("sample/unnamed-column", "A list of tweet IDs has no header, and a column of words that may be tweet text or name users.",
-		"keep only the IDs, or add a header")
-	ruleUnknownColumn = check.WarningRule("sample/unknown-column", "A list of tweet IDs has words under a heading that does not say that they are harmless, as lang, country or created_at do.",
-		"remove the column, unless you are sure that it neither quotes tweets nor names users")
 	ruleDuplicateID = check.WarningRule("sample/duplicate-id", "A tweet ID stands in a list more than once.", "remove the repeats")
 	ruleOutOfYears  = check.WarningRule("sample/outside-years", "A tweet ID's time lies outside the collection's years.",
 		"remove those IDs, or correct the years in the collection")
@@ -34,6 +27,7 @@ type idSketch struct {
 
 const markCount = 2000
 
+// inspectIDs quotes no ID in a finding: findings stay in the signed manifest after a list is withdrawn.
 func inspectIDs(f *check.File) {
 	var (
 		rows, repeats, last int64
@@ -43,17 +37,10 @@ func inspectIDs(f *check.File) {
 		months              = calendar{zone: f.Tweets.Zone(), counts: map[string]*int64{}}
 		marks               = bounded.Shortlist[int64]{Size: markCount, Compare: func(a, b int64) int { return cmp.Compare(bounded.Scramble(a), bounded.Scramble(b)) }}
 	)
-	open := func(t *table.Reader) (*Reader, error) {
-		r, err := NewReader(t)
-		if err == nil {
-			reportWordsBeside(f, t, r.Column)
-		}
-		return r, err
-	}
-	whole := table.Inspect(f, open, ruleNotAnID, func(id, line int64) {
+	whole := table.Inspect(f, NewReader, ruleNotAnID, func(id, line int64) {
 		if id == last || !seen.Add(bounded.Scramble(id)) {
 			repeats++
-			f.Add(ruleDuplicateID, line, "the ID %d repeats an earlier row", id)
+			f.Add(ruleDuplicateID, line, "the ID repeats an earlier row")
 		} else {
 			rounding.add(id, line)
 			if f.Format == SourceName && marks.Admits(id) {
@@ -62,7 +49,7 @@ func inspectIDs(f *check.File) {
 		}
 		year := months.add(id)
 		if year < f.Tweets.FirstYear || year > cmp.Or(f.Tweets.LastYear, year) {
-			f.Add(ruleOutOfYears, line, "the ID %d is from %s, outside the collection's years", id, months.name)
+			f.Add(ruleOutOfYears, line, "the ID is from %s, outside the collection's years", months.name)
 		}
 		rows++
 		rising = rising && id >= last
@@ -78,37 +65,6 @@ func inspectIDs(f *check.File) {
 	}
 	f.Facts = facts
 	f.Sketch = idSketch{months.list(), marks.List()}
-}
-
-// harmlessColumn matches the headings of a tweet's time, place, language and label.
-var harmlessColumn = lazy.Regexp(`(^|[._])(created|date|datetime|time|timestamp|month|fecha|hora|country|pa[ií]s|regi[oó]n|place|lang|language|idioma|label|etiqueta|class|split)($|[._])`)
-
-// reportWordsBeside looks in the first rows for words outside the column of
-// IDs, which may be texts too short for the guard of tables, or bare user names.
-func reportWordsBeside(f *check.File, t *table.Reader, ids int) {
-	columns := t.Columns()
-	for _, line := range t.Head() {
-		cells := t.Split(line)
-		if ids >= len(cells) || !table.IsNumber(cells[ids]) {
-			continue // a note, which is reported as no ID
-		}
-		for i, cell := range cells {
-			switch {
-			case !hasWords(cell):
-			case len(columns) == 0:
-				f.Add(ruleUnnamedColumn, line.Number, "there is no header, and the rows hold words beside the IDs")
-				return
-			case i < len(columns) && !harmlessColumn().MatchString(columns[i]):
-				f.Add(ruleUnknownColumn, line.Number, "column %d holds words, which would be published with the IDs", i+1)
-				return
-			}
-		}
-	}
-}
-
-// hasWords looks for any letter but the e of scientific notation.
-func hasWords(cell string) bool {
-	return strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) && r != 'e' && r != 'E' })
 }
 
 // A calendar counts IDs by month. It remembers the last ID's month, which is

@@ -102,7 +102,7 @@ func reportShared(ctx context.Context, it *check.Item, shared []int64, others []
 		}
 		var there int64
 		if _, there, err = findID(ctx, other, []int64{first}); there > 0 {
-			it.AddMany(ruleTwoRegions, line, int64(len(shared)), "the ID %d is also in %s", first, other.Path)
+			it.AddMany(ruleTwoRegions, line, int64(len(shared)), "the ID is also in line %d of %s", there, other.Path)
 			break
 		}
 	}
@@ -132,7 +132,7 @@ func checkSourceLists(ctx context.Context, s *check.Set) error {
 			}
 			for _, id := range cmp.Or(sketch, &idSketch{}).Marks {
 				if other := holders[id]; other != nil && it.Fresh && !it.Broke(ruleTwoRegions) {
-					it.Add(ruleTwoRegions, 0, "it shares IDs, such as %d, with %s", id, other.Path)
+					it.Add(ruleTwoRegions, 0, "it shares IDs with %s", other.Path)
 				}
 				holders[id] = it
 			}

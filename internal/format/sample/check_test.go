@@ -2,7 +2,9 @@ package sample_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +19,9 @@ import (
 func TestSampleRows(t *testing.T) {
 	for rows, want := range map[string]string{
 		"":                           "[table/no-rows]",
-		"1.05012E+18\n1.05013E+18\n": `:2: error: "1.05012E+18" is not a tweet ID (the first of 2)…[sample/not-an-id]`,
+		"1.05012E+18\n1.05013E+18\n": `:2: error: a number in scientific notation is not a tweet ID (the first of 2)…[sample/not-an-id]`,
 		"710338394438512641\t5\n":    ":2: error: the row has 2 cells",
-		"20\n":                       ":2: warning: the ID 20 is from before November 2010",
+		"20\n":                       ":2: warning: the ID is from before November 2010",
 		"682803437368246271\n":       ":2: warning: …from 2015-12…[sample/outside-years]",
 		"1212252109009846272\n":      ":2: warning: …from 2020-01…[sample/outside-years]",
 		strings.Repeat("710338394438512641\n", 4): ":3: warning: …(the first of 3)…[sample/duplicate-id]",
@@ -30,23 +32,14 @@ func TestSampleRows(t *testing.T) {
 	checktest.Texts{"sample-GT.tsv": "id\n682803437368246272\n1212252109009846271\n"}.Give(t, nil)
 }
 
-func TestWordsBesideIDs(t *testing.T) {
-	const a, b = "710338394438512641", "710338394438512642"
-	for text, want := range map[string][]string{
-		a + "\tana\n":                               {":1: error: …[sample/unnamed-column]"},
-		a + " hola a todos\n":                       {":1: error: …[sample/unnamed-column]"},
-		a + "\t\n" + b + "\tana\n":                  {":2: error: …[sample/unnamed-column]"},
-		"id,x\n" + a + ",7\n" + b + ",hola mundo\n": {":3: warning: column 2 holds words…[sample/unknown-column]"},
-		"quien;id\nana;" + a + "\n":                 {":2: warning: column 1 holds words…[sample/unknown-column]"},
-		"id\tcuerpo\n" + a + "\thola\n":             {"[table/tweet-text]"},
-		a + "\n" + b + "\nend of list\n":            {":3: error: …[sample/not-an-id]"},
-
-		",id,Country Code,created_at,score\n0," + a + ",GT,2016-03-17T05:34:00Z,1e-3\n": nil,
-	} {
-		checktest.Texts{"sample-GT.tsv": text}.Give(t, nil, want...)
-	}
-	if got := checktest.InspectAs(t, sample.Name, "a.tsv", []byte("710338394438512641\thola\n")); len(got.Forbidding()) == 0 {
-		t.Error("a waiver would publish words that may be a tweet's")
+// A finding outlives its file, in the signed manifest.
+func TestFindingsQuoteNoID(t *testing.T) {
+	const id = "710338394438512641"
+	list := "id\n" + id + "\n" + id + "\n" + id + ".0\n'" + id + "\n1212252109009846272\n"
+	folder := checktest.Texts{"sample-GT.tsv": list, "sample-HN.tsv": list + "20\n", "ids-GT.tsv": list + "21\n", "ids-HN.tsv": list + "22\n"}.Folder(t)
+	findings, err := check.Run(t.Context(), folder, nil)
+	if text := fmt.Sprint(findings); err != nil || len(findings) < 14 || regexp.MustCompile(`\d{8}`).MatchString(text) {
+		t.Errorf("%s, %v", text, err)
 	}
 }
 
@@ -95,7 +88,7 @@ func TestOneIDInTwoRegions(t *testing.T) {
 	base := checktest.Texts{"sample-GT.tsv": checktest.IDList(gt)}.Folder(t)
 	checktest.Texts{"sample-HN.tsv": checktest.IDList(hn)}.Give(t, base)
 	checktest.Texts{"sample-HN.tsv": shared}.Give(t, base,
-		"sample-HN.tsv:102: error: the ID "+strconv.FormatInt(gt[7], 10)+" is also in sample-GT.tsv (the first of 2)…[sample/two-regions]",
+		"sample-HN.tsv:102: error: the ID is also in line 9 of sample-GT.tsv (the first of 2)…[sample/two-regions]",
 		"[sample/duplicate-id]")
 	checktest.Texts{"sample-HN.tsv": "<html>"}.Give(t, base, "[file/web-page]")
 

@@ -2,6 +2,8 @@ package sample
 
 import (
 	"bytes"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/check"
@@ -17,7 +19,7 @@ const (
 )
 
 // version is that of both formats, which are inspected alike.
-const version = 2
+const version = 3
 
 // Format is the entry of samples in the table of formats.
 var Format = table.Format(check.Format{
@@ -47,7 +49,7 @@ var SourceFormat = table.Format(check.Format{
 })
 
 var rules = []*check.Rule{
-	ruleNotAnID, ruleUnnamedColumn, ruleUnknownColumn, ruleDuplicateID, ruleOutOfYears,
+	ruleNotAnID, ruleDuplicateID, ruleOutOfYears,
 	ruleTwoRegions, ruleSourceCount, ruleRounded,
 }
 
@@ -60,16 +62,27 @@ type Facts struct {
 	Duplicates *int64 `json:"duplicates,omitempty"` // nil if the list is too long to tell
 }
 
-func namedAsSource(name string) bool { return strings.HasPrefix(name, "ids") }
+// namedAsSource reports whether a name is that which `corpus build` gives to a list of source IDs.
+func namedAsSource(name string) bool {
+	return strings.HasPrefix(name, "ids-") && path.Ext(name) == ".tsv"
+}
 
-// holdsOnlyIDs reports whether a file is a table of one column, under a heading for tweet IDs.
+// holdsOnlyIDs reports whether a file is a table of one column, whose first rows are mostly tweet IDs.
 func holdsOnlyIDs(name string, head []byte) bool {
-	if !table.Named(name) {
+	if !table.Named(name) && !slices.Contains([]string{".txt", ".ids", ""}, path.Ext(name)) {
 		return false
 	}
 	t := table.NewReader(bytes.NewReader(head))
-	_, err := NewReader(t)
-	return err == nil && len(t.Columns()) == 1
+	if _, err := NewReader(t); err != nil || len(t.Columns()) > 1 {
+		return false
+	}
+	ids := 0
+	for _, line := range t.Head() {
+		if cells := t.Split(line); len(cells) == 1 && table.IsTweetID(cells[0]) {
+			ids++
+		}
+	}
+	return ids*2 > len(t.Head())
 }
 
 func summarize(facts release.Facts) []string {

@@ -13,7 +13,9 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/format/table"
@@ -45,7 +47,7 @@ var longNumber = lazy.Regexp(`^(\d{8,}(\.0)?|\d[.,]\d+[eE]\+?\d\d)$`)
 // A Reader streams a list's IDs.
 type Reader struct {
 	t      *table.Reader
-	Column int // of the IDs, from 0
+	column int
 }
 
 // NewReader finds the column of IDs: by its heading, or else as the first that
@@ -65,13 +67,16 @@ func NewReader(t *table.Reader) (*Reader, error) {
 		}
 	}
 	if !t.Start(func(cells []string) bool {
-		r.Column = slices.IndexFunc(cells, number.MatchString)
-		return r.Column >= 0
+		r.column = slices.IndexFunc(cells, number.MatchString)
+		return r.column >= 0
 	}) {
 		return nil, fmt.Errorf("%w id", table.ErrNoHeader)
 	}
 	return r, nil
 }
+
+// IDColumn returns the position of the IDs, from 0.
+func (r *Reader) IDColumn() int { return r.column }
 
 // Read returns the next ID, or io.EOF. Reading may go on after a *table.RowError.
 func (r *Reader) Read() (int64, error) {
@@ -80,14 +85,29 @@ func (r *Reader) Read() (int64, error) {
 		return 0, err
 	}
 	cell := ""
-	if r.Column < len(cells) {
-		cell = cells[r.Column]
+	if r.column < len(cells) {
+		cell = cells[r.column]
 	}
 	id, ok := parseID(cell)
 	if !ok {
-		return 0, r.t.Errorf("%s is not a tweet ID", table.Show(cell))
+		return 0, r.t.Errorf("%s is not a tweet ID", describe(cell))
 	}
 	return id, nil
+}
+
+// describe says what a cell holds in place of an ID. It quotes nothing, as that may be most of an ID, or a name.
+func describe(cell string) string {
+	switch {
+	case cell == "":
+		return "an empty cell"
+	case !table.IsNumber(cell):
+		return fmt.Sprintf("a text of %d characters", utf8.RuneCountInString(cell))
+	case strings.ContainsAny(cell, "eE"):
+		return "a number in scientific notation"
+	case strings.ContainsAny(cell, ".,"):
+		return "a number with decimals"
+	}
+	return "a number out of range"
 }
 
 // parseID is quicker than strconv, because 19 digits cannot overflow a uint64.

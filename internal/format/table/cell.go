@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -29,12 +30,12 @@ func Float32(cell string) (float32, bool) {
 }
 
 // Show quotes a cell for a message. A cell that is long or has several words
-// is only described, since it may be someone's text.
+// is only described, since it may be someone's text, and so is one with a tweet's ID.
 func Show(cell string) string {
 	switch length := utf8.RuneCountInString(cell); {
 	case length == 0:
 		return "an empty cell"
-	case length > 32 || strings.ContainsAny(cell, " \t"):
+	case length > 32 || strings.ContainsFunc(cell, unicode.IsSpace) || tweetID().MatchString(cell):
 		return "a text of " + strconv.Itoa(length) + " characters"
 	default:
 		return strconv.Quote(cell)

@@ -23,7 +23,7 @@ var (
 // Format completes a format whose files are tables with what all such share:
 // gzip, the rules of tables, and the guard against tweet text.
 func Format(format check.Format) *check.Format {
-	format.Rules = append(format.Rules, ruleHeader, ruleNoRows, ruleTweetText, ruleUnread)
+	format.Rules = append(format.Rules, ruleHeader, ruleNoRows, RuleTweetText, ruleUnread)
 	format.Gzip = true
 	format.Guard = &check.Guard{Suspects: holdsTweetFields, Conclude: reportUnread}
 	format.Memory = func(subject check.Subject) int64 { return SeenSetFor(subject).ExpectedBytes() }
@@ -58,6 +58,15 @@ func SeenSetFor(subject check.Subject) *bounded.SeenSet {
 // A rowReader is a format's view of a table.
 type rowReader[Row any] interface{ Read() (Row, error) }
 
+// An idReader reads a table whose rows are tweets' IDs.
+type idReader interface{ IDColumn() int }
+
+// A describedReader reads a table whose rows may describe their subject in words.
+type describedReader interface {
+	// OnlyDescribes reports whether the words in the last row, which was sound, are no more than that.
+	OnlyDescribes() bool
+}
+
 // Inspect gives each sound row of a table to visit, reports the others
 // under badRow, and stops at the first sign of tweet text. It returns whether
 // it read some rows and reached the end.
@@ -69,9 +78,11 @@ func Inspect[Row any, R rowReader[Row]](f *check.File, open func(*Reader) (R, er
 	if guard.inHead(head, t.Columns()) {
 		return false
 	}
-	// If there is no header, the lines that were skipped as a title may be rows.
 	title := head[:len(head)-len(t.Head())]
-	if len(t.Columns()) == 0 && slices.ContainsFunc(title, guard.inRow) {
+	if len(t.Columns()) > 0 {
+		title = title[:len(title)-1]
+	}
+	if guard.inTitle(title) {
 		return false
 	}
 	if err != nil {
@@ -80,35 +91,54 @@ func Inspect[Row any, R rowReader[Row]](f *check.File, open func(*Reader) (R, er
 		}
 		return false
 	}
+
+	beside := NewIDGuard(t.Columns())
+	ids, listsIDs := any(r).(idReader)
+	if listsIDs {
+		beside.knowIDs(ids.IDColumn())
+	}
+	described, isDescribed := any(r).(describedReader)
 	rows := 0
 	for {
 		row, err := r.Read()
 		bad, _ := err.(*RowError) //nolint:errorlint // never wrapped, and this is the hot loop
-		switch {
-		case err != nil && bad == nil && !errors.Is(err, io.EOF):
-			reportUnreadable(f, t, err)
+		if err != nil && bad == nil {
+			return !beside.Refuses(f) && conclude(f, t, err, head, rows > 0, badRow)
+		}
+		if !beside.Add(t.cells, t.Line().Number) {
+			return !beside.Refuses(f)
+		}
+		vetted := bad == nil && (listsIDs || isDescribed && described.OnlyDescribes())
+		if !vetted && guard.inRow(t.Line()) {
 			return false
-		case err != nil && bad == nil:
-			if rows == 0 && !f.Broke(badRow) {
-				f.Add(ruleNoRows, 0, "the table has no rows")
-			}
-			if rows == 0 { // so the lines taken for a title and a header may be tweets
-				for _, line := range head {
-					doubt(f, line)
-				}
-			}
-			f.Vetting.ReachedEnd = true
-			return rows > 0
-		case guard.inRow(t.Line()):
-			return false
-		case bad != nil:
+		}
+		if bad != nil {
 			f.Add(badRow, bad.Line, "%s", bad.Problem)
 			doubt(f, t.Line())
-		default:
-			rows++
-			visit(row, t.Line().Number)
+			continue
 		}
+		rows++
+		visit(row, t.Line().Number)
 	}
+}
+
+// conclude reports on the error that ended a table, and returns whether it was read whole and had rows.
+func conclude(f *check.File, t *Reader, end error, head []Line, hasRows bool, badRow *check.Rule) bool {
+	if !errors.Is(end, io.EOF) {
+		reportUnreadable(f, t, end)
+		return false
+	}
+	f.Vetting.ReachedEnd = true
+	if hasRows {
+		return true
+	}
+	if !f.Broke(badRow) {
+		f.Add(ruleNoRows, 0, "the table has no rows")
+	}
+	for _, line := range head { // what was taken for a title and a header may be tweets
+		doubt(f, line)
+	}
+	return false
 }
 
 func reportUnreadable(f *check.File, t *Reader, err error) {

@@ -13,7 +13,8 @@ import (
 )
 
 var (
-	ruleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
+	// RuleTweetText is the rule under which an IDGuard refuses a file.
+	RuleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed. Beside tweet IDs, only times, codes, small numbers and a few short labels pass.",
 		"remove those columns, or list the file in "+release.IgnoreFile)
 	// A waiver of a table's other errors would otherwise publish what no rule has looked at.
 	ruleUnread = check.AbsoluteRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
@@ -24,9 +25,10 @@ var (
 	// tweetColumn matches what Name makes of the headings of Twitter's
 	// APIs, of twarc, Hydrator, rtweet, snscrape and twint, and of Spanish speakers.
 	tweetColumn = lazy.Regexp(`^((.*[._])?(text|texto|screen_?name|user_?name)|tweet|tuit|(raw|rendered|tweet)?_?content|contenido|(tweet_?)?body|cuerpo|message|mensaje|post|comment|comentario|` +
-		`(from_|in_reply_to_)?(user|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
+		`(from_|in_reply_to_)?(user|usr|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
 	tweetField = lazy.Regexp(`"(text|full_text|screen_name|username|user|user_id|author_id)"\s*:`)
 	tweetID    = lazy.Regexp(`(^|[^\d.])\d{15,19}\b`)
+	mention    = lazy.Regexp(`^"?(RT )?@\w{2,15}\b`)
 	userName   = lazy.Regexp(`[\t,;| ]"?@\w{2,15}\b|(twitter|x)\.com/\w+/status`)
 )
 
@@ -36,7 +38,10 @@ const (
 	strayWords = 2 // a line that is no sound row, with this many words in a row, may be a tweet
 )
 
-// A tweetGuard watches a table for tweet text and user names. Each method
+const noBreakSpace = "\u00a0"
+
+// A tweetGuard watches the lines of a table that no IDGuard judges: its title, its
+// header, and rows that are unsound or have no ID. Each method
 // reports whether it found some. Its findings quote no cell but a heading, and
 // replace all others, which might.
 type tweetGuard struct {
@@ -65,11 +70,29 @@ func (g *tweetGuard) inHead(head []Line, columns []string) bool {
 				return g.found(line.Number, "the column %s holds tweet text or names users", Show(name))
 			}
 		}
+	}
+	return false
+}
+
+// inTitle looks at the lines above a table. There may be a few, and any number
+// of comments, but none may open as a tweet does.
+func (g *tweetGuard) inTitle(title []Line) bool {
+	var notes []Line
+	for _, line := range title {
 		if g.isTweet(line) {
 			return true
 		}
+		if mention().MatchString(line.Text) {
+			return g.found(line.Number, "a line above the table opens with a user's name")
+		}
+		if !isComment(line) && strings.ContainsFunc(line.Text, unicode.IsLetter) {
+			notes = append(notes, line)
+		}
 	}
-	return false
+	if len(notes) < proseLines {
+		return false
+	}
+	return g.found(notes[0].Number, `%d lines stand above the table, too many for a title; if they are comments, start each with "# "`, len(notes))
 }
 
 func forbiddenColumn(names []string) string {
@@ -91,10 +114,10 @@ func IsNumber(cell string) bool {
 
 // inRow looks at a row, for a table whose header is absent or gives nothing away.
 func (g *tweetGuard) inRow(line Line) bool {
-	if !strings.Contains(line.Text, " ") && !strings.Contains(line.Text, "@") && !strings.Contains(line.Text, "/status") {
+	if !hasAny(line.Text, " ", noBreakSpace, "@", "/status") {
 		return false // nearly every row, so it must be quick
 	}
-	if hasWordsInRow(line.Text, proseWords) {
+	if hasWordsInRow(line.Text, proseWords) && !isComment(line) {
 		g.prose++
 		g.first = cmp.Or(g.first, line.Number)
 	}
@@ -105,6 +128,12 @@ func (g *tweetGuard) inRow(line Line) bool {
 		return false
 	}
 	return g.found(g.first, "the rows hold running text, as of tweets")
+}
+
+func isComment(line Line) bool { return strings.HasPrefix(line.Text, "# ") }
+
+func hasAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func (g *tweetGuard) isTweet(line Line) bool {
@@ -129,8 +158,13 @@ func (g *tweetGuard) inRest(t *Reader) bool {
 }
 
 func (g *tweetGuard) found(line int64, format string, args ...any) bool {
-	*g.report = check.Report{}
-	g.report.Add(ruleTweetText, line, format, args...)
+	return forbid(g.report, line, format, args...)
+}
+
+// forbid replaces a file's findings with one of tweet text, and returns true.
+func forbid(report *check.Report, line int64, format string, args ...any) bool {
+	*report = check.Report{}
+	report.Add(RuleTweetText, line, format, args...)
 	return true
 }
 
@@ -156,7 +190,7 @@ func reportUnread(f *check.File) {
 // hasWordsInRow reports whether enough words follow one another in one cell.
 func hasWordsInRow(line string, enough int) bool {
 	words := 0
-	for piece := range strings.SplitSeq(line, " ") {
+	for piece := range strings.SplitSeq(strings.ReplaceAll(line, noBreakSpace, " "), " ") {
 		switch {
 		case strings.ContainsAny(piece, "\t|;"):
 			words = 1

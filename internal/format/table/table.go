@@ -80,7 +80,11 @@ func (t *Reader) Split(line Line) []string { return Split(nil, line.Text, t.sepa
 // some separator, which becomes the table's. It reports whether there is one.
 func (t *Reader) Start(match func(cells []string) bool) bool {
 	// Spaces are tried last on every line, so that a title's words do not pass for a header.
-	for _, separator := range []byte(Separators) {
+	return t.startWithin(Separators, match)
+}
+
+func (t *Reader) startWithin(separators string, match func(cells []string) bool) bool {
+	for _, separator := range []byte(separators) {
 		for i, line := range t.head {
 			if match(Split(nil, line.Text, separator)) {
 				t.head, t.separator = t.head[i:], separator

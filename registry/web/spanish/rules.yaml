@@ -89,11 +89,9 @@ sample/outside-years: La fecha de un identificador de tuit queda fuera de los a�
 sample/rounded-ids: Hay identificadores que perdieron sus últimos dígitos en una hoja de cálculo o un float64. La mayoría ya no corresponde a ningún tuit.
 sample/source-count: La lista de tuits de origen no tiene tantos identificadores como documentos hay tras el vocabulario de su región.
 sample/two-regions: Un identificador de tuit figura en las listas de dos regiones.
-sample/unknown-column: La lista de identificadores tiene palabras bajo un encabezado que no indica que sean inocuas, como sí lo indican lang, country o created_at.
-sample/unnamed-column: La lista de identificadores no tiene encabezado, y tiene una columna de palabras que podrían ser texto de tuits o nombres de usuarios.
 table/header: Ninguna línea del principio de la tabla nombra, una vez cada una, las columnas que su formato necesita.
 table/no-rows: La tabla tiene encabezado y nada debajo.
-table/tweet-text: La tabla contiene texto de tuits o nombra a sus autores, lo que no se puede redistribuir.
+table/tweet-text: La tabla contiene texto de tuits o nombra a sus autores, lo que no se puede redistribuir. Junto a los identificadores solo se admiten fechas, códigos, números pequeños y unas pocas etiquetas cortas.
 table/unread: La tabla no se pudo leer hasta el final, o una línea que no es una fila válida contiene palabras, así que podría ocultar texto de tuits.
 vec/bad-number: Un valor del .vec no es un número decimal.
 vec/blank-line: El .vec tiene una línea vacía, que algunos programas rechazan.
