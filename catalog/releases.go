@@ -83,7 +83,7 @@ type fileRow struct {
 }
 
 // AddRelease records a release whose blobs are all stored. Its own files are
-// the four that acervo adds, by path. Call it inside Change.
+// those that acervo adds, by path. Call it inside Change.
 func (c *Catalog) AddRelease(ctx context.Context, m *release.Manifest, own map[string][]byte) error {
 	var rows []fileRow
 	for _, a := range m.Artifacts {
@@ -118,22 +118,34 @@ func (c *Catalog) Holders(ctx context.Context, d digest.Digest) ([]api.Holder, e
 		WHERE digest = $1 AND kind IS NOT NULL ORDER BY id, path`, d)
 }
 
-// A Version is the bytes that a release gave a cell.
+// A Version is the bytes that a release gave a cell, or one file of a cell.
 type Version struct {
 	Release string
-	Path    string
+	Path    string // of the first file
 	Size    int64
-	Digest  digest.Digest
+	Digest  digest.Digest // of the file or, where there are several, of their digests
+	Files   int
 }
 
 // History lists the releases that changed a cell's bytes, newest first.
 func (c *Catalog) History(ctx context.Context, collectionName string, cell collection.Cell) ([]Version, error) {
+	return c.history(ctx, `kind = $2 AND region = $3 AND variant = $4`, collectionName, cell.Kind, cell.Region, cell.Variant)
+}
+
+// FileHistory is History for one file among the many of a cell.
+func (c *Catalog) FileHistory(ctx context.Context, collectionName, path string) ([]Version, error) {
+	return c.history(ctx, `path = $2 AND kind IS NOT NULL`, collectionName, path)
+}
+
+func (c *Catalog) history(ctx context.Context, condition string, args ...any) ([]Version, error) {
 	return list(ctx, c, pgx.RowToStructByPos[Version], `
-		SELECT name, path, blobs.size, digest FROM (
-			SELECT id, name, path, digest, lag(digest) OVER (ORDER BY id) AS previous
-			FROM files JOIN releases ON id = release_id
-			WHERE collection = $1 AND kind = $2 AND region = $3 AND variant = $4
-		) versions JOIN blobs USING (digest)
-		WHERE previous IS DISTINCT FROM digest ORDER BY id DESC`,
-		collectionName, cell.Kind, cell.Region, cell.Variant)
+		WITH contents AS (
+			SELECT id, name, min(path COLLATE "C") AS path, sum(blobs.size)::bigint AS size, count(*) AS files,
+				string_agg(digest, '' ORDER BY path COLLATE "C") AS digests
+			FROM files JOIN releases ON id = release_id JOIN blobs USING (digest)
+			WHERE collection = $1 AND `+condition+` GROUP BY id
+		)
+		SELECT name, path, size, CASE files WHEN 1 THEN digests ELSE sha256(digests) END, files
+		FROM (SELECT *, lag(digests) OVER (ORDER BY id) AS previous FROM contents) versions
+		WHERE previous IS DISTINCT FROM digests ORDER BY id DESC`, args...)
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
-	"github.com/ingeotec/acervo/internal/render"
 )
 
 // losses returns those of the files whose bytes the store once had, and has
@@ -61,7 +60,7 @@ func filesOf(r *catalog.Release) []release.Artifact {
 }
 
 func ownFilesIn(r *catalog.Release) (files []release.Artifact) {
-	for _, path := range release.OwnFiles {
+	for _, path := range r.OwnFiles() {
 		files = append(files, release.Artifact{Path: path, Ref: r.Files[path]})
 	}
 	return files
@@ -184,7 +183,7 @@ func (p *Publisher) ownFilesAgain(ctx context.Context, r *catalog.Release) (own 
 		}
 		parent = found.Manifest
 	}
-	if own[release.ReadmeFile], err = render.Readme(r.Manifest, parent); err != nil {
+	if err := addReadme(own, r.Manifest, parent); err != nil {
 		return nil, err
 	}
 	sums := release.Sums{}

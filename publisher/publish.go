@@ -139,12 +139,20 @@ func (p *Publisher) storeOwn(ctx context.Context, tx *catalog.Catalog, draftID s
 	return nil
 }
 
+// addReadme writes a README for a release whose maintainer gave none.
+func addReadme(own map[string][]byte, m, parent *release.Manifest) (err error) {
+	if m.GeneratesReadme() {
+		own[release.ReadmeFile], err = render.Readme(m, parent)
+	}
+	return err
+}
+
 func ownFiles(m, parent *release.Manifest, secret signing.Secret) (own map[string][]byte, err error) {
 	own = map[string][]byte{}
 	if own[release.ManifestFile], err = indented(m); err != nil {
 		return nil, err
 	}
-	if own[release.ReadmeFile], err = render.Readme(m, parent); err != nil {
+	if err := addReadme(own, m, parent); err != nil {
 		return nil, err
 	}
 	sums := release.Sums{}

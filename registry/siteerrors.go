@@ -14,7 +14,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client/api"
-	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/registry/web"
@@ -113,7 +112,7 @@ func (d *daemon) retrace(c *gin.Context, page *web.Error) (respelled string, _ e
 	p := d.published(c, r, x)
 	page.Release = &p
 
-	if asked.path == "" || slices.Contains(release.OwnFiles, asked.path) {
+	if asked.path == "" || slices.Contains(r.OwnFiles(), asked.path) {
 		return "", nil
 	}
 	return "", d.retraceFile(c, page, x, asked.path)

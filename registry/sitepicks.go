@@ -24,7 +24,7 @@ func pickedSums(c *gin.Context, r *catalog.Release, p render.Published) ([]byte,
 		return nil, err
 	}
 	sums := release.Sums{}
-	for _, name := range release.OwnFiles {
+	for _, name := range r.OwnFiles() {
 		sums[name] = r.Files[name].Digest
 	}
 	excusedUntil, _ := strconv.ParseInt(c.Query("withdrawn-by"), 10, 64) // without it, nothing is excused

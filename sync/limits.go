@@ -26,7 +26,9 @@ func (s *Syncer) Admit(collection string, artifacts []release.Artifact) (warning
 		files[i] = File{Path: a.Path, Ref: a.Ref}
 	}
 	for _, name := range release.OwnFiles {
-		files = append(files, File{Path: name})
+		if _, isArtifact := release.Find(artifacts, name); !isArtifact {
+			files = append(files, File{Path: name})
+		}
 	}
 	size := distinctSize(files)
 	for _, m := range s.Mirrors {

@@ -2,6 +2,7 @@ package release
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -11,10 +12,10 @@ import (
 // FormatVersion is the version of the manifests and indexes that this program writes.
 const FormatVersion = 1
 
-// The files that acervo writes into every release.
+// The files that acervo writes into a release. The README may instead be the maintainer's, and is then an artifact.
 const (
 	ManifestFile  = "manifest.json"
-	ReadmeFile    = "README.md"
+	ReadmeFile    = collection.Readme
 	SumsFile      = "SHA256SUMS"
 	SignatureFile = SumsFile + SignatureSuffix
 )
@@ -115,6 +116,20 @@ func CheckPaths(c *collection.Collection, artifacts []Artifact) error {
 		filled[a.Cell] = true
 	}
 	return nil
+}
+
+// OwnFiles lists the files that acervo added to the release.
+func (m *Manifest) OwnFiles() []string {
+	return slices.DeleteFunc(slices.Clone(OwnFiles), func(path string) bool {
+		_, isArtifact := m.Artifact(path)
+		return isArtifact
+	})
+}
+
+// GeneratesReadme reports whether the release's README is acervo's, rather than the maintainer's.
+func (m *Manifest) GeneratesReadme() bool {
+	_, ok := m.Artifact(ReadmeFile)
+	return !ok
 }
 
 // Artifact finds an artifact by its path.

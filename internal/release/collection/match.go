@@ -18,7 +18,8 @@ import (
 func (c *Collection) Match(file string) (cell Cell, releasePath string, ok bool) {
 	x := c.grid()
 	for rest := file; ; {
-		if found, ok := x.byPath.find(rest); ok && !isReserved(rest) && (rest == file || found.home() != "") {
+		found, ok := x.byPath.find(rest)
+		if ok && (rest == file || found.home() != "") && !isReserved(found.pathFor(rest)) {
 			return found.Cell, found.pathFor(rest), true
 		}
 		_, below, _ := strings.Cut(rest, "/")

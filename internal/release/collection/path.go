@@ -22,9 +22,10 @@ const Readme = "README.md"
 // reserved are the names of the files that acervo adds to every release.
 var reserved = []string{"manifest.json", "readme.md", "sha256sums", "sha256sums.minisig"}
 
+// isReserved reports whether a path is acervo's. The maintainer's own README takes the generated one's place.
 func isReserved(file string) bool {
 	top, _, _ := strings.Cut(file, "/")
-	return slices.Contains(reserved, strings.ToLower(top))
+	return file != Readme && slices.Contains(reserved, strings.ToLower(top))
 }
 
 // ValidateFilePath says why no release can have a file at a path. A path that

@@ -166,6 +166,8 @@ func (c *Collection) validateSlot(s slot) error {
 	switch found, ok := c.grid().byPath.find(example); {
 	case runTogether.MatchString(s.path):
 		return fmt.Errorf("path %q: {n} runs into another number; put a letter or a dash between them", s.path)
+	case isReserved(example) && strings.EqualFold(example, Readme):
+		return fmt.Errorf("path %q: acervo writes that file itself, unless the path is spelled %s", s.path, Readme)
 	case isReserved(example):
 		return fmt.Errorf("path %q: acervo writes that file itself; choose another name", s.path)
 	case c.HasFolder(example):

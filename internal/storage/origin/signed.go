@@ -93,16 +93,25 @@ func VerifyRelease(keys []string, collection, name string, read func(path string
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range []string{release.ManifestFile, release.ReadmeFile} {
+	readSigned := func(path string) error {
 		if r.Own[path], err = read(path); err != nil {
-			return nil, err
+			return err
 		}
 		if digest.Of(r.Own[path]) != sums[path] {
-			return nil, fault.Mismatch.Errorf("%s is not the one that was signed", path)
+			return fault.Mismatch.Errorf("%s is not the one that was signed", path)
 		}
+		return nil
+	}
+	if err := readSigned(release.ManifestFile); err != nil {
+		return nil, err
 	}
 	if r.Manifest, err = release.ParseManifest(r.Own[release.ManifestFile]); err != nil {
 		return nil, err
+	}
+	if r.GeneratesReadme() {
+		if err := readSigned(release.ReadmeFile); err != nil {
+			return nil, err
+		}
 	}
 	for _, a := range r.Artifacts {
 		if sums[a.Path] != a.Digest {
