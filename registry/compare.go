@@ -26,6 +26,10 @@ func (d *daemon) getComparison(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	dim, err := dimOf(c)
+	if err != nil {
+		return err
+	}
 	zipped := c.Param("what") == "cloud" && strings.Contains(c.GetHeader("Accept-Encoding"), "gzip")
 	view := compare.View{
 		Collection: r.Definition,
@@ -37,7 +41,12 @@ func (d *daemon) getComparison(c *gin.Context) error {
 	}
 	var fileName string
 	body, err := inTurn(c, d.anonymous.costly, func() ([]byte, error) {
-		result, err := comparisonOf(c, d.studies.Of(r, x))
+		stored := d.studies.Of(r, x)
+		if zipped && format == "json" {
+			fileName = view.FileName(&compare.Cloud{Region: c.Query("region"), Dim: compare.ChoicesIn(stored.Source, dim).Dim}, format)
+			return stored.GzippedCloudOf(c.Request.Context(), c.Query("region"), dim)
+		}
+		result, err := comparisonOf(c, stored, dim)
 		if err != nil {
 			return nil, err
 		}
@@ -76,12 +85,8 @@ func (d *daemon) getComparison(c *gin.Context) error {
 }
 
 // comparisonOf returns the result that a request names.
-func comparisonOf(c *gin.Context, stored compare.Stored) (compare.Result, error) {
+func comparisonOf(c *gin.Context, stored compare.Stored, dim int) (compare.Result, error) {
 	ctx := c.Request.Context()
-	dim, err := dimOf(c)
-	if err != nil {
-		return nil, err
-	}
 	switch c.Param("what") {
 	case "lexical":
 		return stored.LexicalMatrix(ctx)

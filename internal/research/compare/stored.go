@@ -1,10 +1,14 @@
 package compare
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
@@ -25,17 +29,22 @@ type Stored struct {
 	FindPart PartFinder
 }
 
-func (s Stored) load(ctx context.Context, study Study, name string, value any) error {
+func (s Stored) part(ctx context.Context, study Study, name string) (Part, error) {
 	plan, err := study.Plan(s.Source)
 	if err != nil {
-		return err
+		return Part{}, err
 	}
 	part, err := s.FindPart(ctx, plan, name)
+	if err == nil && part.Name != name {
+		return Part{}, fault.Internal.Errorf("the %s comparison has no part %q", study.Method, name)
+	}
+	return part, err
+}
+
+func (s Stored) load(ctx context.Context, study Study, name string, value any) error {
+	part, err := s.part(ctx, study, name)
 	if err != nil {
 		return err
-	}
-	if part.Name != name {
-		return fault.Internal.Errorf("the %s comparison has no part %q", study.Method, name)
 	}
 	return part.decode(value)
 }
@@ -119,8 +128,22 @@ func (s Stored) ParticularWords(ctx context.Context, region string) (*Particular
 
 // CloudOf returns the projection of a region's model. The region may be ALL.
 func (s Stored) CloudOf(ctx context.Context, region string, dim int) (*Cloud, error) {
+	gzipped, err := s.GzippedCloudOf(ctx, region, dim)
+	if err != nil {
+		return nil, err
+	}
+	text, err := gzip.NewReader(bytes.NewReader(gzipped))
+	if err != nil {
+		return nil, err
+	}
 	cloud := new(Cloud)
-	return cloud, s.load(ctx, Study{Clouds, dim, region}, cloudPart, cloud)
+	return cloud, json.NewDecoder(text).Decode(cloud)
+}
+
+// GzippedCloudOf returns a Cloud as gzipped JSON, at no cost but that of loading it.
+func (s Stored) GzippedCloudOf(ctx context.Context, region string, dim int) ([]byte, error) {
+	part, err := s.part(ctx, Study{Clouds, dim, region}, cloudPart)
+	return part.Body, err
 }
 
 // Locate weighs a text against the regions' vocabularies. It may load a part for each different token.

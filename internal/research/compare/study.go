@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -37,10 +38,10 @@ type Study struct {
 
 // version changes when the same inputs would give other parts.
 func (m Method) version() int {
-	if m == Lexical {
-		return 2
+	if m == Semantic {
+		return 1
 	}
-	return 1
+	return 2
 }
 
 // The parts. Those under tokenRunPart hold a run of tokens, and are named for the last.
@@ -118,7 +119,8 @@ func studyCloud(ctx context.Context, source release.Source, s Study, w *partWrit
 	if err != nil {
 		return err
 	}
-	return w.write(cloudPart, cloud)
+	// A cloud is megabytes, which every visitor's browser asks for: it is kept as it is sent.
+	return w.writeWith(cloudPart, func(body io.Writer) error { return View{}.Write(ctx, body, cloud, "json") })
 }
 
 // A storedMatrix holds a matrix, or the reason why the models give none. That
@@ -150,7 +152,7 @@ func studyVocabularies(ctx context.Context, source release.Source, w *partWriter
 	for i, region := range l.regions {
 		left[i] = slices.SortedFunc(region.rows, func(a, b count) int { return places[a.token] - places[b.token] })
 	}
-	runs := runWriter[[]int64]{w: w, size: 256}
+	runs := runWriter[[]int64]{w: w, size: 64}
 	for _, token := range sorted {
 		occurrences := make([]int64, len(left))
 		for i := range left {
@@ -214,12 +216,16 @@ type partWriter struct {
 }
 
 func (w *partWriter) write(name string, value any) error {
+	return w.writeWith(name, func(body io.Writer) error { return gob.NewEncoder(body).Encode(value) })
+}
+
+func (w *partWriter) writeWith(name string, encode func(io.Writer) error) error {
 	if w.err != nil {
 		return w.err
 	}
 	var body bytes.Buffer
 	w.zip.Reset(&body)
-	w.err = errors.Join(gob.NewEncoder(w.zip).Encode(value), w.zip.Close())
+	w.err = errors.Join(encode(w.zip), w.zip.Close())
 	if w.err == nil {
 		w.err = w.put(Part{name, body.Bytes()})
 	}

@@ -1,6 +1,8 @@
 package picture
 
 import (
+	"bytes"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"slices"
@@ -18,7 +20,11 @@ func (c Colour) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (c *Colour) UnmarshalText(text []byte) error {
-	_, err := fmt.Sscanf(string(text), "#%02x%02x%02x", &c[0], &c[1], &c[2])
+	digits, ok := bytes.CutPrefix(text, []byte("#"))
+	if !ok || len(digits) != hex.EncodedLen(len(c)) {
+		return fmt.Errorf("%.20q is not a colour; want #rrggbb", text)
+	}
+	_, err := hex.Decode(c[:], digits)
 	return err
 }
 
