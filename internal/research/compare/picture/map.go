@@ -76,7 +76,7 @@ func bars(h Heading, regions []Region, values []float64, colours []Colour, compa
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return compare(values[i], values[j]) })
 	highest := max(slices.Max(values), math.SmallestNonzeroFloat64)
-	left += min(0.92*widest(regions, label), (c.width-left)/2) + 6
+	left += min(widest(regions, label), (c.width-left)/2) + 6
 	for rank, i := range order {
 		y := top + (float64(rank)+0.5)*row
 		length := (c.width - c.margin - figure - left) * values[i] / highest
