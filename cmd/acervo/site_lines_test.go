@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
@@ -128,18 +127,20 @@ func TestLinesFailAndNameWhatDidNotArrive(t *testing.T) {
 		u.linesPass(shell, "after", u.browse("/releases/plain/v1").lines("curl"))
 	}
 
-	// A server that answers with other bytes of the same length is noticed by the lines alone.
-	damaged := []string{"B.dat", "more data/A.bin"}
-	for _, file := range damaged {
-		sum := digest.Of([]byte(file + "1")).String()
-		blob := filepath.Join(u.daemon.Data, "blobs/sha256", sum[:2], sum)
-		u.must(os.Remove(blob))
-		u.must(os.WriteFile(blob, []byte(file+"X"), 0o644))
+	throughProxy := func(lines string) string { return strings.ReplaceAll(lines, u.daemon.URL, u.proxy.URL) }
+	asksFor := func(name string) func(*http.Request) bool {
+		return func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/"+name) }
 	}
-	u.eachLines(func(shell, dir, lines string, files []string) {
-		missed := slices.DeleteFunc(slices.Clone(damaged), func(file string) bool { return !slices.Contains(files, file) })
-		u.linesFail(shell, dir, lines, missed...)
+	const always = 1000
+	u.proxy.Inject(testbed.Status(http.StatusNotFound), always, asksFor("A.bin"))
+	u.eachLines(func(shell, dir, lines string, _ []string) {
+		u.linesFail(shell, dir, throughProxy(lines), "more data/A.bin")
 	})
+
+	u.proxy.Inject(testbed.FlipReply, always, asksFor("B.dat"))
+	for _, shell := range shells {
+		u.linesFail(shell, "two", throughProxy(u.browse("/releases/plain/v1").lines("curl")), "more data/A.bin: FAILED", "B.dat: FAILED")
+	}
 }
 
 func TestLinksAndLinesFollowRedirectsToS3(t *testing.T) {
