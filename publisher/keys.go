@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -26,11 +27,16 @@ func (p *Publisher) ensureKey(ctx context.Context) error {
 }
 
 // SaveKey copies the signing key from the catalog to the data folder, for backups.
+// The public half is always written, since the owner's commands trust it.
 func (p *Publisher) SaveKey(ctx context.Context) error {
 	secret, err := p.Catalog.Secret(ctx)
 	if errors.Is(err, catalog.ErrNoSecret) {
 		p.Log.Warn("nothing can be signed", "error", err)
-		return nil
+		keys, err := p.Catalog.Keys(ctx)
+		if err != nil {
+			return err
+		}
+		return durable.WriteFile(p.Data.Path(signing.PublicKeyFile), signing.PublicFile(keys[len(keys)-1].Public), 0o644)
 	}
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func TestSoakSeesMistakesDoHarm(t *testing.T) {
 	}{
 		{"old dump", "publisher/intake.go", "return err == nil, err", "return false, err", (*cluster).restoreOldDump},
 		{"empty catalog", "publisher/store.go", "string(bytes.TrimSpace(owner)) == id", "len(bytes.TrimSpace(owner)) == len(id)", (*cluster).startEmptyCatalog},
-		{"second catalog", "sync/owner.go", "= marked, owner == id", "= marked, len(owner) == len(id)", (*cluster).startSecondCatalog},
+		{"second catalog", "catalog/ownership.go", "SELECT id FROM identity", "SELECT repeat('a', 32)", (*cluster).startSecondCatalog},
 		{"unmounted disk", "sync/folder/folder.go", "dir := filepath.Join(m.Root, at.Collection)", "dir := m.Root", (*cluster).unmountMirror},
 	} {
 		t.Run(broken.name, func(t *testing.T) {

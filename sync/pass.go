@@ -46,29 +46,36 @@ func (p *pass) run(ctx context.Context) error {
 		if err := p.Catalog.SetShown(ctx, p.id, 0); err != nil {
 			return err
 		}
-		if err := p.update(ctx, held.shownIndex); !errors.Is(err, errOverruled) {
+		index, err := p.Catalog.Index(ctx, p.collection)
+		if err != nil {
 			return err
+		}
+		failure := p.update(ctx, held.shownIndex, index)
+		if failure == nil {
+			return nil
+		}
+		// A failure brings a pause, which a yank or withdrawal made meanwhile must not wait out.
+		current, err := p.Catalog.Index(ctx, p.collection)
+		if err != nil || !current.Overrules(index.Index) {
+			return failure
 		}
 	}
 }
 
 // update first lets the mirror know of yanks and withdrawals, then sends the
 // releases, and shows the index once every release in it is there.
-func (p *pass) update(ctx context.Context, shown shownIndex) error {
-	index, err := p.Catalog.Index(ctx, p.collection)
-	if err != nil {
-		return err
-	}
+func (p *pass) update(ctx context.Context, shown shownIndex, index *signing.Index) error {
 	shown, untold := p.showOverruled(ctx, shown, index)
 	if err := p.erase(ctx); errors.Is(err, fault.Unavailable) {
 		return err
 	}
 	if untold != nil { // erasing may have made the room that the index needs
-		if shown, err = p.showOverruled(ctx, shown, index); errors.Is(err, fault.Unavailable) {
-			return err
+		if shown, untold = p.showOverruled(ctx, shown, index); errors.Is(untold, fault.Unavailable) {
+			return untold
 		}
 	}
-	if index, err = p.Catalog.Index(ctx, p.collection); err != nil {
+	index, err := p.Catalog.Index(ctx, p.collection)
+	if err != nil {
 		return err
 	}
 
@@ -80,7 +87,6 @@ func (p *pass) update(ctx context.Context, shown shownIndex) error {
 	if stopsPass(failure) || ctx.Err() != nil {
 		return cmp.Or(failure, ctx.Err())
 	}
-	// Again, since a failure brings a pause, which a withdrawal made just now must not wait out.
 	failure = cmp.Or(p.erase(ctx), failure)
 	if len(hidden) > 0 {
 		_, err := p.showPart(ctx, shown, index, hidden)
