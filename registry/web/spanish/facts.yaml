@@ -30,6 +30,8 @@ maxn: maxn
 lr update rate: intervalo de ajuste de la tasa
 tokens: tokens
 labels: etiquetas
+rows: filas
+columns: columnas
 metrics: métricas
 keras: Keras
 weights only: solo pesos
