@@ -62,7 +62,7 @@ func (c *canvas) frameFor(content box, padding float64) box {
 }
 
 func (c *canvas) frame(b box) {
-	c.printf(`<rect x="%g" y="%g" width="%g" height="%.1f" fill="none" stroke="%s"/>`, b.min.x, b.min.y, b.width(), b.height(), rule)
+	c.printf(`<rect x="%g" y="%.1f" width="%g" height="%.1f" fill="none" stroke="%s"/>`, b.min.x, b.min.y, b.width(), b.height(), rule)
 }
 
 // Cloud draws a dot for each word, and names the words that there is room for,
