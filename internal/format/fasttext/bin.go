@@ -2,13 +2,17 @@ package fasttext
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/ingeotec/acervo/internal/base/lazy"
 )
 
 // A BinReader goes through a .bin once: Next until io.EOF, then ReadMatrices.
@@ -33,7 +37,8 @@ type Entry struct {
 func NewBinReader(r io.Reader, size int64) (*BinReader, error) {
 	b := &BinReader{r: bufio.NewReaderSize(r, bufferSize), size: size}
 	if start, _ := b.r.Peek(len(magic)); !strings.HasPrefix(magic, string(start)) {
-		return nil, errorf(ErrMalformed, "it starts with %q, which is not how a fastText model starts", start)
+		head, _ := b.r.Peek(4 * maxDim)
+		return nil, whyNoMagic(head)
 	}
 	if err := b.read("header", &b.Header); err != nil {
 		return nil, err
@@ -42,6 +47,22 @@ func NewBinReader(r io.Reader, size int64) (*BinReader, error) {
 		return nil, err
 	}
 	return b, nil
+}
+
+var vecHeader = lazy.Regexp(`^\d{1,10} \d{1,5} ?\r?\n`)
+
+// whyNoMagic says what a file is that does not start as today's models do.
+func whyNoMagic(head []byte) error {
+	if startsAsBinOf2016(head) {
+		return errorf(ErrUnsupported, "it is a fastText model in the layout of 2016, which gensim loads, and acervo and today's fastText do not")
+	}
+	if !vecHeader().Match(head) {
+		return errorf(ErrMalformed, "it does not start as a fastText model does")
+	}
+	if _, err := NewVecReader(bytes.NewReader(head)); errors.Is(err, errWord2vecBinary) {
+		return errorf(ErrMalformed, "it is in word2vec's binary format, and is not a fastText model")
+	}
+	return errorf(ErrMalformed, "it holds word vectors as text, and is not a fastText model")
 }
 
 func (b *BinReader) read(part string, v any) error {
@@ -64,8 +85,8 @@ func (b *BinReader) Next() (Entry, error) {
 		return Entry{}, io.EOF
 	}
 	word, err := b.r.ReadSlice(0)
-	if len(word) > maxWord+len("\x00") || len(word) == 1 && err == nil {
-		return Entry{}, errorf(ErrMalformed, "entry %d of the dictionary is empty, or longer than %d bytes", b.entries+1, maxWord)
+	if len(word) > maxWord+len("\x00") {
+		return Entry{}, errorf(ErrMalformed, "entry %d of the dictionary is longer than %d bytes", b.entries+1, maxWord)
 	}
 	if err != nil {
 		return Entry{}, cutIn("dictionary", err)

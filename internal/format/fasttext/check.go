@@ -45,6 +45,9 @@ type embeddingSketch struct {
 	Probes bounded.Packed[probe] `json:"probes"`           // of the frequent words, and of a sample of the rest
 	Output bounded.Packed[probe] `json:"output,omitempty"` // of some rows of a .bin's output matrix
 
+	Sums    bounded.Packed[float32] `json:"sums,omitempty"`    // of every word's projection, by groups; see tally
+	Squares bounded.Packed[float32] `json:"squares,omitempty"` // in a .vec, of 1 + x² over each group's values
+
 	Vectors *neighbourhood `json:"vectors,omitempty"`  // of the frequent words
 	OwnRows *neighbourhood `json:"own_rows,omitempty"` // of their input rows in a .bin, without n-grams
 }
@@ -73,11 +76,10 @@ type probe struct {
 	Sum, Size float32
 }
 
-func probeOf(word uint64, vector []float32) probe {
+func (e *embedding) probeOf(word uint64, vector []float32) probe {
 	var sum, size float64
 	for i, x := range vector {
-		scatter := int32(bounded.Scramble(int64(i + 1)))
-		sum += float64(x) * (math.Copysign(0.5, float64(scatter)) + float64(scatter)/(1<<32))
+		sum += float64(x) * float64(e.weights[i])
 		size += math.Abs(float64(x))
 	}
 	return probe{word, float32(sum), float32(size)}
@@ -93,10 +95,11 @@ func (p probe) agrees(other probe, dim int) bool {
 // vectors its sketch needs. Both formats pick the same ones.
 type embedding struct {
 	embeddingSketch
-	f      *check.File
-	seen   bounded.SeenSet
-	stride uint64 // one word in so many is sampled
-	picks  []pick // the frequent words first
+	f       *check.File
+	seen    bounded.SeenSet
+	weights []float32 // of the direction on which vectors are projected
+	stride  uint64    // one word in so many is sampled
+	picks   []pick    // the frequent words first
 }
 
 type pick struct {
@@ -109,7 +112,7 @@ func newEmbedding(f *check.File, dim int, words int64) *embedding {
 	if promised, err := strconv.Atoi(f.Variant); err == nil && promised != dim {
 		f.Add(ruleModelDim, 0, "the name promises %d dimensions, and the vectors have %d", promised, dim)
 	}
-	return &embedding{embeddingSketch: embeddingSketch{Dim: dim}, f: f, stride: uint64(max(words/sampledProbes, 1))}
+	return &embedding{embeddingSketch: embeddingSketch{Dim: dim}, f: f, weights: direction(dim), stride: uint64(max(words/sampledProbes, 1))}
 }
 
 // add takes in the next word. It returns its pick, valid until the next call, or nil.
@@ -157,7 +160,7 @@ func (e *embedding) finishWords(training *Training) {
 func (e *embedding) finishVectors() {
 	var frequent [][]float32
 	for i, p := range e.picks {
-		e.Probes = append(e.Probes, probeOf(p.word, p.vector))
+		e.Probes = append(e.Probes, e.probeOf(p.word, p.vector))
 		if !(e.Probes[i].Size <= math.MaxFloat32) {
 			e.f.Add(ruleModelNotFinite, 0, "a word's values are so large that their sum is infinite")
 			e.Probes = nil

@@ -18,6 +18,7 @@ const trainAgain = "train it again, or take the file as fastText saved it"
 
 var (
 	ruleBinRepeated  = check.ErrorRule("bin/repeated-word", "A word is in a model's dictionary twice, so one of its rows cannot be reached.", trainAgain)
+	ruleBinEmptyWord = check.WarningRule("bin/empty-word", "A word of a model is the empty text, as when gensim is given texts that were split at each space. A .vec cannot hold it.", "drop the empty tokens from the corpus, and train it again")
 	ruleBinTrailing  = check.WarningRule("bin/trailing-bytes", "Bytes follow the end of a model. fastText ignores them.", "copy or download it again")
 	ruleBinCounts    = check.WarningRule("bin/counts", "A model's word counts are out of order, below its -minCount, or more in all than its corpus had.", trainAgain)
 	ruleBinOneLine   = check.WarningRule("bin/no-end-of-line", "A model lacks the word </s>, so its corpus had next to no line ends.", "train it on a corpus with one text a line")
@@ -34,6 +35,8 @@ type binScan struct {
 	vectors, ownRows, outputRows Means
 	ids                          []int // of the Top words
 
+	tally binTally
+
 	finite, trained bool
 }
 
@@ -44,11 +47,14 @@ func inspectBin(f *check.File) {
 		return
 	}
 	s := &binScan{embedding: newEmbedding(f, int(r.Dim), int64(r.Words)), r: r, finite: true}
+	s.tally.weights = s.weights
 	if err := s.readDictionary(); err != nil {
 		reportUnreadable(f, err)
 		return
 	}
 	s.finishWords(trainingOf(r.Header))
+	// The file's size bounds this, whatever its header claims.
+	s.tally.projections = make([]float32, 0, min(r.inputRows(), f.Size/int64(4*r.Dim)))
 	excess, err := r.ReadMatrices(s.input, s.output)
 	if err != nil {
 		reportUnreadable(f, err)
@@ -97,6 +103,10 @@ func (s *binScan) readDictionary() error {
 }
 
 func (s *binScan) addEntry(entry Entry) {
+	if len(entry.Word) == 0 {
+		s.f.Add(ruleBinEmptyWord, 0, "word %d of the dictionary is empty", entry.ID+1)
+	}
+	s.tally.addWord(entry.Word)
 	picked := s.add(entry.Word, 0, ruleBinRepeated) != nil
 	if len(s.Counts) < len(s.Top) {
 		s.Counts = append(s.Counts, entry.Count)
@@ -118,6 +128,7 @@ func (s *binScan) input(block Block) {
 	s.scan("input", block)
 	for row := range slices.Chunk(block.Data, 4*s.Dim) {
 		s.Rows.add(xxhash.Sum64(row[:min(len(row), 8)]))
+		s.tally.addRow(row)
 	}
 	s.vectors.Take(block)
 	s.ownRows.Take(block)
@@ -162,8 +173,9 @@ func (s *binScan) finish() {
 		s.picks[i].vector = vector
 	}
 	s.finishVectors()
+	s.Sums = s.tally.sums(&s.r.Header)
 	for i, row := range s.outputRows.Vectors() {
-		s.Output = append(s.Output, probeOf(s.picks[i].word, row))
+		s.Output = append(s.Output, s.probeOf(s.picks[i].word, row))
 	}
 	if s.r.MaxN > 0 {
 		s.OwnRows = neighbourhoodOf(s.ownRows.Vectors())

@@ -110,6 +110,7 @@ func compareVecWithBin(ctx context.Context, vecItem, binItem *check.Item) error 
 	blamed := check.FirstFresh(vecItem, binItem)
 	compared, wrong := mismatches(vec.Probes, bin.Probes, bin.Dim)
 	comparedOutput, wrongOutput := mismatches(vec.Probes, bin.Output, bin.Dim)
+	differing := groupsThatDiffer(vec.embeddingSketch, bin.embeddingSketch)
 	switch {
 	case vec.Dim != bin.Dim:
 		blamed.Add(ruleVecWords, 0, "%s has %d dimensions, and %s has %d", vec.Path, vec.Dim, bin.Path, bin.Dim)
@@ -121,6 +122,9 @@ func compareVecWithBin(ctx context.Context, vecItem, binItem *check.Item) error 
 		example := bounded.FirstWord(bin.Top, " (such as %.40q)", func(hash uint64) bool { return wrong[hash] })
 		blamed.Add(ruleVecVectors, 0, "of %s words compared, %s%s do not have in %s the vector that they have in %s",
 			humanize.Comma(int64(compared)), humanize.Comma(int64(len(wrong))), example, vec.Path, bin.Path)
+	case differing > 0:
+		blamed.Add(ruleVecVectors, 0, "%s or more of the rarer words do not have in %s the vector that they have in %s",
+			humanize.Comma(int64(differing)), vec.Path, bin.Path)
 	case vec.All.Sequence != bin.All.Sequence:
 		blamed.Add(ruleVecOrder, 0, "%s has the words of %s in another order", vec.Path, bin.Path)
 	}

@@ -3,6 +3,7 @@ package fasttext
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -14,6 +15,7 @@ const exportAgain = "write the .vec again from its .bin with `acervo export vec`
 var (
 	ruleVecWidth    = check.ErrorRule("vec/row-width", "A row of a .vec has more or fewer numbers than the dimension.", exportAgain)
 	ruleVecNumber   = check.ErrorRule("vec/bad-number", "A value of a .vec is not a decimal number.", exportAgain)
+	ruleVecAbsurd   = check.ErrorRule("vec/absurd-row", "Some vectors of a .vec are far longer than all the others, which training does not bring about.", exportAgain)
 	ruleVecRepeated = check.WarningRule("vec/repeated-word", "A word has more than one row, and readers differ in which they keep.", exportAgain)
 	ruleVecZero     = check.WarningRule("vec/zero-vector", "A word's vector is all zeros, so it has no cosine with any other.", "if its .bin has the same, training never reached the word: train for more epochs, or with a higher -minCount")
 	ruleVecWindows  = check.WarningRule("vec/windows-text", "A .vec has a byte order mark or CRLF line ends, which some readers refuse.", exportAgain)
@@ -37,6 +39,8 @@ func inspectVec(f *check.File) {
 		words = f.Size / int64(typicalNumber*(r.Dim+1))
 	}
 	e := newEmbedding(f, r.Dim, words)
+	tally := &vecTally{weights: e.weights}
+	scratch := make([]float32, 0, r.Dim)
 	sound := true
 	for {
 		row, err := r.Next()
@@ -48,10 +52,9 @@ func inspectVec(f *check.File) {
 			return
 		}
 		e.Rows.add(xxhash.Sum64(row.Start(64)))
+		vector, err := row.AppendVector(scratch)
 		if p := e.add(row.Word, row.Line, ruleVecRepeated); p != nil {
-			p.vector, err = row.Vector()
-		} else {
-			err = row.Validate()
+			p.vector = slices.Clone(vector)
 		}
 		switch {
 		case err != nil && r.Unterminated && r.Words >= e.Count && !errors.Is(err, ErrNotFinite):
@@ -60,13 +63,20 @@ func inspectVec(f *check.File) {
 		case err != nil:
 			f.Add(ruleForRow(err), row.Line, "%v", err)
 			sound = false
-		case row.Zero():
-			f.Add(ruleVecZero, row.Line, "the vector of %.40q is zero", string(row.Word))
+		default:
+			if zero := tally.add(row, vector); zero {
+				f.Add(ruleVecZero, row.Line, "the vector of %.40q is zero", string(row.Word))
+			}
 		}
 	}
 	reportDialect(f, r.Dialect)
 	e.finishWords(nil)
+	if count, line := tally.absurdRows(); count > 0 {
+		f.AddMany(ruleVecAbsurd, line, count, "the vector is over 32 times as long as those of the ordinary rows")
+	}
 	if sound {
+		e.Sums = tally.sums.groups(e.Count)
+		e.Squares = tally.squares.groups(e.Count)
 		e.finishVectors()
 	}
 }

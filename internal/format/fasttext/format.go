@@ -20,9 +20,9 @@ const (
 // BinFormat is the entry of .bin files in the table of formats.
 var BinFormat = &check.Format{
 	Name:    BinName,
-	Version: 1,
+	Version: 2,
 	Rules: slices.Concat(sharedRules, []*check.Rule{
-		ruleBinRepeated, ruleBinTrailing, ruleBinCounts, ruleBinOneLine, ruleBinUntrained,
+		ruleBinRepeated, ruleBinEmptyWord, ruleBinTrailing, ruleBinCounts, ruleBinOneLine, ruleBinUntrained,
 	}),
 	Inspect:  inspectBin,
 	Between:  embeddingsAgree, // which sees to the .vec files too
@@ -40,13 +40,14 @@ var BinFormat = &check.Format{
 // VecFormat is the entry of .vec files.
 var VecFormat = &check.Format{
 	Name:    VecName,
-	Version: 1,
+	Version: 2,
 	Rules: slices.Concat(sharedRules, []*check.Rule{
-		ruleVecWidth, ruleVecNumber, ruleVecRepeated, ruleVecZero, ruleVecWindows,
+		ruleVecWidth, ruleVecNumber, ruleVecAbsurd, ruleVecRepeated, ruleVecZero, ruleVecWindows,
 		ruleVecNoHeader, ruleVecPadded, ruleVecBlank, ruleVecUnended,
 	}),
 	Inspect:  inspectVec,
 	Gate:     gateEmbedding,
+	Magic:    startsAsVec,
 	Sniff:    check.HasSuffix(".vec"),
 	Summary:  summarize,
 	Describe: describeVec,
@@ -62,7 +63,27 @@ var sharedRules = []*check.Rule{
 	vocabulary.RuleWordsLost,
 }
 
+// startsAsVec looks for a header and a first row that fits it.
+func startsAsVec(head []byte) bool {
+	if !vecHeader().Match(head) {
+		return false // spares other files the reader's buffer
+	}
+	r, err := NewVecReader(bytes.NewReader(head))
+	if err != nil {
+		return false
+	}
+	row, err := r.Next()
+	if err != nil {
+		return false
+	}
+	_, err = row.Vector()
+	return err == nil
+}
+
 func startsAsBin(head []byte) bool {
+	if startsAsBinOf2016(head) {
+		return true
+	}
 	if !bytes.HasPrefix(head, []byte(magic)) {
 		return false // spares other files the reader's buffer
 	}

@@ -1,6 +1,7 @@
 package fasttext
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/dustin/go-humanize"
@@ -85,6 +86,19 @@ func (h *Header) validate(size int64) error {
 		return errorf(ErrUnsupported, "it has %d dimensions and n-grams of %d characters, and the limits are %d and %d", h.Dim, h.MaxN, maxDim, maxNgram)
 	}
 	return nil
+}
+
+// startsAsBinOf2016 looks for a sound header without the magic number, the version and Pruned, which came later.
+func startsAsBinOf2016(head []byte) bool {
+	const before, after = 8, 8 // the bytes that it lacks
+	var today [headerSize]byte
+	if copy(today[before:headerSize-after], head) < headerSize-before-after {
+		return false
+	}
+	var h Header
+	_, err := binary.Decode(today[:], binary.LittleEndian, &h)
+	h.Version, h.Pruned = 11, -1
+	return err == nil && h.validate(math.MaxInt64) == nil
 }
 
 func (h *Header) inputRows() int64 {

@@ -40,6 +40,8 @@ type Row struct {
 	dim     int
 }
 
+var errWord2vecBinary = errorf(ErrUnsupported, "it is in word2vec's binary format, which is not read")
+
 // NewVecReader reads the header, or else takes the dimension from the first row.
 func NewVecReader(r io.Reader) (*VecReader, error) {
 	v := &VecReader{r: bufio.NewReaderSize(r, maxLine+len("\n"))}
@@ -64,7 +66,7 @@ func NewVecReader(r io.Reader) (*VecReader, error) {
 		return nil, errorf(ErrUnsupported, "it has %d dimensions, and the limit is %d", v.Dim, maxDim)
 	}
 	if !v.Headerless && v.binary() {
-		return nil, errorf(ErrUnsupported, "it is in word2vec's binary format, which is not read")
+		return nil, errWord2vecBinary
 	}
 	return v, nil
 }
