@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/lazy"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -24,17 +25,21 @@ var (
 		"download it again")
 	ruleLFSPointer = ErrorRule("file/lfs-pointer", "The file is a Git LFS pointer, whose content was never fetched.",
 		"run `git lfs pull`")
+	ruleLink = ErrorRule("file/link", "The file holds only the path of another: it is a git-annex pointer, or a symbolic link that was checked out as text.",
+		"run `git annex get`, or put the file itself in its place")
 	// RulePickle is for a pickle that no format vouches for.
 	RulePickle = ErrorRule("file/pickle", "The file is a Python pickle, which can run any code when it is loaded.",
 		"save the data in a format that holds no code")
 )
 
 var (
-	webPage    = lazy.Regexp(`(?is)^(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|head|body)[\s>]`)
-	pageTitle  = lazy.Regexp(`(?i)<title[^>]*>([^<]*)<`)
-	xmlBody    = lazy.Regexp(`^<(\?xml|Error>)`)
-	statusLine = lazy.Regexp(`(?i)^([45]\d\d:? [a-z ]+|(entry |repository )?not found|forbidden|unauthorized|access denied)\.?$`)
-	lfsPointer = lazy.Regexp(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
+	webPage      = lazy.Regexp(`(?is)^(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|head|body)[\s>]`)
+	pageTitle    = lazy.Regexp(`(?i)<title[^>]*>([^<]*)<`)
+	xmlBody      = lazy.Regexp(`^<(\?xml|Error>)`)
+	statusLine   = lazy.Regexp(`(?i)^([45]\d\d:? [a-z ]+|(entry |repository )?not found|forbidden|unauthorized|access denied)\.?$`)
+	annexPointer = lazy.Regexp(`^[^\n]*/annex/objects/[^\n]*--[^\n]*$`)
+	pathText     = lazy.Regexp(`^[\pL\pN_./][\pL\pN_./+@=~-]*$`)
+	lfsPointer   = lazy.Regexp(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
 )
 
 // reportImpostor reports what a failed download or a careless save leaves under
@@ -55,6 +60,10 @@ func reportImpostor(f *File) bool {
 		f.Add(ruleEmpty, 0, "the file is empty")
 	case pointer != nil:
 		f.Add(ruleLFSPointer, 0, "the file is a Git LFS pointer to %s, of %s bytes", pointer[1], pointer[2])
+	case whole && annexPointer().Match(text):
+		f.Add(ruleLink, 0, "the file is a git-annex pointer, whose content was never fetched")
+	case whole && isLinkText(f.Path, string(head)):
+		f.Add(ruleLink, 0, "the file holds only the path %.80q, as a symbolic link does when git checks it out as text", head)
 	case webPage().Match(text) && !named(".html", ".htm"):
 		f.Add(ruleWebPage, 0, "the file is a web page%s", titled(text))
 	case xmlBody().Match(text) && !opaque, whole && bytes.Contains(text, []byte("<Error><Code>")):
@@ -79,6 +88,29 @@ func isMarker(s Subject) bool {
 // StartsAsPickle looks for the opcode that names a protocol, from 2 to 5.
 func StartsAsPickle(head []byte) bool {
 	return len(head) > 2 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5
+}
+
+// isLinkText reports whether a file's whole text is a path, with no line end, that
+// starts from a folder or leads to a file of the same type.
+func isLinkText(name, text string) bool {
+	if !pathText().MatchString(strings.ReplaceAll(text, " ", "")) {
+		return false
+	}
+	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") {
+		return true
+	}
+	return path.Ext(name) != "" && path.Ext(text) == path.Ext(name)
+}
+
+// nameTrueFormat adds to the first error of a file that its format could not
+// read which other format it has, if its first bytes tell.
+func nameTrueFormat(f *File, found *Format) {
+	if found == nil || found.Name == f.Format || f.Facts != nil || f.forbidden() {
+		return
+	}
+	if i := slices.IndexFunc(f.breaches, func(b breach) bool { return b.rule.Severity == release.Error }); i >= 0 {
+		f.breaches[i].message = fmt.Sprintf("the file has the format %s, not %s: %s", found.Name, f.Format, f.breaches[i].message)
+	}
 }
 
 func titled(page []byte) string {

@@ -76,7 +76,12 @@ func (formats Formats) inspect(subject Subject, stream io.Reader, open func() (i
 	}
 	in := &input{stream: stream, open: sync.OnceValues(open)}
 	f := &File{Subject: subject, Reader: bufio.NewReaderSize(in, 64<<10), Partial: partial, formats: formats, input: in}
+	head, _ := f.Reader.Peek(HeadSize)
+	recognised := formats.Recognise(head)
 	inspectContent(f, format)
+	if format.Inspect != nil && !format.Mixed {
+		nameTrueFormat(f, recognised)
+	}
 	if in.err != nil {
 		return Inspection{}, in.err
 	}

@@ -72,14 +72,17 @@ var (
 	leadsBack = lazy.Regexp(`(?i)^\s*(?:(?:de|of|in|test|macro|micro)[\s-]+|d['’])?$`)
 	// elsewhere marks a figure of something that the front matter need not hold.
 	elsewhere = lazy.Regexp(`(?i)\b(?:baselines?|línea base|random|chance|majority|previous|earlier|anterior|human|top-?\d+|` +
-		`dev|development|validation|validación|training|train|entrenamiento)\b`)
+		`dev|development|val|valid|validation|validación|training|train|entrenamiento|epoch|step|checkpoint|época|` +
+		`original|teacher|base model|paper|state.of.the.art|sota|zero.shot|without|sin)\b`)
 	// saysWhose matches the rest of a sentence that goes on as in "0.93 on the dev set".
 	saysWhose = lazy.Regexp(`(?i)^\s*(?:\pL+\s+)?(?:on|for|in|en|para|sobre)\s[^\d,(]*$`)
 	// notAResult and notAResultAfter mark a difference, a bound, a setting or a reference.
 	notAResult = lazy.Regexp(`(?i)(?:[±+<>≤≥]|\+/|\b(?:by|than|from|over|above|below|under|least|between|within|en|` +
-		`section|table|figure|version|python|keras|tensorflow|fasttext|(?:rate|dropout|threshold|gain|drop|improvement)(?: of)?))\s*$`)
-	notAResultAfter = lazy.Regexp(`(?i)^\s*(?:points?|puntos?|pp|higher|lower|better|worse|more|less|times|million|millones|[kMG]B)\b`)
-	partOf          = lazy.Regexp(`(?i)^\s*(?:of|del?)\b`)
+		`section|table|figure|version|python|keras|tensorflow|fasttext|(?:rate|dropout|threshold|gain|drop|improvement|reduction|increase|decrease|boost)(?: of)?))\s*$`)
+	notAResultAfter = lazy.Regexp(`(?i)^\s*(?:points?|puntos?|pp|relative|absolute|improvement|gain|reduction|increase|decrease|boost|drop|higher|lower|better|worse|more|less|times|million|millones|[kMG]B)\b`)
+	// changeVerb marks the figure in "it keeps 97% of the accuracy" and "it gains 2% accuracy".
+	changeVerb = lazy.Regexp(`(?i)\b(?:retain|keep|preserv|recover|gain|los[et]|add|conserv|mantien|gan|pierd)\pL*\s+$`)
+	partOf     = lazy.Regexp(`(?i)^\s*(?:of|del?)\b`)
 )
 
 // A mention is a metric's name in a text.
@@ -164,6 +167,9 @@ func (a *audit) sentence(p passage) {
 			if whole && (!adjacent || word().MatchString(rest)) || !adjacent && partOf().MatchString(rest) {
 				continue
 			}
+			if before && changeVerb().MatchString(lead) {
+				continue
+			}
 			if notAResult().MatchString(lead) || notAResultAfter().MatchString(rest) {
 				continue
 			}
@@ -174,7 +180,7 @@ func (a *audit) sentence(p passage) {
 				claims = append(claims, claim{readings, p.lineAt(start), lead + rest})
 			}
 		}
-		a.judge(m.declared, claims)
+		a.judge(m.inSentence(p.text), claims)
 	}
 }
 
@@ -182,6 +188,10 @@ func (a *audit) sentence(p passage) {
 func (a *audit) table(rows [][]passage) {
 	if len(a.card.declared) == 0 {
 		return
+	}
+	isLog := slices.ContainsFunc(rows[0], func(head passage) bool { return logColumn().MatchString(head.text) })
+	if isLog || partColumn().MatchString(rows[0][0].text) {
+		return // no row need hold the model's result
 	}
 	for column, head := range rows[0] {
 		var cells, labels []passage
@@ -209,7 +219,7 @@ func (a *audit) series(head passage, cells, labels []passage) {
 			claims = append(claims, claim{readings, cell.line, head.text + " " + labels[i].text})
 		}
 	}
-	a.judge(mentions[0].declared, claims)
+	a.judge(mentions[0].inLabel(head.text), claims)
 }
 
 // judge accepts figures if one is the model's own; the rest are then

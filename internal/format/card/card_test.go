@@ -133,6 +133,14 @@ func TestProse(t *testing.T) {
 		"Accuracy is high and F1 is 0.3.", "Accuracy was measured with fastText 0.9 in 2019.", "Accuracy is measured on 20% of the tweets.",
 		"accuracy 0.4885 ± 0.02", "Perplexity: 23", "accuracy@5 is high", "Accuracy was measured. The rate was 0.05.",
 		"| model | accuracy |\n|-|-|\n| ALL | 0.4777 |\n| MX | **0.4885** |", "| metric | value |\n|-|-|\n| Accuracy | 48,9 % |",
+		// Logs, parts of a result, other metrics and changes.
+		"| Training Loss | Epoch | Step | Accuracy |\n|-|-|-|-|\n| 0.9 | 1.0 | 50 | 0.41 |\n| 0.6 | 2.0 | 100 | 0.51 |",
+		"After the first epoch, accuracy was 0.31.", "- val_accuracy: 0.51", "| Class | Accuracy |\n|-|-|\n| joy | 0.71 |\n| fear | 0.22 |",
+		"| Type | Score |\n|-|-|\n| `TOKEN_ACC` | 99.80 |", "| Metric | Value |\n|-|-|\n| dot_accuracy@3 | 0.81 |",
+		"| Task | acc_norm |\n|-|-|\n| emoji | 0.61 |", "- Balanced accuracy: 0.31", "- Lemma accuracy: 0.97", "Its balanced accuracy is 0.31.",
+		"It has an accuracy@5 of 0.81.", "That is a relative accuracy gain of 12.5%.", "A 12% accuracy improvement.",
+		"It retains 97% of accuracy.", "| Model | Relative accuracy |\n|-|-|\n| small | 27.9% |", "The original model has an accuracy of 0.61.",
+		"Without pretraining, accuracy is 0.41.", "It was trained in mixed precision at 0.5 the cost.",
 		"```\naccuracy = 0.99 # TODO\n```", "<!-- TODO -->\nSirve para todo. TODO EL CORPUS es de MÉTODO propio.",
 	}
 	disagree := []string{
@@ -140,6 +148,8 @@ func TestProse(t *testing.T) {
 		"accuracy = 52", "Perplexity: 25", "Perplexity of 2.34 on the test set", "It reaches an accuracy of 0.52 against a baseline of 0.21.",
 		"Its accuracy on the test set of\n15 emojis is 0.52.", "Accuracy is 0.52, and perplexity is 23.4.", "- accuracy: .52",
 		"## Accuracy\n\n0,52", "**Accuracy:**\n\n- 52% on the test set",
+		"- Test accuracy: 0.52", "- eval_accuracy: 0.52", "| Model | Test Accuracy (%) |\n|-|-|\n| MX | 52.0 |",
+		"- Accuracy: 0.52\n\n| Epoch | Accuracy |\n|-|-|\n| 1 | 0.4885 |",
 		"Accuracy is 0.49.\n\nSo, accuracy is 0.59.", "An accuracy of 0.52 beats the baseline.",
 		"| model | accuracy |\n|-|-|\n| majority | 0.21 |\n| MX | 0.52 |", "| metric | value |\n|-|-|\n| Accuracy | 0,52 |",
 	}

@@ -26,7 +26,7 @@ var (
 			"correct it, unless the treebank follows another scheme"),
 		BadGraph: check.WarningRule("conllu/enhanced", "The enhanced dependencies are malformed, disconnected, or in only some sentences.",
 			"correct the DEPS column, or set it to _ throughout"),
-		BadComment: check.WarningRule("conllu/comment", "A sentence lacks a unique sent_id, or a text that spells its tokens.",
+		BadComment: check.WarningRule("conllu/comment", "A sentence lacks a unique sent_id, or a text that spells its tokens, or its parallel_id is malformed or repeated.",
 			"correct the sentence's comments"),
 	}
 )
@@ -35,8 +35,13 @@ func inspectCoNLLU(f *check.File) {
 	if f.HasByteOrderMark() {
 		f.Add(conlluRules[Layout], 1, "the file starts with a byte order mark")
 	}
-	counts, err := Validate(table.Text(f.Reader), func(kind Kind, line int64, format string, args ...any) {
+	marks := newMarks()
+	counts, err := validate(table.Text(f.Reader), func(kind Kind, line int64, format string, args ...any) {
 		f.Add(conlluRules[kind], line, format, args...)
+	}, func(sentence mark) {
+		if marks.Admits(sentence) {
+			marks.Add(sentence)
+		}
 	})
 	switch {
 	case err != nil:
@@ -45,5 +50,6 @@ func inspectCoNLLU(f *check.File) {
 		f.Add(ruleCoNLLUUnreadable, 0, "the file has no sentence")
 	default:
 		f.Facts = Facts{Words: counts.Words, Sentences: counts.Sentences, Tokens: counts.Tokens}
+		f.Sketch = treebankSketch{marks.List()}
 	}
 }

@@ -41,7 +41,7 @@ const (
 	NoTree                 // every head is left out
 	BadLabel               // UPOS, FEATS, DEPREL and MISC
 	BadGraph               // DEPS
-	BadComment             // sent_id and text
+	BadComment             // sent_id, parallel_id and text
 )
 
 // The columns.
@@ -85,7 +85,9 @@ type validator struct {
 	size     int
 	broken   bool // a line of it could not be read
 
+	visit     func(mark)
 	seed      maphash.Seed
+	parallels parallelIDs
 	ids       map[uint64]struct{}
 	goodFeats map[string]bool
 	enhanced  *bool // whether the first sound sentence has DEPS
@@ -94,7 +96,12 @@ type validator struct {
 // Validate reads UTF-8 text to its end and calls flag for each flaw. An error
 // says that the rest of the text could not be read.
 func Validate(text io.Reader, flag func(kind Kind, line int64, format string, args ...any)) (Counts, error) {
-	v := &validator{flag: flag, seed: maphash.MakeSeed(), ids: map[uint64]struct{}{}, goodFeats: map[string]bool{}}
+	return validate(text, flag, func(mark) {})
+}
+
+// validate also gives each sentence whose words could be read to visit.
+func validate(text io.Reader, flag func(kind Kind, line int64, format string, args ...any), visit func(mark)) (Counts, error) {
+	v := &validator{flag: flag, visit: visit, seed: maphash.MakeSeed(), ids: map[uint64]struct{}{}, parallels: parallelIDs{}, goodFeats: map[string]bool{}}
 	lines, number := bufio.NewScanner(text), int64(0)
 	lines.Buffer(make([]byte, 64<<10), maxLine+len("\n"))
 	lines.Split(scanLine)

@@ -20,7 +20,9 @@ func (v *validator) checkSentence() {
 		v.checkWord(word)
 	}
 	v.checkID()
+	v.checkParallelID()
 	v.checkText(tokens)
+	v.visit(v.sentence())
 }
 
 // number reads a whole number with no sign and no leading zero, or gives -1.

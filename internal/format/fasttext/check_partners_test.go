@@ -107,6 +107,39 @@ func TestAVecAgainstItsBin(t *testing.T) {
 		"GT.vec fasttext/dimension: promises 8", "GT.vec vec/other-words: 4 dimensions")
 }
 
+func TestEveryRowOfAVecCounts(t *testing.T) {
+	words := topicWords(1, 20_000, 8)
+	base := checktest.Texts{"GT.bin": binText(words)}
+	for _, at := range []int{7001, 13_002, 19_003} {
+		changed := slices.Concat(edited(words[:at], at, func(w *fasttext.Word) { w.Vector[5] += 0.05 }), words[at:])
+		expectBetween(t, "one value", checktest.Texts{"GT.vec": vecText(changed)}, base, "GT.vec vec/other-vectors: 1 or more")
+	}
+	fill := func(w *fasttext.Word) { w.Vector = slices.Repeat([]float32{12345}, 8) }
+	expectBetween(t, "with no .bin", checktest.Texts{"GT.vec": vecText(edited(words, 1000, fill))}, nil, "GT.vec vec/absurd-row: the first of 20")
+
+	scale := float32(1)
+	uneven := edited(words, 1000, func(w *fasttext.Word) {
+		scale *= 2
+		w.Vector[0] = scale
+	})
+	expectBetween(t, "lengths with no gap", checktest.Texts{"GT.vec": vecText(uneven), "GT.bin": binText(uneven)}, nil)
+}
+
+func TestABinIsNamedForWhatItIs(t *testing.T) {
+	words := topicWords(1, 50, 8)
+	bin := binText(words)
+	for want, data := range map[string]string{
+		"bin/empty-word":                             binText(edited(words, 50, func(w *fasttext.Word) { w.Text = "" })),
+		"file/not-inspected: layout of 2016":         bin[8:84] + bin[92:],
+		"fasttext/malformed: word vectors as text":   vecText(words),
+		"fasttext/malformed: word2vec's binary":      "1 2\nsol \xcd\xcc\xcc\x3d\x00\x00\x00\x3f\n",
+		"fasttext/malformed: has the format keras,":  "\x89HDF\r\n\x1a\n",
+		"fasttext/malformed: has the format conllu,": "# sent_id = 1\n1\tsol\tsol\tNOUN\t_\t_\t0\troot\t_\t_\n\n",
+	} {
+		expectBetween(t, want, checktest.Texts{"GT.bin": data}, nil, "GT.bin "+want)
+	}
+}
+
 func TestDimensionsShareWords(t *testing.T) {
 	sound := checktest.Texts{"GT.bin": binText(topicWords(1, 50, 8)), "GT-16d.bin": binText(topicWords(1, 50, 16))}
 	expectBetween(t, "same", sound.With(checktest.Texts{"GT-4d.vec": vecText(topicWords(1, 50, 4))}), nil)

@@ -187,16 +187,32 @@ func FuzzBin(f *testing.F) {
 	})
 }
 
+// expectAsStrconv holds the quick conversion of a row to that of one number at a time.
+func expectAsStrconv(t *testing.T, row Row) {
+	got, err := row.Vector()
+	fields := bytes.FieldsFunc(row.numbers, separates)
+	sound := len(fields) == row.dim
+	for i, field := range fields {
+		want, ok := parseNumber(field)
+		sound = sound && ok && !math.IsNaN(want) && !math.IsInf(want, 0)
+		if err == nil && math.Abs(float64(got[i])-want) > 2e-7*math.Abs(want) {
+			t.Fatalf("%q became %v", field, got[i])
+		}
+	}
+	if sound != (err == nil) {
+		t.Fatalf("%q: %v", row.numbers, err)
+	}
+}
+
 func FuzzVec(f *testing.F) {
 	f.Add("2 3\na 1 -0.5 2e-05 \nb 12.5 1e+05 0\n")
+	f.Add("3 4\na 0.12345678 -0.000123456789 1. -9.1234567890123456789\nb 0.5e-1 0.25\t0.1 0.2\r\nc 0.1 0.2x 0.3 --0.4")
 	f.Fuzz(func(t *testing.T, text string) {
 		v, err := NewVecReader(strings.NewReader(text))
 		for err == nil {
 			var row Row
 			if row, err = v.Next(); err == nil {
-				if _, slow := row.Vector(); (slow == nil) != (row.Validate() == nil) {
-					t.Fatalf("%q: Vector says %v, and Validate %v", row.numbers, slow, row.Validate())
-				}
+				expectAsStrconv(t, row)
 			}
 		}
 	})

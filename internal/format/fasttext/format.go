@@ -2,6 +2,7 @@ package fasttext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
@@ -84,9 +85,7 @@ func startsAsBin(head []byte) bool {
 	if startsAsBinOf2016(head) {
 		return true
 	}
-	if !bytes.HasPrefix(head, []byte(magic)) {
-		return false // spares other files the reader's buffer
-	}
-	_, err := NewBinReader(bytes.NewReader(head), math.MaxInt64)
-	return err == nil
+	var h Header
+	_, err := binary.Decode(head, binary.LittleEndian, &h)
+	return err == nil && string(h.Magic[:]) == magic && h.validate(math.MaxInt64) == nil
 }

@@ -4,6 +4,7 @@ bilma/no-vocabulary: No hay vocabulario con el que cotejar la matriz de vectores
 bilma/vocabulary: La matriz de vectores no tiene una fila por línea del vocabulario, o no tiene las mismas filas que los demás modelos.
 bilma/wrong-model: Un archivo llamado bilma… contiene otra clase de modelo, o tiene capas de clasificador sin «classification» en el nombre, o al revés.
 bin/counts: Las frecuencias de las palabras del modelo están desordenadas, no llegan a su -minCount o suman más de lo que tenía su corpus.
+bin/empty-word: Una palabra del modelo es el texto vacío, como cuando gensim recibe textos partidos en cada espacio. Un .vec no puede contenerla.
 bin/no-end-of-line: Al modelo le falta la palabra </s>, así que su corpus casi no tenía saltos de línea.
 bin/repeated-word: Una palabra figura dos veces en el diccionario del modelo, así que una de sus filas es inaccesible.
 bin/trailing-bytes: Hay bytes después del final del modelo. fastText los ignora.
@@ -26,6 +27,7 @@ conllu/id: Las palabras no están numeradas 1, 2, 3…, o un intervalo o un nodo
 conllu/label: Un valor de UPOS, FEATS, DEPREL o MISC se aparta de Universal Dependencies.
 conllu/layout: El archivo tiene marca de orden de bytes, CRLF, espacios finales, líneas vacías de más o de menos, o texto que no está en NFC. Las herramientas estrictas lo rechazan.
 conllu/no-tree: Una oración tiene _ en todos los núcleos.
+conllu/shared-sentence: Una oración figura en dos particiones del corpus de una región, como las de entrenamiento y prueba.
 conllu/tree: "Los núcleos de una oración no forman un árbol: uno es desconocido, hay dos raíces o hay un ciclo."
 conllu/unreadable: El treebank no tiene oraciones, o tiene una línea o una oración demasiado larga.
 corpus/declared: Las cifras declaradas no concuerdan con el vocabulario de la región, ni siquiera redondeadas.
@@ -48,6 +50,7 @@ fasttext/truncated: Un .bin o un .vec termina antes de lo que promete su cabecer
 file/broken-gzip: El flujo gzip del archivo está cortado, o su suma de verificación no coincide.
 file/empty: El archivo está vacío.
 file/lfs-pointer: El archivo es un puntero de Git LFS cuyo contenido nunca se descargó.
+file/link: El archivo solo contiene la ruta de otro, porque es un puntero de git-annex o un enlace simbólico que se guardó como texto.
 file/not-inspected: Puede que el archivo sea válido, pero acervo no puede leerlo entero, así que no se sabe si está sano o dañado.
 file/past-limit: Una tabla tiene una línea demasiado larga, o un flujo gzip crece demasiado al descomprimirse.
 file/pickle: El archivo es un pickle de Python, que puede ejecutar cualquier código al cargarse.
@@ -93,6 +96,7 @@ table/header: Ninguna línea del principio de la tabla nombra, una vez cada una,
 table/no-rows: La tabla tiene encabezado y nada debajo.
 table/tweet-text: La tabla contiene texto de tuits o nombra a sus autores, lo que no se puede redistribuir. Junto a los identificadores solo se admiten fechas, códigos, números pequeños y unas pocas etiquetas cortas.
 table/unread: La tabla no se pudo leer hasta el final, o una línea que no es una fila válida contiene palabras, así que podría ocultar texto de tuits.
+vec/absurd-row: Algunos vectores del .vec son mucho más largos que todos los demás, algo que el entrenamiento no produce.
 vec/bad-number: Un valor del .vec no es un número decimal.
 vec/blank-line: El .vec tiene una línea vacía, que algunos programas rechazan.
 vec/no-final-newline: La última línea del .vec no termina en salto de línea, así que su último número podría estar cortado.
