@@ -55,6 +55,11 @@ func TestRoundedIDs(t *testing.T) {
 	}
 	run := func(t *testing.T, sound []int64) {
 		checktest.Texts{"sample-GT.tsv": checktest.IDList(sound)}.Give(t, nil)
+		scattered := slices.Clone(sound)
+		for i := 0; i < len(scattered); i += 10 {
+			scattered[i] = routes["zeros after their 15th"](scattered[i])
+		}
+		checktest.Texts{"sample-GT.tsv": checktest.IDList(scattered)}.Give(t, nil, "scattered among the others…[sample/some-rounded-ids]")
 		for says, damage := range routes {
 			for _, part := range []struct{ size, from, to int }{{len(sound), 0, len(sound)}, {50, 0, 50}, {len(sound), 1500, 1600}, {3000, 2900, 3000}} {
 				ids := slices.Clone(sound[:part.size])

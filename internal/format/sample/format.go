@@ -19,7 +19,7 @@ const (
 )
 
 // version is that of both formats, which are inspected alike.
-const version = 3
+const version = 4
 
 // Format is the entry of samples in the table of formats.
 var Format = table.Format(check.Format{
@@ -50,7 +50,7 @@ var SourceFormat = table.Format(check.Format{
 
 var rules = []*check.Rule{
 	ruleNotAnID, ruleDuplicateID, ruleOutOfYears,
-	ruleTwoRegions, ruleSourceCount, ruleRounded,
+	ruleTwoRegions, ruleSourceCount, ruleRounded, ruleSomeRounded,
 }
 
 // The IDs are read as text, since a float would round them.

@@ -90,6 +90,7 @@ sample/duplicate-id: Un identificador de tuit figura más de una vez en la lista
 sample/not-an-id: Una fila de la lista de identificadores contiene algo que no son dígitos, como notación científica.
 sample/outside-years: La fecha de un identificador de tuit queda fuera de los años de la colección.
 sample/rounded-ids: Hay identificadores que perdieron sus últimos dígitos en una hoja de cálculo o un float64. La mayoría ya no corresponde a ningún tuit.
+sample/some-rounded-ids: Terminan en ceros más identificadores de los que explica el azar, como cuando una lista redondeada se mezcla con una sana.
 sample/source-count: La lista de tuits de origen no tiene tantos identificadores como documentos hay tras el vocabulario de su región.
 sample/two-regions: Un identificador de tuit figura en las listas de dos regiones.
 table/header: Ninguna línea del principio de la tabla nombra, una vez cada una, las columnas que su formato necesita.
