@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -50,7 +51,7 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Inde
 		if err != nil {
 			return nil, err
 		}
-		p.Changes = release.Diff(parent.Artifacts, r.Artifacts).String()
+		p.Changes = release.Diff(parent.Fillings(), r.Fillings()).String()
 	}
 	mirrors, err := d.syncer.ReleaseMirrors(ctx, r)
 	if err != nil {
@@ -121,7 +122,7 @@ func (d *daemon) card(ctx context.Context, p render.Published, a release.Artifac
 		defer file.Close()
 		return io.ReadAll(digest.Verified(io.LimitReader(file, card.MaxSize), own.Ref))
 	}
-	if !d.formats.Of(p.Definition, a.Cell).IsModel() {
+	if !d.formats.Of(p.Definition, a.Cell).IsModel() || p.Definition.ShapeOf(a.Cell) != collection.OneFile {
 		return nil, fault.NotFound.Errorf("%s is not a model, and has no card", a.Path)
 	}
 	stats, err := corpusstats.Of(ctx, source)
@@ -131,11 +132,15 @@ func (d *daemon) card(ctx context.Context, p render.Published, a release.Artifac
 	return p.Card(a, stats)
 }
 
-// ownCard finds the card that was published with an artifact: the one whose path has the same stem.
+// ownCard finds the card that was published with an artifact: the one whose path has the same stem,
+// or a folder's README.
 // A model does not get a card that was written for an earlier one.
 func ownCard(p render.Published, a release.Artifact) (release.Artifact, bool) {
+	if strings.HasSuffix(a.Path, "/") {
+		return release.Find(p.Offered(), path.Join(a.Path, release.ReadmeFile))
+	}
 	for _, other := range p.Offered() {
-		if p.Definition.FormatOf(other.Cell) == card.Name && release.Stem(other.Path) == release.Stem(a.Path) {
+		if release.Stem(other.Path) == release.Stem(a.Path) && p.Definition.FormatOf(other.Cell) == card.Name {
 			return other, other.Path == a.Path || !release.IsStale(p.Findings, other.Path)
 		}
 	}

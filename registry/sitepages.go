@@ -12,7 +12,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/ingeotec/acervo/catalog"
-	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/format/card"
@@ -129,42 +128,81 @@ func (d *daemon) artifactPage(c *gin.Context) (web.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, ok := r.Artifact(pathParam(c))
-	if !ok {
-		return nil, r.NoFile(pathParam(c))
-	}
-	page := web.Artifact{Published: d.published(c, r, x), File: a}
-	if page.History, err = d.history(ctx, x, a.Cell); err != nil {
+	page := web.Artifact{Published: d.published(c, r, x)}
+	page.Page, _ = strconv.Atoi(c.Query("page"))
+	if page.File, page.Cell, err = d.fileOrCell(r.Manifest, pathParam(c)); err != nil {
 		return nil, err
 	}
-	if page.Instead, err = d.replacement(c, x, r.Release, a); err != nil {
+	if page.History, err = d.history(ctx, x, page); err != nil {
 		return nil, err
 	}
-	if page.Withdrawal(a) != nil {
+	if page.Instead, err = d.replacement(c, x, r.Release, page.File); err != nil {
+		return nil, err
+	}
+	if page.Gone() != nil {
 		return page, nil
 	}
 	// The card and the preview are extras: the page stands without them.
-	if text, err := d.card(ctx, page.Published, a); err == nil {
+	if text, err := d.card(ctx, page.Published, page.File); err == nil {
 		page.Card, _ = card.Parse(text)
 	}
-	if format := d.formats.Of(r.Definition, a.Cell); format.Preview != nil {
-		inspection, _ := d.publisher.Source(r.Definition, r.Artifacts).Inspection(ctx, a)
+	if format := d.formats.Of(r.Definition, page.File.Cell); format.Preview != nil {
+		shown := page.File
+		if page.IsCell() {
+			shown = page.Cell.Files[0]
+		}
+		inspection, _ := d.publisher.Source(r.Definition, r.Artifacts).Inspection(ctx, shown)
 		page.Preview, _ = format.Preview(inspection)
+	}
+	if page.IsCell() {
+		return page, nil
 	}
 	page.Mirrors, err = d.syncer.ReleaseMirrors(ctx, r)
 	return page, err
 }
 
-// history lists the releases that gave a cell new bytes, newest first.
-func (d *daemon) history(ctx context.Context, x *signing.Index, cell collection.Cell) (history []web.Version, _ error) {
-	versions, err := d.catalog.History(ctx, x.Collection, cell)
-	for _, v := range versions {
-		file := release.Artifact{Path: v.Path, Ref: digest.Ref{Size: v.Size, Digest: v.Digest}}
-		if _, err := x.Resolve(v.Release); err == nil {
-			history = append(history, web.Version{Version: v, Standing: render.StandingOf(x.Index, v.Release, []release.Artifact{file})})
-		}
+// fileOrCell finds a file, or what stands for a cell of many, with all that fills its cell.
+func (d *daemon) fileOrCell(m *release.Manifest, path string) (release.Artifact, release.Filling, error) {
+	if a, ok := m.Artifact(path); ok {
+		filling, _ := m.Filling(a.Cell)
+		return a, filling, nil
 	}
-	return history, err
+	filling, ok := m.FillingAt(path)
+	if !ok {
+		return release.Artifact{}, filling, m.NoFile(path)
+	}
+	filling = d.formats.Fillings(m.Definition, filling.Files)[0]
+	return filling.Artifact, filling, nil
+}
+
+// history lists the releases that gave new bytes to what a page is about, newest first.
+func (d *daemon) history(ctx context.Context, x *signing.Index, page web.Artifact) (history []web.Version, err error) {
+	var versions []catalog.Version
+	if page.IsPart() {
+		versions, err = d.catalog.FileHistory(ctx, x.Collection, page.File.Path)
+	} else {
+		versions, err = d.catalog.History(ctx, x.Collection, page.File.Cell)
+	}
+	if err != nil {
+		return nil, err
+	}
+	withdrawn, err := d.catalog.WithdrawnFiles(ctx, x.Index)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range versions {
+		if _, err := x.Resolve(v.Release); err != nil {
+			continue
+		}
+		gone := slices.ContainsFunc(withdrawn, func(f catalog.WithdrawnFile) bool {
+			return f.Release == v.Release && f.Cell == page.File.Cell && (f.Path == v.Path || !page.IsPart())
+		})
+		if page.IsCell() && v.Files > 1 {
+			v.Path = page.File.Path
+		}
+		history = append(history, web.Version{Version: v, Standing: render.StandingOf(x.Index, v.Release, nil), Withdrawn: gone})
+	}
+	return history, nil
 }
 
 const releasesPerPage = 50
@@ -198,7 +236,8 @@ func (d *daemon) diffPage(c *gin.Context) (web.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return web.Diff{From: d.published(c, from, x), To: d.published(c, to, x), Difference: release.Diff(from.Artifacts, to.Artifacts)}, nil
+	difference := release.Diff(d.formats.Fillings(from.Definition, from.Artifacts), d.formats.Fillings(to.Definition, to.Artifacts))
+	return web.Diff{From: d.published(c, from, x), To: d.published(c, to, x), Difference: difference}, nil
 }
 
 func (d *daemon) keysPage(c *gin.Context) (web.Page, error) {

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gin-gonic/gin"
@@ -13,7 +14,7 @@ import (
 
 // filterOf reads what a visitor ticked. The query's names are those of the flags of `acervo pull`.
 func filterOf(c *gin.Context) pull.Filter {
-	return pull.Filter{Regions: c.QueryArray("region"), Kinds: c.QueryArray("kind"), Variants: c.QueryArray("dim")}
+	return pull.Filter{Regions: c.QueryArray("region"), Kinds: c.QueryArray("kind"), Variants: slices.Concat(c.QueryArray("dim"), c.QueryArray("variant"))}
 }
 
 // pickedSums lists what the lines to paste fetch: the artifacts that the query

@@ -96,14 +96,13 @@ func (c *Cell) allFindings() []release.Finding {
 	return findings
 }
 
-// FactsOf returns the facts of a cell as a whole, from those of its files.
-func (f *Format) FactsOf(files release.Files) release.Facts {
-	switch {
-	case f.Total != nil:
-		return f.Total(files)
-	case len(files) == 1:
-		return files[0].Facts
-	default:
-		return nil
+// Fillings groups artifacts by cell, and gives each cell of many files its facts as a whole.
+func (formats Formats) Fillings(c *collection.Collection, artifacts []release.Artifact) []release.Filling {
+	fillings := release.Fillings(c, artifacts)
+	for i, filling := range fillings {
+		if total := formats.Of(c, filling.Cell).Total; total != nil && filling.Many() {
+			fillings[i].Facts = total(filling.Files)
+		}
 	}
+	return fillings
 }

@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // reportCopies reports the same bytes in two files. It asks for no digest, which may
 // cost a pass over the file, until two sizes are equal.
 func reportCopies(ctx context.Context, s *Set) error {
-	items := slices.DeleteFunc(slices.Clone(s.items), func(it *Item) bool { return it.Size == 0 || mayRepeat(it) })
+	items := slices.DeleteFunc(slices.Clone(s.items), func(it *Item) bool {
+		return it.Size == 0 || it.source.Formats().MayRepeat(it.source.Collection(), it.Artifact)
+	})
 	ofSize, freshOfSize := map[int64]int{}, map[int64]bool{}
 	for _, it := range items {
 		ofSize[it.Size]++
@@ -36,9 +39,10 @@ func reportCopies(ctx context.Context, s *Set) error {
 	return nil
 }
 
-func mayRepeat(it *Item) bool {
-	inFolder := it.source.Collection().ShapeOf(it.Cell) == collection.Folder
-	return inFolder && it.format.MayRepeat != nil && it.format.MayRepeat(it.Place)
+// MayRepeat reports whether an artifact is of the sort that folders rightly share, such as a tokenizer.
+func (formats Formats) MayRepeat(c *collection.Collection, a release.Artifact) bool {
+	mayRepeat := formats.Of(c, a.Cell).MayRepeat
+	return mayRepeat != nil && c.ShapeOf(a.Cell) == collection.Folder && mayRepeat(c.PlaceOf(a.Cell, a.Path))
 }
 
 func mayEqual(a, b *Item) bool { return a.format.MayEqual == b.format.Name && a.Region == b.Region }

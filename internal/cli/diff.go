@@ -34,7 +34,9 @@ func (a *app) diffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		d := difference{release.Diff(old.Artifacts(), replacement.Artifacts()), gating}
+		before := a.formats.Fillings(old.Collection(), old.Artifacts())
+		after := a.formats.Fillings(replacement.Collection(), replacement.Artifacts())
+		d := difference{release.Diff(before, after), gating}
 		return a.report(*format, d, func() { a.printDifference(d) })
 	}
 	return cmd
@@ -68,17 +70,30 @@ type difference struct {
 	check.Gating
 }
 
+// rows lists some of the files that differ.
+func (d difference) rows(files release.Difference, indent string) (rows [][]string) {
+	for _, artifact := range files.Added {
+		rows = append(rows, []string{indent + "added", artifact.Path, words.Bytes(artifact.Size)})
+	}
+	for _, artifact := range files.Removed {
+		rows = append(rows, []string{indent + "removed", artifact.Path, words.Bytes(artifact.Size)})
+	}
+	for _, change := range files.Changed {
+		rows = append(rows, []string{indent + "changed", change.New.Path, d.details(change.New.Path, change.Details())})
+	}
+	return rows
+}
+
+// details follows what changed with what the gate measured.
+func (d difference) details(path string, changes []string) string {
+	return words.Line(strings.Join(slices.Concat(changes, d.Measures[path].Details()), "; "))
+}
+
 func (a *app) printDifference(d difference) {
-	var rows [][]string
-	for _, artifact := range d.Added {
-		rows = append(rows, []string{"added", artifact.Path, words.Bytes(artifact.Size)})
-	}
-	for _, artifact := range d.Removed {
-		rows = append(rows, []string{"removed", artifact.Path, words.Bytes(artifact.Size)})
-	}
-	for _, change := range d.Changed {
-		details := slices.Concat(change.Details(), d.Measures[change.New.Path].Details())
-		rows = append(rows, []string{"changed", change.New.Path, words.Line(strings.Join(details, "; "))})
+	rows := d.rows(d.Lone(), "")
+	for _, cell := range d.Cells {
+		rows = append(rows, []string{cell.Verb(), cell.Path(), d.details(cell.Path(), cell.Details())})
+		rows = append(rows, d.rows(cell.Files, "  ")...)
 	}
 	a.printColumns(rows)
 	for _, finding := range d.Findings {

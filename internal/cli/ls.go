@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,12 +43,24 @@ func (a *app) lsCommand() *cobra.Command {
 
 func (a *app) printListing(c *collection.Collection, list listing) {
 	rows := [][]string{{"PATH", "SIZE", "SHA-256", "FACTS"}}
-	for _, artifact := range list.Artifacts {
-		facts := a.formats.Of(c, artifact.Cell).SummaryLine(artifact.Facts)
-		if slices.Contains(list.Withdrawn, artifact.Path) {
-			facts = "withdrawn"
+	withdrawn := map[string]bool{}
+	for _, path := range list.Withdrawn {
+		withdrawn[path] = true
+	}
+	for _, filling := range a.formats.Fillings(c, list.Artifacts) {
+		format, indent := a.formats.Of(c, filling.Cell), ""
+		if filling.Many() {
+			summary := words.Count(len(filling.Files), "file") + ", " + format.SummaryLine(filling.Facts)
+			rows = append(rows, []string{filling.Path, words.Bytes(filling.Size), "", strings.TrimSuffix(summary, ", ")})
+			indent = "  "
 		}
-		rows = append(rows, []string{artifact.Path, words.Bytes(artifact.Size), artifact.Digest.Short(), facts})
+		for _, artifact := range filling.Files {
+			facts := format.SummaryLine(artifact.Facts)
+			if withdrawn[artifact.Path] {
+				facts = "withdrawn"
+			}
+			rows = append(rows, []string{indent + artifact.Path, words.Bytes(artifact.Size), artifact.Digest.Short(), facts})
+		}
 	}
 	a.printColumns(rows)
 	a.say("%s, %s; %s missing", words.Count(len(list.Artifacts), "file"),

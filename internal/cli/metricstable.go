@@ -30,6 +30,11 @@ func (a *app) metricsTableCommand() *cobra.Command {
 			}
 			return len(card.Facts.Metrics()) == 0
 		})
+		folders, err := modelsWithMetrics(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		cards = append(cards, folders...)
 		if len(cards) == 0 {
 			return nil, fault.NotFound.Errorf("no card gives a metric; list results under model-index in a card's front matter")
 		}
@@ -38,4 +43,23 @@ func (a *app) metricsTableCommand() *cobra.Command {
 	cmd.Example += "\n  acervo table metrics latest --baseline ALL"
 	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with the region or the model-index entry of this `NAME` (default: each card's first baseline)")
 	return cmd
+}
+
+// modelsWithMetrics lists the models of many files that hold their own cards.
+func modelsWithMetrics(ctx context.Context, source view) (models []release.Artifact, _ error) {
+	for _, format := range source.Formats() {
+		if !format.Mixed {
+			continue
+		}
+		files, err := check.WithFacts(ctx, source, format.Name)
+		if err != nil {
+			return nil, err
+		}
+		for _, filling := range source.Formats().Fillings(source.Collection(), files) {
+			if len(filling.Facts.Metrics()) > 0 {
+				models = append(models, filling.Artifact)
+			}
+		}
+	}
+	return models, nil
 }

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/verdict"
+	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
@@ -22,8 +26,8 @@ type view interface {
 	inspect(ctx context.Context) error
 	// list includes the artifacts that are withdrawn, which Artifacts leaves out.
 	list() listing
-	// link returns where a reader finds an artifact, or "" if nowhere.
-	link(a release.Artifact) string
+	// link returns where a reader finds a cell's files, or "" if nowhere.
+	link(filling release.Filling) string
 	// vectors returns what compares the regions' models: this process, or the daemon.
 	vectors() vectorComparer
 	// verdicts returns where the verdicts of `reproduce` are kept, or nil if nowhere.
@@ -48,8 +52,13 @@ func (v folderView) list() listing {
 	return listing{Artifacts: append([]release.Artifact{}, v.Artifacts()...)}
 }
 
-func (folderView) link(a release.Artifact) string {
-	return (&url.URL{Path: filepath.ToSlash(a.Source)}).String()
+func (v folderView) link(filling release.Filling) string {
+	first := filling.Files[0]
+	name := filepath.ToSlash(first.Source)
+	if len(filling.Files) > 1 {
+		name = strings.TrimSuffix(name, v.Collection().PlaceOf(first.Cell, first.Path))
+	}
+	return (&url.URL{Path: cmp.Or(name, "./")}).String()
 }
 
 func (v folderView) vectors() vectorComparer {
@@ -77,7 +86,17 @@ func (v releaseView) list() listing {
 	return list
 }
 
-func (v releaseView) link(a release.Artifact) string { return v.Link(a) }
+func (v releaseView) link(filling release.Filling) string {
+	switch {
+	case slices.ContainsFunc(filling.Files, v.Withdrawn):
+		return ""
+	case len(filling.Files) == 1:
+		return v.Link(filling.Files[0])
+	default:
+		base := strings.TrimSuffix(v.URL, "/files/"+v.Manifest.Collection+"/"+v.Name)
+		return render.ArtifactPage(render.ReleasePage(base, v.Manifest.Collection, v.Name), filling.Path)
+	}
+}
 
 func (v releaseView) vectors() vectorComparer {
 	return client.Comparisons{Release: v.Release, Waiting: v.app.sayComparing}

@@ -2,13 +2,17 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 func (a *app) withdrawCommand() *cobra.Command {
@@ -16,7 +20,8 @@ func (a *app) withdrawCommand() *cobra.Command {
 		Use:   "withdraw RELEASE PATH --reason TEXT",
 		Short: "Erase one artifact's bytes everywhere, for a legal request",
 		Long: "Erase one artifact's bytes from the store and every mirror, for good. It acts on the bytes,\n" +
-			"so it first lists every release that holds them, and asks.",
+			"so it first lists every release that holds them, and asks. PATH may also be a cell of shards or a folder,\n" +
+			"as `acervo ls` prints it.",
 		Example: "  acervo withdraw v1 sample/sample-id-CU.tsv.gz --reason 'takedown request of 2 March'",
 		Args:    takes(2, 2),
 	}
@@ -29,28 +34,82 @@ func (a *app) withdrawCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		artifact, ok := r.Manifest.Artifact(args[1])
-		if !ok {
-			return r.Manifest.NoFile(args[1])
-		}
-		holders, err := a.client.Holders(ctx, artifact.Digest)
+		files, err := a.filesToWithdraw(r.Manifest, args[1])
 		if err != nil {
 			return err
 		}
-		a.say("these files hold the bytes %s:", artifact.Digest.Short())
-		for _, h := range holders {
-			a.say("  %s/%s/%s", h.Collection, h.Release, h.Path)
+		releases, err := a.sayHolders(ctx, files)
+		if err != nil {
+			return err
 		}
 		if !*yes && !a.confirm("Erase them for good?") {
 			return fault.Invalid.Errorf("nothing was withdrawn; answer yes, or pass --yes")
 		}
-		if err := a.client.Withdraw(ctx, artifact.Digest, *reason); err != nil {
-			return err
+		for i, file := range files {
+			if err := a.client.Withdraw(ctx, file.Digest, *reason); err != nil {
+				return err
+			}
+			a.printf("withdrew %s from %s", file.Path, words.Count(releases[i], "release"))
 		}
-		a.printf("withdrew %s from %s", artifact.Path, words.Count(len(holders), "release"))
-		return a.awaitErasure(ctx, artifact.Digest)
+		var unerased error
+		for _, file := range files {
+			err := a.awaitErasure(ctx, file.Digest)
+			unerased = cmp.Or(unerased, err)
+		}
+		return unerased
 	}
 	return cmd
+}
+
+// filesToWithdraw returns the file at a path, or those of a cell. Of a folder it
+// spares a tokenizer or the like that other cells share, since they would lose it too.
+func (a *app) filesToWithdraw(m *release.Manifest, path string) (release.Files, error) {
+	if artifact, ok := m.Artifact(path); ok {
+		return release.Files{artifact}, nil
+	}
+	filling, ok := m.FillingAt(path)
+	if !ok {
+		return nil, m.NoFile(path)
+	}
+	elsewhere := map[digest.Digest]string{}
+	for _, other := range m.Artifacts {
+		if other.Cell != filling.Cell {
+			elsewhere[other.Digest] = other.Path
+		}
+	}
+	var files release.Files
+	for _, file := range filling.Files {
+		other, shared := elsewhere[file.Digest]
+		switch {
+		case file.Size == 0: // it holds nothing, and is every other empty file too
+		case shared && a.formats.MayRepeat(m.Definition, file):
+			a.say("%s stays, since %s has the same bytes; to erase both, withdraw it by its own path", file.Path, other)
+		default:
+			files = append(files, file)
+		}
+	}
+	if len(files) == 0 {
+		return nil, fault.Invalid.Errorf("nothing was withdrawn, since %s has no bytes of its own", path)
+	}
+	return files, nil
+}
+
+// sayHolders lists all that holds the files' bytes, and counts the releases for each file.
+func (a *app) sayHolders(ctx context.Context, files release.Files) (counts []int, _ error) {
+	for _, file := range files {
+		holders, err := a.client.Holders(ctx, file.Digest)
+		if err != nil {
+			return nil, err
+		}
+		a.say("these files hold the bytes %s:", file.Digest.Short())
+		releases := map[string]bool{}
+		for _, h := range holders {
+			a.say("  %s/%s/%s", h.Collection, h.Release, h.Path)
+			releases[h.Collection+"/"+h.Release] = true
+		}
+		counts = append(counts, len(releases))
+	}
+	return counts, nil
 }
 
 func (a *app) confirm(question string) bool {

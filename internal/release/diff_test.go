@@ -21,7 +21,7 @@ func TestDiff(t *testing.T) {
 		list, _ := json.Marshal(metrics)
 		return fmt.Appendf(nil, `{%s, "metrics": %s}`, members, list)
 	}
-	d := Diff([]Artifact{
+	d := diffOf([]Artifact{
 		artifact("AR", "AR", "same", Facts{}),
 		artifact("CU", "CU", "gone", Facts{}),
 		artifact("MX", "MX-1", "old", facts(`"words": 1000, "dim": 8, "network": {"layers": 3}`,
@@ -42,4 +42,9 @@ func TestDiff(t *testing.T) {
 	if diff := cmp.Diff(want, d.Changed[0].Details()); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func diffOf(old, replacement []Artifact) Difference {
+	c := new(collection.Collection)
+	return Diff(Fillings(c, old), Fillings(c, replacement))
 }

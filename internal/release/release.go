@@ -54,51 +54,13 @@ func OfFormat(source Source, format collection.Format) (artifacts []Artifact) {
 	return artifacts
 }
 
-// ByCell indexes artifacts by the cell that each fills.
+// ByCell indexes artifacts by the cell that each fills. It is for cells of one file: of many, it keeps the last.
 func ByCell(artifacts []Artifact) map[collection.Cell]Artifact {
 	cells := make(map[collection.Cell]Artifact, len(artifacts))
 	for _, a := range artifacts {
 		cells[a.Cell] = a
 	}
 	return cells
-}
-
-// Files are the artifacts that fill one cell, by path.
-type Files []Artifact
-
-// Cells groups artifacts by the cell that they fill, and keeps their order.
-func Cells(artifacts []Artifact) map[collection.Cell]Files {
-	cells := map[collection.Cell]Files{}
-	for _, a := range artifacts {
-		cells[a.Cell] = append(cells[a.Cell], a)
-	}
-	return cells
-}
-
-// Path returns what stands for the files in findings and lists: the path of a
-// lone file, the pattern of shards, or a folder with its last slash.
-func (files Files) Path(c *collection.Collection) string {
-	first := files[0]
-	if c.ShapeOf(first.Cell) == collection.OneFile {
-		return first.Path
-	}
-	pattern, _ := c.PathOf(first.Cell)
-	return pattern
-}
-
-// Equal reports whether the two have the same bytes under the same paths. A lone file's path may differ.
-func (files Files) Equal(other Files) bool {
-	return slices.EqualFunc(files, other, func(a, b Artifact) bool {
-		return a.Ref == b.Ref && (a.Path == b.Path || len(files) == 1)
-	})
-}
-
-// Counterpart returns the file that stands where a does among others, which fill the same cell in another release.
-func (files Files) Counterpart(a Artifact, others Files) (Artifact, bool) {
-	if len(files) == 1 && len(others) == 1 {
-		return files[0], true
-	}
-	return Find(files, a.Path)
 }
 
 // Missing lists the required cells that the artifacts leave empty.

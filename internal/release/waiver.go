@@ -49,8 +49,12 @@ func MatchPath(pattern, file string) bool {
 	if pattern == file {
 		return true
 	}
+	if pattern == "" {
+		return false
+	}
 	pattern, file = path.Clean(pattern), path.Clean(file)
-	return doublestar.MatchUnvalidated(pattern, file) ||
+	return pattern == "." || strings.HasPrefix(file, pattern+"/") ||
+		doublestar.MatchUnvalidated(pattern, file) ||
 		doublestar.MatchUnvalidated(pattern, path.Base(file)) ||
 		doublestar.MatchUnvalidated(pattern+"/**", file)
 }

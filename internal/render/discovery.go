@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 // A dataset is a schema.org Dataset. Croissant adds to that vocabulary.
@@ -36,16 +38,22 @@ type download struct {
 	ID     string `json:"@id,omitempty"`
 	Name   string `json:"name"`
 	URL    string `json:"contentUrl"`
-	Size   string `json:"contentSize"`
+	Size   string `json:"contentSize,omitempty"`
 	Format string `json:"encodingFormat"`
-	SHA256 string `json:"sha256"`
+	SHA256 string `json:"sha256,omitempty"`
 }
+
+// maxDownloadsInPage keeps a page small. Past it, the manifest stands for the files.
+const maxDownloadsInPage = 1000
 
 // SchemaOrg returns the release as a schema.org Dataset in JSON-LD. It holds no
 // "<", so it may stand in a page's script element.
 func (p Published) SchemaOrg() ([]byte, error) {
 	d := p.dataset("DataDownload")
 	d.Context, d.Type = "https://schema.org/", "Dataset"
+	if len(d.Distribution) > maxDownloadsInPage {
+		d.Distribution = []download{{Type: "DataDownload", Name: release.ManifestFile, URL: p.FileURL(release.ManifestFile), Format: "application/json"}}
+	}
 	if paper := p.Definition.Citation; paper.Title != "" {
 		d.Citation = &thing{"ScholarlyArticle", paper.Title, paperURL(paper)}
 	}

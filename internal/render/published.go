@@ -43,6 +43,11 @@ func ReleasePage(base, collection, name string) string {
 	return base + "/releases/" + collection + "/" + name
 }
 
+// ArtifactPage returns the address of the web page of a file, or of a cell of many, under that of its release.
+func ArtifactPage(releasePage, path string) string {
+	return releasePage + "/files/" + transport.EscapePath(strings.TrimPrefix(path, "./"))
+}
+
 // PageURL returns the address of the release's web page.
 func (p Published) PageURL() string { return ReleasePage(p.Base, p.Collection, p.Release) }
 

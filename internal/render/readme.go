@@ -23,14 +23,18 @@ func Readme(m, parent *release.Manifest) ([]byte, error) {
 		fmt.Fprintf(b, "%s\n\n", paragraph(c.Description))
 	}
 	fmt.Fprintf(b, "Published on %s: %s.\n\n## Resources\n\n", p.date(), amount(len(m.Artifacts), release.TotalSize(m.Artifacts)))
-	b.WriteString(ResourcesOf(c, m.Artifacts, func(a release.Artifact) string { return a.Path }).Table().Markdown())
+	b.WriteString(ResourcesOf(c, m.Artifacts, relativeLink).Table().Markdown())
 	if parent != nil {
-		writeNotes(b, parent.Release, release.Diff(parent.Artifacts, m.Artifacts))
+		writeNotes(b, parent.Release, release.Diff(parent.Fillings(), m.Fillings()))
+	}
+	said := map[[2]string]string{}
+	for _, f := range slices.Backward(m.Findings) {
+		said[[2]string{f.Rule, f.Path}] = f.Message
 	}
 	writeList(b, "## Waivers", m.Waivers, func(w release.Waiver) string {
 		item := fmt.Sprintf("%s was published despite %s: %s", paragraph(w.Path), Markdown(w.Rule), Markdown(w.Reason))
-		if i := slices.IndexFunc(m.Findings, w.Covers); i >= 0 {
-			item += "\n  - The check said: " + Markdown(m.Findings[i].Message)
+		if message, ok := said[[2]string{w.Rule, w.Path}]; ok {
+			item += "\n  - The check said: " + Markdown(message)
 		}
 		return item
 	})
@@ -44,9 +48,37 @@ func Readme(m, parent *release.Manifest) ([]byte, error) {
 	return b.Bytes(), nil
 }
 
+// relativeLink leads to a cell's file, or to the folder that holds its files.
+func relativeLink(filling release.Filling) string {
+	if len(filling.Files) == 1 {
+		return filling.Files[0].Path
+	}
+	return filling.Folder()
+}
+
+// filesInNotes is how many of a cell's files the release notes name. The manifests have them all.
+const filesInNotes = 20
+
+func cellNote(c release.CellChange) string {
+	note := paragraph(c.Path()) + " was " + c.Verb()
+	if details := c.Details(); len(details) > 0 {
+		note += ": " + Markdown(strings.Join(details, "; "))
+	}
+	files, more := c.Files.List(filesInNotes)
+	for _, file := range files {
+		note += "\n  - " + file.Verb + " " + Markdown(file.Path)
+	}
+	if more > 0 {
+		note += "\n  - and " + words.Count(more, "more file")
+	}
+	return note
+}
+
 // writeNotes writes the release notes.
 func writeNotes(b *bytes.Buffer, parent string, d release.Difference) {
 	fmt.Fprintf(b, "\n## Changes since %s\n\nFiles: %s.\n", Markdown(parent), d)
+	writeList(b, "### Shards and folders", d.Cells, cellNote)
+	d = d.Lone()
 	writeList(b, "### Added", d.Added, func(a release.Artifact) string {
 		return MarkdownLink(a.Path, a.Path) + ", " + words.Bytes(a.Size)
 	})

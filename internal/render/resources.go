@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -13,6 +14,8 @@ import (
 type Resources struct {
 	Columns []string      `json:"columns"`
 	Rows    []ResourceRow `json:"rows"`
+	// Shared takes the place of the rows in a collection that has no regions.
+	Shared []Resource `json:"shared,omitempty"`
 
 	regionHeading string
 }
@@ -28,11 +31,12 @@ type ResourceRow struct {
 // A Resource is one cell of the grid.
 type Resource struct {
 	collection.Cell
-	State State  `json:"state"`
-	Path  string `json:"path,omitempty"`
-	Size  int64  `json:"size,omitempty"`
-	URL   string `json:"url,omitempty"`
-	Label string `json:"-"`
+	State State    `json:"state"`
+	Path  string   `json:"path,omitempty"`
+	Size  int64    `json:"size,omitempty"`
+	URL   string   `json:"url,omitempty"`
+	Files []string `json:"files,omitempty"` // the paths of shards, or of a folder's files
+	Label string   `json:"-"`
 }
 
 // A State says why a cell has a link, or has none.
@@ -45,10 +49,18 @@ const (
 	Withdrawn State = "withdrawn"
 )
 
-// ResourcesOf lays out artifacts. An artifact whose link is empty is withdrawn.
-func ResourcesOf(c *collection.Collection, artifacts []release.Artifact, link func(release.Artifact) string) Resources {
-	r := Resources{Columns: []string{}, regionHeading: cmp.Or(c.RegionHeading, "region")}
-	filled := release.ByCell(artifacts)
+// ResourcesOf lays out artifacts. A cell whose link is empty is withdrawn.
+func ResourcesOf(c *collection.Collection, artifacts []release.Artifact, link func(release.Filling) string) Resources {
+	r := Resources{Columns: []string{}, Rows: []ResourceRow{}, regionHeading: cmp.Or(c.RegionHeading, "region")}
+	filled := map[collection.Cell]release.Filling{}
+	for _, filling := range release.Fillings(c, artifacts) {
+		filled[filling.Cell] = filling
+		if len(c.Regions) == 0 {
+			shared := Resource{Cell: filling.Cell, Label: filling.Path}
+			shared.fill(filling, link(filling))
+			r.Shared = append(r.Shared, shared)
+		}
+	}
 	for _, region := range c.Regions {
 		row := ResourceRow{region.Code, region.Label(""), map[string][]Resource{}}
 		for _, kind := range c.Kinds {
@@ -62,11 +74,8 @@ func ResourcesOf(c *collection.Collection, artifacts []release.Artifact, link fu
 				}
 				cell := collection.Cell{Region: region.Code, Kind: kind.Name, Variant: form.Name}
 				resource := Resource{Cell: cell, State: Missing, Label: cmp.Or(kind.Link, kind.Name)}
-				if a, ok := filled[cell]; ok {
-					resource.State, resource.Path, resource.Size, resource.URL = Present, a.Path, a.Size, link(a)
-					if resource.URL == "" {
-						resource.State = Withdrawn
-					}
+				if filling, ok := filled[cell]; ok {
+					resource.fill(filling, link(filling))
 				} else if !c.Expects(cell) {
 					continue
 				}
@@ -78,8 +87,27 @@ func ResourcesOf(c *collection.Collection, artifacts []release.Artifact, link fu
 	return r
 }
 
-// Table returns the table of links.
+func (r *Resource) fill(filling release.Filling, url string) {
+	r.State, r.Path, r.Size, r.URL = Present, filling.Path, filling.Size, url
+	if url == "" {
+		r.State = Withdrawn
+	}
+	if filling.Many() {
+		for _, a := range filling.Files {
+			r.Files = append(r.Files, a.Path)
+		}
+	}
+}
+
+// Table returns the table of links. With no regions, it has a row for each cell.
 func (r Resources) Table() Table {
+	if len(r.Rows) == 0 {
+		t := Table{Columns: []Column{{Heading: "kind"}, {Heading: "files"}}}
+		for _, shared := range r.Shared {
+			t.Rows = append(t.Rows, []Entry{Text(shared.Cell.String()), resourceEntry([]Resource{shared})})
+		}
+		return t
+	}
 	t := Table{Columns: []Column{{Heading: r.regionHeading}, {Heading: "code"}}}
 	for _, heading := range r.Columns {
 		t.Columns = append(t.Columns, Column{Heading: heading})
@@ -102,10 +130,13 @@ func resourceEntry(cells []Resource) (entry Entry) {
 		return Text(string(Missing))
 	}
 	for _, r := range cells {
-		if r.State == Present {
-			entry = append(entry, Span{Text: r.Label, URL: r.URL})
-		} else {
+		switch {
+		case r.State != Present:
 			entry = append(entry, Span{Text: r.Label + " " + string(r.State)})
+		case len(r.Files) > 1:
+			entry = append(entry, Span{Text: r.Label + " (" + words.Count(len(r.Files), "file") + ")", URL: r.URL})
+		default:
+			entry = append(entry, Span{Text: r.Label, URL: r.URL})
 		}
 	}
 	return entry

@@ -17,8 +17,13 @@ type Snippet struct {
 
 // Loads returns the ways to open an artifact that has been downloaded. Some formats have none.
 func (p Published) Loads(a release.Artifact) []Snippet {
+	format := p.Formats.Of(p.Definition, a.Cell)
+	// A mixed folder is opened whole, and any other file by itself.
+	if isFolder := strings.HasSuffix(a.Path, "/"); isFolder != format.Mixed || strings.Contains(a.Path, "*") {
+		return nil
+	}
 	var snippets []Snippet
-	for _, loader := range p.Formats.Of(p.Definition, a.Cell).Loaders {
+	for _, loader := range format.Loaders {
 		snippets = append(snippets, Snippet{Tool: loader.Tool, Language: "python", Code: fmt.Sprintf(loader.Code, p.Folder()+"/"+a.Path)})
 	}
 	return snippets

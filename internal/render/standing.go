@@ -73,11 +73,17 @@ func StandingOf(index *release.Index, name string, artifacts []release.Artifact)
 // Standing gives the release's standing.
 func (p Published) Standing() Standing { return StandingOf(p.Index, p.Release, p.Artifacts) }
 
-// Counterpart finds the artifact that this release offers in the place of one from another release.
+// Intact reports whether none of a cell's files is withdrawn. With one gone, the cell counts as withdrawn.
+func (p Published) Intact(filling release.Filling) bool {
+	return !slices.ContainsFunc(filling.Files, func(a release.Artifact) bool { return p.Withdrawal(a) != nil })
+}
+
+// Counterpart finds what this release offers in the place of an artifact from
+// another release: the file of that path, or else what fills its cell.
 func (p Published) Counterpart(other release.Artifact) (release.Artifact, bool) {
-	a, ok := p.Artifact(other.Path)
-	if !ok {
-		a, ok = release.ByCell(p.Artifacts)[other.Cell]
+	if a, ok := p.Artifact(other.Path); ok {
+		return a, p.Withdrawal(a) == nil
 	}
-	return a, ok && p.Withdrawal(a) == nil
+	filling, ok := p.Filling(other.Cell)
+	return filling.Artifact, ok && p.Intact(filling)
 }

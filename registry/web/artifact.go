@@ -15,16 +15,19 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
+	"github.com/ingeotec/acervo/internal/client/pull"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
 
-// An Artifact is the page of one file of a release.
+// An Artifact is the page of one file of a release, or of a cell of many.
 type Artifact struct {
 	render.Published
-	File    release.Artifact
-	Card    *card.Card // nil if it has none
+	File    release.Artifact // for a cell of many, what stands for them
+	Cell    release.Filling  // what fills the file's cell
+	Page    int              // which part of a long list of files is shown, from 1
+	Card    *card.Card       // nil if it has none
 	Preview check.Preview
 	Mirrors []api.ReleaseMirror
 	History []Version
@@ -34,16 +37,73 @@ type Artifact struct {
 // A Version is a release that gave the file's cell new bytes.
 type Version struct {
 	catalog.Version
-	Standing render.Standing
-}
-
-// Withdrawn reports whether the version's bytes are gone.
-func (v Version) Withdrawn() bool {
-	return slices.ContainsFunc(v.Standing.Withdrawn, func(file render.WithdrawnFile) bool { return file.Digest == v.Digest })
+	Standing  render.Standing
+	Withdrawn bool
 }
 
 // Template implements Page.
 func (Artifact) Template() string { return "artifact.html" }
+
+// IsCell reports whether the page is about all the files of a cell of many.
+func (a Artifact) IsCell() bool { return a.Cell.Many() && a.File.Path == a.Cell.Path }
+
+// IsPart reports whether it is about one of them.
+func (a Artifact) IsPart() bool { return a.Cell.Many() && !a.IsCell() }
+
+// files lists those that the page is about.
+func (a Artifact) files() release.Files {
+	if a.IsCell() {
+		return a.Cell.Files
+	}
+	return release.Files{a.File}
+}
+
+// Gone returns the withdrawal of the file, or of the first of the cell's files that has one, or nil.
+func (a Artifact) Gone() *release.Withdrawal {
+	for _, file := range a.files() {
+		if w := a.Withdrawal(file); w != nil {
+			return w
+		}
+	}
+	return nil
+}
+
+// Gets returns the ways to download what the page is about.
+func (a Artifact) Gets() []render.Snippet {
+	if a.IsCell() {
+		return a.Fetches(a.Cell.Files, pull.FilterOf(a.Cell.Cell).Flags())
+	}
+	return a.Downloads(a.File)
+}
+
+const filesPerPage = 200
+
+// A Listing is one page of a cell's files.
+type Listing struct {
+	Files          []ListedFile
+	Previous, Next int // page numbers, or 0
+}
+
+// A ListedFile is a file under its place within its cell.
+type ListedFile struct {
+	FileLink
+	Place string
+}
+
+// Listing takes a page number out of range for the nearest one.
+func (a Artifact) Listing() Listing {
+	files := a.Cell.Files
+	last := (len(files) + filesPerPage - 1) / filesPerPage
+	page := max(min(a.Page, last), 1)
+	listing := Listing{Previous: page - 1}
+	if page < last {
+		listing.Next = page + 1
+	}
+	for _, file := range files[(page-1)*filesPerPage : min(page*filesPerPage, len(files))] {
+		listing.Files = append(listing.Files, ListedFile{fileLink(a.Published, file), a.Definition.PlaceOf(file.Cell, file.Path)})
+	}
+	return listing
+}
 
 // A Note is a finding, with the reason if it was waived.
 type Note struct {
@@ -53,10 +113,12 @@ type Note struct {
 	Meaning string
 }
 
-// Notes lists what the checks said of the file when it was published.
+// Notes lists what the checks said of the file, or of the cell and its files,
+// when it was published. The manifest has any past a page's worth.
 func (a Artifact) Notes() (notes []Note) {
+	files := a.files()
 	for _, f := range a.Findings {
-		if f.Path != a.File.Path {
+		if _, ours := release.Find(files, f.Path); !ours && f.Path != a.Cell.Path {
 			continue
 		}
 		note := Note{Finding: f, Meaning: a.Language.Phrases[f.Rule]}
@@ -64,6 +126,9 @@ func (a Artifact) Notes() (notes []Note) {
 			note.Waiver = a.Waivers[i].Reason
 		}
 		notes = append(notes, note)
+		if len(notes) == filesPerPage {
+			break
+		}
 	}
 	return notes
 }
@@ -95,11 +160,9 @@ func factLabel(name string) string {
 	return strings.ReplaceAll(name[strings.LastIndexByte(name, '.')+1:], "_", " ")
 }
 
-// Neighbours lists the region's other files.
-func (a Artifact) Neighbours() []release.Artifact {
-	return slices.DeleteFunc(slices.Clone(a.Artifacts), func(other release.Artifact) bool {
-		return other.Region != a.File.Region || other.Path == a.File.Path
-	})
+// Neighbours lists the region's other cells.
+func (a Artifact) Neighbours() []FileLink {
+	return cellLinks(a.Published, func(other release.Filling) bool { return other.Region == a.File.Region && other.Cell != a.File.Cell })
 }
 
 // TopWords returns the start of a vocabulary's preview.

@@ -21,6 +21,51 @@ func (Diff) Template() string { return "diff.html" }
 // Standing implements aboutRelease.
 func (d Diff) Standing() render.Standing { return d.To.Standing() }
 
+// A CellDiff is what became of a cell of many files.
+type CellDiff struct {
+	FileLink
+	Verb    string
+	Details []string
+	Changes []FileDiff
+	More    int // files that differ and are not listed
+}
+
+// A FileDiff is what became of one of them.
+type FileDiff struct {
+	FileLink
+	Verb string
+}
+
+// CellDiffs lists the cells of many files that differ.
+func (d Diff) CellDiffs() (cells []CellDiff) {
+	l := d.To.Language
+	verbs := map[string]string{"added": l.Say("added"), "changed": l.Say("changed"), "removed": l.Say("removed")}
+	link := func(verb string, a release.Artifact) FileLink {
+		if verb == "removed" {
+			return fileLink(d.From, a)
+		}
+		return fileLink(d.To, a)
+	}
+	for _, c := range d.Cells {
+		whole, files := c.New, c.NewFiles
+		if files == 0 {
+			whole, files = c.Old, c.OldFiles
+		}
+		cell := CellDiff{FileLink: link(c.Verb(), whole), Verb: verbs[c.Verb()]}
+		cell.Files = files
+		if c.Verb() == "changed" {
+			cell.Details = d.Details(c.Change)
+		}
+		changes, more := c.Files.List(filesPerPage)
+		for _, file := range changes {
+			cell.Changes = append(cell.Changes, FileDiff{link(file.Verb, file.Artifact), verbs[file.Verb]})
+		}
+		cell.More = more
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
 // Details says what changed in a file, in a phrase each.
 func (d Diff) Details(c release.Change) (phrases []string) {
 	l := d.To.Language

@@ -24,7 +24,7 @@ type LegendEntry struct {
 
 // Grid lays the artifacts out, each linked to its page.
 func (r Release) Grid() Grid {
-	link := func(a release.Artifact) string { return artifactURL(r.Collection, r.Release, a.Path) }
+	link := func(filling release.Filling) string { return artifactURL(r.Collection, r.Release, filling.Path) }
 	grid := Grid{Resources: render.ResourcesOf(r.Definition, r.Artifacts, link), Headings: map[string]string{}}
 
 	labels := map[string]string{}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -14,7 +13,7 @@ func releaseURL(collection, release string) string {
 }
 
 func artifactURL(collection, release, path string) string {
-	return releaseURL(collection, release) + "/files/" + api.EscapePath(path)
+	return render.ArtifactPage(releaseURL(collection, release), path)
 }
 
 func diffURL(collection, from, to string) string {
@@ -38,10 +37,27 @@ type FileLink struct {
 	release.Artifact
 	URL       string
 	Withdrawn bool
+	Files     int // if it stands for a cell of many
 }
 
 func fileLink(p render.Published, a release.Artifact) FileLink {
-	return FileLink{a, artifactURL(p.Collection, p.Release, a.Path), p.Withdrawal(a) != nil}
+	return FileLink{Artifact: a, URL: artifactURL(p.Collection, p.Release, a.Path), Withdrawn: p.Withdrawal(a) != nil}
+}
+
+// cellLinks lists the release's cells that pass a test.
+func cellLinks(p render.Published, wanted func(release.Filling) bool) (links []FileLink) {
+	for _, filling := range p.Fillings() {
+		if !wanted(filling) {
+			continue
+		}
+		link := fileLink(p, filling.Artifact)
+		link.Withdrawn = !p.Intact(filling)
+		if filling.Many() {
+			link.Files = len(filling.Files)
+		}
+		links = append(links, link)
+	}
+	return links
 }
 
 // A Replacement is the file of the latest release to use in the place of another.

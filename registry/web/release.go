@@ -2,7 +2,6 @@ package web
 
 import (
 	"html/template"
-	"slices"
 
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/client/pull"
@@ -30,16 +29,16 @@ type Lost struct {
 // Template implements Page.
 func (Release) Template() string { return "release.html" }
 
-// Others lists the artifacts that have no place in the grid.
-func (r Release) Others() []release.Artifact {
-	return slices.DeleteFunc(slices.Clone(r.Artifacts), func(a release.Artifact) bool {
-		kind, _ := r.Definition.Kind(a.Kind)
+// Others lists the cells that have no place in the grid.
+func (r Release) Others() []FileLink {
+	return cellLinks(r.Published, func(filling release.Filling) bool {
+		kind, _ := r.Definition.Kind(filling.Kind)
 		for _, form := range kind.Forms() {
-			if form.Name == a.Variant {
-				return a.Region != "" && r.Definition.ColumnOf(kind, form) != ""
+			if form.Name == filling.Variant {
+				return filling.Region == "" || r.Definition.ColumnOf(kind, form) == ""
 			}
 		}
-		return false
+		return true
 	})
 }
 

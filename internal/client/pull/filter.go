@@ -1,6 +1,9 @@
 package pull
 
 import (
+	"cmp"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,8 +12,11 @@ import (
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
-// A Filter picks artifacts, in any letter case. An empty list does not narrow.
-type Filter struct{ Regions, Kinds, Variants []string }
+// A Filter picks the artifacts that pass all its lists. An empty list does not narrow.
+type Filter struct {
+	Regions, Kinds, Variants []string // in any letter case
+	Paths                    []string // of files or folders, or patterns, as release.MatchPath takes them
+}
 
 func has(list []string, word string) bool {
 	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(strings.TrimSpace(item), word) })
@@ -25,7 +31,42 @@ func (f Filter) Select(m *release.Manifest) ([]release.Artifact, error) {
 	if len(picked) == 0 {
 		return nil, fault.Invalid.Errorf("no file of %s passes the filters; `acervo ls %[1]s` lists its files", m.Release)
 	}
-	return picked, nil
+	if len(f.Paths) == 0 {
+		return picked, nil
+	}
+	return f.atPaths(m, picked)
+}
+
+// atPaths narrows artifacts to the filter's paths. Each must name something, or a slip would go unseen.
+func (f Filter) atPaths(m *release.Manifest, artifacts []release.Artifact) ([]release.Artifact, error) {
+	named := map[string]bool{}
+	for _, pattern := range f.Paths {
+		found := matching(artifacts, filepath.ToSlash(pattern))
+		switch {
+		case len(found) > 0, slices.Contains(m.OwnFiles(), pattern):
+		case len(matching(m.Artifacts, filepath.ToSlash(pattern))) > 0:
+			return nil, fault.Invalid.Errorf("%s does not pass the other filters; leave them out, or leave it out", pattern)
+		default:
+			return nil, m.NoFile(pattern)
+		}
+		for _, a := range found {
+			named[a.Path] = true
+		}
+	}
+	return slices.DeleteFunc(artifacts, func(a release.Artifact) bool { return !named[a.Path] }), nil
+}
+
+// matching returns the artifact that has a path, or else those that it names as a pattern.
+func matching(artifacts []release.Artifact, pattern string) (found []release.Artifact) {
+	if a, ok := release.Find(artifacts, path.Clean(pattern)); ok {
+		return []release.Artifact{a}
+	}
+	for _, a := range artifacts {
+		if release.MatchPath(pattern, a.Path) {
+			found = append(found, a)
+		}
+	}
+	return found
 }
 
 // passes lets a kind that was asked for by name through a filter on something
@@ -54,27 +95,38 @@ func (f Filter) validate(c *collection.Collection) error {
 	for _, flag := range []struct {
 		name         string
 		given, known []string
-	}{{"region", f.Regions, regions}, {"kind", f.Kinds, kinds}, {"dim", f.Variants, variants}} {
+	}{{"region", f.Regions, regions}, {"kind", f.Kinds, kinds}, {f.variantFlag(), f.Variants, variants}} {
 		for _, word := range flag.given {
 			if !has(flag.known, strings.TrimSpace(word)) {
-				return fault.Invalid.Errorf("--%s %s: %s has %s", flag.name, word, c.Name, strings.Join(flag.known, ", "))
+				return fault.Invalid.Errorf("--%s %s: %s has %s", flag.name, word, c.Name, cmp.Or(strings.Join(flag.known, ", "), "none"))
 			}
 		}
 	}
 	return nil
 }
 
-// FilterOf picks one region's cell.
+// FilterOf picks one cell.
 func FilterOf(cell collection.Cell) Filter {
-	return Filter{Regions: []string{cell.Region}, Kinds: []string{cell.Kind}, Variants: strings.Fields(cell.Variant)}
+	return Filter{Regions: strings.Fields(cell.Region), Kinds: []string{cell.Kind}, Variants: strings.Fields(cell.Variant)}
 }
 
-// Flags returns the arguments that give `acervo pull` this filter.
+// variantFlag returns the name of the flag that reads best: --dim 32, but --variant train.
+func (f Filter) variantFlag() string {
+	if strings.Trim(strings.Join(f.Variants, ""), "0123456789") == "" {
+		return "dim"
+	}
+	return "variant"
+}
+
+// Flags returns the flags that give `acervo pull` this filter's regions, kinds and variants.
 func (f Filter) Flags() (flags []string) {
-	for i, list := range [][]string{f.Regions, f.Kinds, f.Variants} {
+	add := func(name string, list []string) {
 		if len(list) > 0 {
-			flags = append(flags, []string{"--region", "--kind", "--dim"}[i], strings.Join(list, ","))
+			flags = append(flags, "--"+name, strings.Join(list, ","))
 		}
 	}
+	add("region", f.Regions)
+	add("kind", f.Kinds)
+	add(f.variantFlag(), f.Variants)
 	return flags
 }

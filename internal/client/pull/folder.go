@@ -53,8 +53,9 @@ func (f folder) recordPath() string { return f.path(".acervo/pull.json") }
 
 func (f folder) partialDir() string { return f.path(".acervo/partial") }
 
+// partial names an unfinished download by its path too, since two folders may have the same file.
 func (f folder) partial(a release.Artifact) string {
-	return filepath.Join(f.partialDir(), a.Digest.String()+"-"+filepath.Base(a.Path))
+	return filepath.Join(f.partialDir(), a.Digest.String()+"-"+digest.Of([]byte(a.Path)).Short())
 }
 
 // read serves origin.VerifyRelease.

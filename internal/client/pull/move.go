@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,31 +19,56 @@ func (p *puller) moves(m *release.Manifest) bool {
 	return p.record.Collection == m.Collection && p.record.Release != m.Release
 }
 
-// wanted adds to the filter's choice the cells that earlier pulls filled from
-// another release, so that the folder is all of one release.
+// wanted adds to the filter's choice the maintainer's README, which stands for
+// the generated one, and what earlier pulls took from another release, so that
+// the folder is all of one release.
 func (p *puller) wanted(m *release.Manifest) ([]release.Artifact, error) {
 	chosen, err := p.Select(m)
-	if err != nil || p.record.Release == m.Release {
-		return chosen, err
+	if err != nil {
+		return nil, err
 	}
-	paths := map[string]bool{}
+	paths := map[string]bool{release.ReadmeFile: true}
 	for _, a := range chosen {
 		paths[a.Path] = true
 	}
-	cells := map[collection.Cell]bool{}
-	before := p.folder.manifest()
-	for _, path := range p.record.Paths {
-		if _, err := os.Lstat(p.folder.path(path)); err != nil {
-			continue
-		}
-		paths[path] = true
-		if a, ok := before.Artifact(path); ok && p.moves(m) {
-			cells[a.Cell] = true
-		}
+	var cells map[collection.Cell]bool
+	if p.record.Release != m.Release {
+		maps.Copy(paths, p.pulledPaths())
+	}
+	if p.moves(m) {
+		cells = p.pulledCells()
 	}
 	return slices.DeleteFunc(slices.Clone(m.Artifacts), func(a release.Artifact) bool {
 		return !paths[a.Path] && !cells[a.Cell]
 	}), nil
+}
+
+// pulledPaths returns the paths that were pulled, and that the folder still has.
+func (p *puller) pulledPaths() map[string]bool {
+	paths := map[string]bool{}
+	for _, path := range p.record.Paths {
+		if _, err := os.Lstat(p.folder.path(path)); err == nil {
+			paths[path] = true
+		}
+	}
+	return paths
+}
+
+// pulledCells returns the cells that the folder still has files of, and that were asked
+// for whole. They move whole, however the next release cuts or names their files.
+func (p *puller) pulledCells() map[collection.Cell]bool {
+	present, asked := p.pulledPaths(), slices.Sorted(slices.Values(p.record.Paths))
+	isPresent := func(a release.Artifact) bool { return present[a.Path] }
+	wasLeftOut := func(a release.Artifact) bool {
+		_, wasAsked := slices.BinarySearch(asked, a.Path)
+		_, withdrawn := p.index.Withdrawn(a.Digest)
+		return !wasAsked && !withdrawn
+	}
+	cells := map[collection.Cell]bool{}
+	for cell, files := range release.Cells(p.folder.manifest().Artifacts) {
+		cells[cell] = slices.ContainsFunc(files, isPresent) && !slices.ContainsFunc(files, wasLeftOut)
+	}
+	return cells
 }
 
 // manifest returns the one in the folder, unverified, or an empty one.

@@ -71,6 +71,21 @@ func (r *Release) link(a release.Artifact) string {
 	return cmp.Or(r.Links[a.Path], r.FileURL(a.Path))
 }
 
+// cellLink is link for a cell. Many files are listed by their web page or, where
+// readers cannot reach that, by the manifest.
+func (r *Release) cellLink(filling release.Filling) string {
+	switch {
+	case !r.Intact(filling):
+		return ""
+	case len(filling.Files) == 1:
+		return r.link(filling.Files[0])
+	case loopback.URL(r.Base):
+		return r.link(release.Artifact{Path: release.ManifestFile})
+	default:
+		return render.ArtifactPage(r.PageURL(), filling.Path)
+	}
+}
+
 // name returns the release's name as a link to its web page. On a loopback daemon
 // it is plain text, since one loopback link would stop the push.
 func (r *Release) name() string {
@@ -82,15 +97,15 @@ func (r *Release) name() string {
 
 func (r *Release) resources() string {
 	var b strings.Builder
-	b.WriteString(render.ResourcesOf(r.Definition, r.Artifacts, r.link).Table().Markdown())
+	b.WriteString(render.ResourcesOf(r.Definition, r.Artifacts, r.cellLink).Table().Markdown())
 	fmt.Fprintf(&b, "\nRelease %s, published on %s.", r.name(), r.Manifest.Published.UTC().Format(time.DateOnly))
 	var shared []string
-	for _, a := range r.Offered() {
-		if a.Region == "" && r.Definition.FormatOf(a.Cell) != corpusstats.Name {
-			shared = append(shared, render.MarkdownLink(a.Path, r.link(a)))
+	for _, filling := range r.Fillings() {
+		if filling.Region == "" && r.Intact(filling) && r.Definition.FormatOf(filling.Cell) != corpusstats.Name {
+			shared = append(shared, render.MarkdownLink(filling.Path, r.cellLink(filling)))
 		}
 	}
-	if len(shared) > 0 {
+	if len(shared) > 0 && len(r.Definition.Regions) > 0 {
 		fmt.Fprintf(&b, " For all regions: %s.", strings.Join(shared, ", "))
 	}
 	if yank := r.Entry().Yank; yank != nil {

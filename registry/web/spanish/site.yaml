@@ -203,3 +203,15 @@ Show its lines: Ver sus líneas
 : Ejecuta estas líneas dentro de la carpeta de la copia, como %s, donde cada archivo tiene la ruta que tiene en la versión. El comentario de confianza debe nombrar la colección y la versión.
 "Or with acervo, which needs no network:": "O con acervo, que no necesita conexión:"
 Which collection is your copy of?: ¿De qué colección es tu copia?
+"%d files": "%d archivos"
+"This file is part of:": "Este archivo forma parte de:"
+These files are no longer whole, since a withdrawal on %s.: Estos archivos ya no están completos, por un retiro del %s.
+These files in %s: Estos archivos en %s
+Previous files: Archivos anteriores
+Next files: Archivos siguientes
+The checks found nothing wrong with these files when they were published.: Las comprobaciones no encontraron ningún problema en estos archivos al publicarlos.
+Shards and folders: Fragmentos y carpetas
+And %d more, which acervo diff lists.: Y %d más, que acervo diff enumera.
+added: añadido
+changed: modificado
+removed: eliminado
