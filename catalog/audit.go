@@ -2,10 +2,9 @@ package catalog
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 type actorKey struct{}
@@ -24,7 +23,17 @@ func (c *Catalog) Audit(ctx context.Context, action, subject, detail string) err
 	return c.exec(ctx, `INSERT INTO audit (actor, action, subject, detail) VALUES ($1, $2, $3, $4)`, actor, action, subject, detail)
 }
 
+// An Event is a line of the audit log. It is for people: nothing is decided by its words.
+type Event struct {
+	ID      int64
+	Time    time.Time `db:"at"`
+	Actor   string
+	Action  string
+	Subject string
+	Detail  string
+}
+
 // Events lists the audit log's last events, newest first.
-func (c *Catalog) Events(ctx context.Context, limit int) ([]api.Event, error) {
-	return list(ctx, c, pgx.RowToStructByPos[api.Event], `SELECT * FROM audit ORDER BY id DESC LIMIT $1`, limit)
+func (c *Catalog) Events(ctx context.Context, limit int) ([]Event, error) {
+	return list(ctx, c, pgx.RowToStructByName[Event], `SELECT id, at, actor, action, subject, detail FROM audit ORDER BY id DESC LIMIT $1`, limit)
 }

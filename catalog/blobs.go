@@ -2,13 +2,11 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
@@ -45,7 +43,7 @@ func checksumsOf(size int64, parts []int64) blob.Checksums {
 
 // Stored returns the refs of those digests that have a blob not known to be damaged.
 func (c *Catalog) Stored(ctx context.Context, digests []digest.Digest) (map[digest.Ref]bool, error) {
-	refs, err := list(ctx, c, pgx.RowToStructByPos[digest.Ref], `SELECT size, digest FROM blobs WHERE digest = ANY($1::bytea[]) AND NOT damaged`, digests)
+	refs, err := list(ctx, c, pgx.RowToStructByName[digest.Ref], `SELECT size, digest FROM blobs WHERE digest = ANY($1::bytea[]) AND NOT damaged`, digests)
 	stored := make(map[digest.Ref]bool, len(refs))
 	for _, ref := range refs {
 		stored[ref] = true
@@ -53,19 +51,15 @@ func (c *Catalog) Stored(ctx context.Context, digests []digest.Digest) (map[dige
 	return stored, err
 }
 
-// Inspection returns a cached inspection, or a fault.NotFound.
-func (c *Catalog) Inspection(ctx context.Context, d digest.Digest, subject check.Subject) (inspection check.Inspection, err error) {
-	err = c.db.QueryRow(ctx, `SELECT inspection FROM inspections WHERE digest = $1 AND key = $2`, d, subject.Key()).Scan(&inspection)
+// Inspection returns the JSON that was cached for a blob under a key, or a fault.NotFound.
+func (c *Catalog) Inspection(ctx context.Context, d digest.Digest, key string) (inspection []byte, err error) {
+	err = c.db.QueryRow(ctx, `SELECT inspection FROM inspections WHERE digest = $1 AND key = $2`, d, key).Scan(&inspection)
 	return inspection, orAbsent(err, fault.NotFound)
 }
 
-// AddInspection caches an inspection of a stored blob.
-func (c *Catalog) AddInspection(ctx context.Context, subject check.Subject, inspection check.Inspection) error {
-	data, err := json.Marshal(inspection)
-	if err != nil {
-		return err
-	}
-	return c.exec(ctx, `INSERT INTO inspections VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, inspection.Digest, subject.Key(), data)
+// AddInspection caches what was read from a stored blob, as JSON. The key says how it was read.
+func (c *Catalog) AddInspection(ctx context.Context, d digest.Digest, key string, inspection []byte) error {
+	return c.exec(ctx, `INSERT INTO inspections VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, d, key, inspection)
 }
 
 // AddWithdrawal records that some bytes are withdrawn, and forgets what was
@@ -78,5 +72,5 @@ func (c *Catalog) AddWithdrawal(ctx context.Context, w release.Withdrawal) error
 
 // Withdrawals lists every withdrawal, in any collection.
 func (c *Catalog) Withdrawals(ctx context.Context) ([]release.Withdrawal, error) {
-	return list(ctx, c, pgx.RowToStructByPos[release.Withdrawal], `SELECT digest, reason, withdrawn_at FROM withdrawals`)
+	return list(ctx, c, pgx.RowToStructByName[release.Withdrawal], `SELECT digest, reason, withdrawn_at AS time FROM withdrawals`)
 }

@@ -11,12 +11,10 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// A cache keeps downloads and pages off the database, and spares each upload
-// the decoding of its whole draft. Releases and drafts never change; an index is
-// known by its signature, and a definition by its text.
+// A cache keeps downloads and pages off the database. A release never changes;
+// an index is known by its signature, and a definition by its text.
 type cache struct {
 	releases    *lru.Cache[releaseKey, *Release]
-	drafts      *lru.Cache[string, *Draft]
 	definitions *lru.Cache[definitionKey, *collection.Collection]
 	indexes     sync.Map // of *checkedIndex, by collection
 	damage      atomic.Pointer[checkedDamage]
@@ -39,9 +37,8 @@ type checkedIndex struct {
 func newCache() *cache {
 	// These fail only for a size below 1.
 	releases, _ := lru.New[releaseKey, *Release](32)
-	drafts, _ := lru.New[string, *Draft](8)
 	definitions, _ := lru.New[definitionKey, *collection.Collection](32)
-	return &cache{releases: releases, drafts: drafts, definitions: definitions}
+	return &cache{releases: releases, definitions: definitions}
 }
 
 func (c *cache) changed() { c.lastChange.Store(time.Now().UnixNano()) }

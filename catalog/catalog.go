@@ -134,10 +134,16 @@ func (c *Catalog) exec(ctx context.Context, sql string, args ...any) error {
 	return err
 }
 
-// list scans each row of a query with a function such as pgx.RowToStructByPos.
+// list scans each row of a query with a function such as pgx.RowToStructByName.
 func list[T any](ctx context.Context, c *Catalog, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
 	rows, _ := c.db.Query(ctx, sql, args...) // CollectRows returns the error
 	return pgx.CollectRows(rows, scan)
+}
+
+// one scans a query's first row into a struct, by the columns' names, or returns pgx.ErrNoRows.
+func one[T any](ctx context.Context, c *Catalog, sql string, args ...any) (T, error) {
+	rows, _ := c.db.Query(ctx, sql, args...) // CollectOneRow returns the error
+	return pgx.CollectOneRow(rows, pgx.RowToStructByName[T])
 }
 
 // orAbsent puts absent in place of a query's "no rows".

@@ -12,7 +12,6 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/storage/blob"
@@ -37,7 +36,7 @@ func open(t *testing.T) *Catalog {
 // addDraft stores each of the blobs under a new draft.
 func addDraft(t *testing.T, c *Catalog, blobs ...string) string {
 	t.Helper()
-	id, err := c.AddDraft(t.Context(), "c", draft.Request{Release: "v1"})
+	id, err := c.AddDraft(t.Context(), Draft{Collection: "c", Release: "v1", Request: []byte("{}")})
 	must(t, err)
 	for _, data := range blobs {
 		d := digest.Of([]byte(data))

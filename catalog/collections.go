@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -34,8 +33,14 @@ func (c *Catalog) Collection(ctx context.Context, name string) (*collection.Coll
 	return definition, err
 }
 
+// A Definition is a collection as it is defined today.
+type Definition struct {
+	*collection.Collection
+	BuiltIn bool // none of this name was added
+}
+
 // Collections lists the added and the built-in collections by name.
-func (c *Catalog) Collections(ctx context.Context) (entries []api.CollectionEntry, err error) {
+func (c *Catalog) Collections(ctx context.Context) (definitions []Definition, err error) {
 	added, err := list(ctx, c, pgx.RowTo[string], `SELECT name FROM collections`)
 	if err != nil {
 		return nil, err
@@ -47,11 +52,9 @@ func (c *Catalog) Collections(ctx context.Context) (entries []api.CollectionEntr
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, api.CollectionEntry{
-			Name: name, Title: definition.Title, Cells: len(definition.Required()), BuiltIn: !slices.Contains(added, name),
-		})
+		definitions = append(definitions, Definition{Collection: definition, BuiltIn: !slices.Contains(added, name)})
 	}
-	return entries, nil
+	return definitions, nil
 }
 
 // DefinedCollections names the added and the built-in collections.

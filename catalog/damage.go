@@ -9,7 +9,6 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // A Blob is what the store should hold for some file.
@@ -21,10 +20,10 @@ type Blob struct {
 
 // Blobs lists the blobs of a collection or, given "", of all, longest unread first. It leaves out the withdrawn ones.
 func (c *Catalog) Blobs(ctx context.Context, collection string) ([]Blob, error) {
-	return list(ctx, c, pgx.RowToStructByPos[Blob], `
-		SELECT size, digest, damaged, greatest(read_at, stored_at) AS seen FROM blobs b
+	return list(ctx, c, pgx.RowToStructByName[Blob], `
+		SELECT size, digest, damaged, greatest(read_at, stored_at) AS read FROM blobs b
 		WHERE EXISTS (SELECT FROM files JOIN releases ON id = release_id WHERE digest = b.digest AND $1 IN ('', collection))
-		  AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY seen`, collection)
+		  AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY read`, collection)
 }
 
 // SetSound records that the store has just been seen to hold a blob's right bytes.
@@ -47,7 +46,7 @@ func (c *Catalog) Examined(ctx context.Context, d digest.Digest) (damaged bool, 
 
 // Recorded returns the refs of those digests that the store should hold, whether or not it does.
 func (c *Catalog) Recorded(ctx context.Context, digests []digest.Digest) ([]digest.Ref, error) {
-	return list(ctx, c, pgx.RowToStructByPos[digest.Ref], `
+	return list(ctx, c, pgx.RowToStructByName[digest.Ref], `
 		SELECT size, digest FROM blobs
 		WHERE digest = ANY($1::bytea[]) AND digest NOT IN (SELECT digest FROM withdrawals)`, digests)
 }
@@ -74,17 +73,19 @@ func (c *Catalog) WithdrawnIn(ctx context.Context, collection string) (counts ma
 }
 
 // DamagedFiles lists, by digest, the newest file of each damaged blob in a collection or, given "", in any.
-func (c *Catalog) DamagedFiles(ctx context.Context, collection string) (map[digest.Digest]api.Holder, error) {
-	var d digest.Digest
-	var h api.Holder
-	files := map[digest.Digest]api.Holder{}
-	rows, _ := c.db.Query(ctx, `
-		SELECT DISTINCT ON (digest) digest, collection, name, path FROM blobs JOIN files USING (digest) JOIN releases ON id = release_id
+func (c *Catalog) DamagedFiles(ctx context.Context, collection string) (map[digest.Digest]Holder, error) {
+	type row struct {
+		Digest digest.Digest
+		Holder
+	}
+	rows, err := list(ctx, c, pgx.RowToStructByName[row], `
+		SELECT DISTINCT ON (digest) digest, collection, name AS release, path
+		FROM blobs JOIN files USING (digest) JOIN releases ON id = release_id
 		WHERE damaged AND $1 IN ('', collection) AND digest NOT IN (SELECT digest FROM withdrawals) ORDER BY digest, id DESC, path`, collection)
-	_, err := pgx.ForEachRow(rows, []any{&d, &h.Collection, &h.Release, &h.Path}, func() error {
-		files[d] = h
-		return nil
-	})
+	files := make(map[digest.Digest]Holder, len(rows))
+	for _, r := range rows {
+		files[r.Digest] = r.Holder
+	}
 	return files, err
 }
 

@@ -3,42 +3,32 @@ package catalog
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/check/draft"
 )
 
 var errNoDraft = fault.NotFound.Errorf("the draft is gone, published or given up by gc; publish again")
 
-// AddDraft records a draft, and returns its id.
-func (c *Catalog) AddDraft(ctx context.Context, collection string, r draft.Request) (string, error) {
-	id := rand.Text()
-	return id, c.exec(ctx, `INSERT INTO drafts VALUES ($1, $2, $3, $4)`, id, collection, r.Release, r)
-}
-
-// A Draft is what a draft was made from. It is shared, and must not be changed.
+// A Draft is a release whose bytes are still arriving. It never changes.
 type Draft struct {
 	Collection string
-	draft.Request
+	Release    string
+	Request    json.RawMessage // what the publisher was asked for
 }
 
-// Draft finds a draft, and tells gc that it is in use.
-func (c *Catalog) Draft(ctx context.Context, id string) (*Draft, error) {
-	if err := c.TouchDraft(ctx, id); err != nil {
-		return nil, err
-	}
-	d, ok := c.cache.drafts.Get(id)
-	if ok {
-		return d, nil
-	}
-	d = new(Draft)
-	if err := c.db.QueryRow(ctx, `SELECT collection, request FROM drafts WHERE id = $1`, id).Scan(&d.Collection, &d.Request); err != nil {
-		return nil, orAbsent(err, errNoDraft)
-	}
-	c.cache.drafts.Add(id, d)
-	return d, nil
+// AddDraft records a draft, and returns its id.
+func (c *Catalog) AddDraft(ctx context.Context, d Draft) (string, error) {
+	id := rand.Text()
+	return id, c.exec(ctx, `INSERT INTO drafts (id, collection, release, request) VALUES ($1, $2, $3, $4)`, id, d.Collection, d.Release, d.Request)
+}
+
+// Draft finds a draft, or returns a fault.NotFound.
+func (c *Catalog) Draft(ctx context.Context, id string) (Draft, error) {
+	d, err := one[Draft](ctx, c, `SELECT collection, release, request FROM drafts WHERE id = $1`, id)
+	return d, orAbsent(err, errNoDraft)
 }
 
 // TouchDraft tells gc that a draft is in use.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/ingeotec/acervo/internal/base/digest"
 )
 
@@ -21,12 +19,9 @@ type GitDocAttempt struct {
 
 // GitDocAttempt returns a page's last attempt, which is zero before the first.
 func (c *Catalog) GitDocAttempt(ctx context.Context, key string) (GitDocAttempt, error) {
-	attempts, err := list(ctx, c, pgx.RowToStructByPos[GitDocAttempt], `
-		SELECT release, sequence, fingerprint, outcome, failed, tried_at FROM pages WHERE key = $1`, key)
-	if len(attempts) == 0 {
-		return GitDocAttempt{}, err
-	}
-	return attempts[0], nil
+	attempt, err := one[GitDocAttempt](ctx, c, `
+		SELECT release, sequence, fingerprint, outcome, failed, tried_at AS time FROM pages WHERE key = $1`, key)
+	return attempt, orAbsent(err, nil)
 }
 
 // PutGitDocAttempt replaces a page's last attempt.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -77,8 +78,8 @@ func (c *Catalog) NextIndex(ctx context.Context, collection string) (x *release.
 	if err != nil {
 		return nil, err
 	}
-	x.Withdrawals, err = list(ctx, c, pgx.RowToStructByPos[release.Withdrawal], `
-		SELECT digest, reason, withdrawn_at FROM withdrawals w
+	x.Withdrawals, err = list(ctx, c, pgx.RowToStructByName[release.Withdrawal], `
+		SELECT digest, reason, withdrawn_at AS time FROM withdrawals w
 		WHERE EXISTS (SELECT FROM files f JOIN releases r ON r.id = f.release_id WHERE f.digest = w.digest AND r.collection = $1)
 		ORDER BY withdrawn_at, digest`, collection)
 	if err != nil {
@@ -88,13 +89,21 @@ func (c *Catalog) NextIndex(ctx context.Context, collection string) (x *release.
 	return x, err
 }
 
-func scanEntry(row pgx.CollectableRow) (e release.Entry, err error) {
-	var reason *string
-	var yanked *time.Time
-	if err = row.Scan(&e.Name, &e.Published, &e.Artifacts, &e.Size, &e.Sums, &reason, &yanked); yanked != nil {
-		e.Yank = &release.Yank{Reason: *reason, Time: *yanked}
+func scanEntry(row pgx.CollectableRow) (release.Entry, error) {
+	r, err := pgx.RowToStructByName[struct {
+		Name        string
+		PublishedAt time.Time
+		Artifacts   int
+		Size        int64
+		Sums        digest.Digest
+		Reason      *string
+		YankedAt    *time.Time
+	}](row)
+	entry := release.Entry{Name: r.Name, Published: r.PublishedAt, Artifacts: r.Artifacts, Size: r.Size, Sums: r.Sums}
+	if r.YankedAt != nil {
+		entry.Yank = &release.Yank{Reason: *r.Reason, Time: *r.YankedAt}
 	}
-	return e, err
+	return entry, err
 }
 
 // PutIndex replaces a collection's index.

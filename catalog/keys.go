@@ -17,7 +17,7 @@ var ErrNoSecret = fault.Conflict.Errorf("the signing key was replaced after this
 
 // Keys lists the public keys, oldest first.
 func (c *Catalog) Keys(ctx context.Context) ([]release.Key, error) {
-	return list(ctx, c, pgx.RowToStructByPos[release.Key], `SELECT public, since, endorsement FROM keys ORDER BY id`)
+	return list(ctx, c, pgx.RowToStructByName[release.Key], `SELECT public, since, endorsement FROM keys ORDER BY id`)
 }
 
 // Secret returns the key that signs, or ErrNoSecret.

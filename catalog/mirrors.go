@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // A MirrorID stands for one collection on one mirror.
@@ -55,16 +54,15 @@ const unfinished = `
 // Standing reads no release unless the mirror is behind. A mirror is shown an index
 // only after it has erased what that withdraws, and has a tally for each release in it.
 func (c *Catalog) Standing(ctx context.Context, id MirrorID) (Standing, error) {
-	rows, _ := c.db.Query(ctx, `
-		SELECT behind, coalesce(work.pending, 0), greatest(work.bytes - sent, 0)::bigint,
-		       failures, error, error_class, retry_at, coalesce(retry_at <= now(), true)
+	return one[Standing](ctx, c, `
+		SELECT behind, coalesce(work.pending, 0) AS pending, greatest(work.bytes - sent, 0)::bigint AS bytes_left,
+		       failures, error, error_class, retry_at AS retry, coalesce(retry_at <= now(), true) AS due
 		FROM mirrors m LEFT JOIN indexes i USING (collection),
 		     LATERAL (SELECT m.sequence <> coalesce(i.sequence, 0) OR
 		                     EXISTS (SELECT FROM tallies WHERE mirror_id = $1 AND pending + damaged > 0) AS behind) standing,
 		     LATERAL (SELECT sum(coalesce(t.pending, r.artifacts + $2)) pending, sum(coalesce(t.bytes_left, r.size)) bytes
 		              FROM `+unfinished+` AND behind) work
 		WHERE m.id = $1`, id, ownFiles)
-	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[Standing])
 }
 
 // Unfinished names the releases that a mirror does not hold whole, newest first.
@@ -123,22 +121,41 @@ func (c *Catalog) ClearFailure(ctx context.Context, id MirrorID) error {
 // ownFiles is the number of files that acervo adds to each release.
 const ownFiles = 4
 
+// Counts adds up some replicas by their state.
+type Counts struct {
+	Pending       int
+	Stored        int
+	Verified      int
+	Damaged       int
+	FirstVerified *time.Time
+	LastVerified  *time.Time
+}
+
+// A Tally counts a release's replicas on a mirror.
+type Tally struct {
+	Release   string
+	State     State // the worst among them
+	BytesLeft int64
+	Counts
+}
+
 // Tallies counts a mirror's replicas for each of some releases, newest first.
-func (c *Catalog) Tallies(ctx context.Context, id MirrorID, releases ...string) ([]api.Tally, error) {
-	return list(ctx, c, pgx.RowToStructByPos[api.Tally], `
-		SELECT r.name,
-		       CASE WHEN damaged > 0 THEN 'damaged' WHEN coalesce(pending, 1) > 0 THEN 'pending' WHEN stored > 0 THEN 'stored' ELSE 'verified' END,
-		       coalesce(bytes_left, r.size), coalesce(pending, r.artifacts + $3), coalesce(stored, 0), coalesce(verified, 0), coalesce(damaged, 0),
+func (c *Catalog) Tallies(ctx context.Context, id MirrorID, releases ...string) ([]Tally, error) {
+	return list(ctx, c, pgx.RowToStructByName[Tally], `
+		SELECT r.name AS release,
+		       CASE WHEN damaged > 0 THEN 'damaged' WHEN coalesce(pending, 1) > 0 THEN 'pending' WHEN stored > 0 THEN 'stored' ELSE 'verified' END AS state,
+		       coalesce(bytes_left, r.size) AS bytes_left, coalesce(pending, r.artifacts + $3) AS pending,
+		       coalesce(stored, 0) AS stored, coalesce(verified, 0) AS verified, coalesce(damaged, 0) AS damaged,
 		       first_verified, last_verified
 		FROM unnest($2::text[]) wanted
 		JOIN releases r ON r.collection = (SELECT collection FROM mirrors WHERE id = $1) AND lower(r.name) = lower(wanted)
 		LEFT JOIN tallies ON mirror_id = $1 AND release_id = r.id ORDER BY r.id DESC`, id, releases, ownFiles)
 }
 
-// Total adds up a mirror's tallies. Only Standing knows how many replicas are pending, since a release may have no tally yet.
-func (c *Catalog) Total(ctx context.Context, id MirrorID) (total api.Counts, err error) {
-	err = c.db.QueryRow(ctx, `
-		SELECT coalesce(sum(stored), 0), coalesce(sum(verified), 0), coalesce(sum(damaged), 0), min(first_verified), max(last_verified)
-		FROM tallies WHERE mirror_id = $1`, id).Scan(&total.Stored, &total.Verified, &total.Damaged, &total.FirstVerified, &total.LastVerified)
-	return total, err
+// Total adds up a mirror's tallies. It leaves Pending at 0: a release may have no tally yet, so ask Standing.
+func (c *Catalog) Total(ctx context.Context, id MirrorID) (Counts, error) {
+	return one[Counts](ctx, c, `
+		SELECT 0 AS pending, coalesce(sum(stored), 0) AS stored, coalesce(sum(verified), 0) AS verified, coalesce(sum(damaged), 0) AS damaged,
+		       min(first_verified) AS first_verified, max(last_verified) AS last_verified
+		FROM tallies WHERE mirror_id = $1`, id)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -74,12 +73,11 @@ func (c *Catalog) ReleaseIn(ctx context.Context, x *signing.Index, name string) 
 
 // fileRow is a row of the table files.
 type fileRow struct {
-	Path    string         `json:"path"`
-	Digest  digest.Digest  `json:"digest"`
-	Region  string         `json:"region"`
-	Kind    string         `json:"kind,omitempty"`
-	Variant string         `json:"variant"`
-	Facts   *release.Facts `json:"facts,omitempty"`
+	Path    string        `json:"path"`
+	Digest  digest.Digest `json:"digest"`
+	Region  string        `json:"region"`
+	Kind    string        `json:"kind,omitempty"`
+	Variant string        `json:"variant"`
 }
 
 // AddRelease records a release whose blobs are all stored. Its own files are
@@ -87,7 +85,7 @@ type fileRow struct {
 func (c *Catalog) AddRelease(ctx context.Context, m *release.Manifest, own map[string][]byte) error {
 	var rows []fileRow
 	for _, a := range m.Artifacts {
-		rows = append(rows, fileRow{a.Path, a.Digest, a.Region, a.Kind, a.Variant, &a.Facts})
+		rows = append(rows, fileRow{Path: a.Path, Digest: a.Digest, Region: a.Region, Kind: a.Kind, Variant: a.Variant})
 	}
 	for path, data := range own {
 		rows = append(rows, fileRow{Path: path, Digest: digest.Of(data)})
@@ -101,8 +99,8 @@ func (c *Catalog) AddRelease(ctx context.Context, m *release.Manifest, own map[s
 		return err
 	}
 	err = c.exec(ctx, `
-		INSERT INTO files SELECT $1, path, decode(digest, 'hex'), region, kind, variant, facts
-		FROM json_to_recordset($2) AS f(path text, digest text, region text, kind text, variant text, facts json)`, id, files)
+		INSERT INTO files SELECT $1, path, decode(digest, 'hex'), region, kind, variant
+		FROM json_to_recordset($2) AS f(path text, digest text, region text, kind text, variant text)`, id, files)
 	if err != nil {
 		return err
 	}
@@ -111,10 +109,17 @@ func (c *Catalog) AddRelease(ctx context.Context, m *release.Manifest, own map[s
 		digest.Of(own[release.SumsFile]), own[release.ManifestFile])
 }
 
+// A Holder is a file of a release, as found by its bytes.
+type Holder struct {
+	Collection string
+	Release    string
+	Path       string
+}
+
 // Holders lists every file of every release that has these bytes.
-func (c *Catalog) Holders(ctx context.Context, d digest.Digest) ([]api.Holder, error) {
-	return list(ctx, c, pgx.RowToStructByPos[api.Holder], `
-		SELECT collection, name, path FROM files JOIN releases ON id = release_id
+func (c *Catalog) Holders(ctx context.Context, d digest.Digest) ([]Holder, error) {
+	return list(ctx, c, pgx.RowToStructByName[Holder], `
+		SELECT collection, name AS release, path FROM files JOIN releases ON id = release_id
 		WHERE digest = $1 AND kind IS NOT NULL ORDER BY id, path`, d)
 }
 
@@ -138,14 +143,14 @@ func (c *Catalog) FileHistory(ctx context.Context, collectionName, path string) 
 }
 
 func (c *Catalog) history(ctx context.Context, condition string, args ...any) ([]Version, error) {
-	return list(ctx, c, pgx.RowToStructByPos[Version], `
+	return list(ctx, c, pgx.RowToStructByName[Version], `
 		WITH contents AS (
 			SELECT id, name, min(path COLLATE "C") AS path, sum(blobs.size)::bigint AS size, count(*) AS files,
 				string_agg(digest, '' ORDER BY path COLLATE "C") AS digests
 			FROM files JOIN releases ON id = release_id JOIN blobs USING (digest)
 			WHERE collection = $1 AND `+condition+` GROUP BY id
 		)
-		SELECT name, path, size, CASE files WHEN 1 THEN digests ELSE sha256(digests) END, files
+		SELECT name AS release, path, size, CASE files WHEN 1 THEN digests ELSE sha256(digests) END AS digest, files
 		FROM (SELECT *, lag(digests) OVER (ORDER BY id) AS previous FROM contents) versions
 		WHERE previous IS DISTINCT FROM digests ORDER BY id DESC`, args...)
 }

@@ -8,15 +8,29 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
+
+// A State is how a replica stands.
+type State string
+
+// The states. Only a withdrawn file is erased.
+const (
+	Pending  State = "pending"
+	Stored   State = "stored"   // the mirror lists it rightly
+	Verified State = "verified" // by the service's checksum, or by reading it back
+	Damaged  State = "damaged"
+	Erased   State = "erased"
+)
+
+// Sound reports whether the mirror is believed to hold the right bytes.
+func (s State) Sound() bool { return s == Stored || s == Verified }
 
 // A Replica is one file of one release on one mirror.
 type Replica struct {
 	ReleaseID int64      `json:"release_id"`
 	Path      string     `json:"path"`
-	State     api.State  `json:"state"`
+	State     State      `json:"state"`
 	Version   string     `json:"version"` // the mirror's sign of change
 	HasCRC    bool       `json:"has_crc"`
 	Verified  *time.Time `json:"verified_at"`
@@ -25,8 +39,8 @@ type Replica struct {
 
 	// These are about the file, and SetReplicas ignores them.
 	Release     string         `json:"-"`
-	Ref         digest.Ref     `json:"-"`
-	Checksums   blob.Checksums `json:"-"`
+	Ref         digest.Ref     `json:"-" db:"-"`
+	Checksums   blob.Checksums `json:"-" db:"-"`
 	Withdrawn   bool           `json:"-"`
 	BlobDamaged bool           `json:"-"`
 }
@@ -34,18 +48,24 @@ type Replica struct {
 // replicaColumns are those of a replica p, which may be absent, of the file f
 // in the release r, with the blob b.
 const replicaColumns = `
-	f.release_id, f.path, coalesce(p.state, 'pending'), coalesce(p.version, ''), coalesce(p.has_crc, false), p.verified_at, p.read_at,
-	coalesce(p.remains, ''), r.name, b.size, b.digest, b.part_crcs, EXISTS (SELECT FROM withdrawals WHERE digest = b.digest), b.damaged`
+	f.release_id, f.path, coalesce(p.state, 'pending') AS state, coalesce(p.version, '') AS version,
+	coalesce(p.has_crc, false) AS has_crc, p.verified_at AS verified, p.read_at AS read, coalesce(p.remains, '') AS remains,
+	r.name AS release, b.size, b.digest, b.part_crcs, b.damaged AS blob_damaged,
+	EXISTS (SELECT FROM withdrawals WHERE digest = b.digest) AS withdrawn`
 
 // ofReplica leads from a replica p to the other tables of replicaColumns.
 const ofReplica = ` JOIN files f USING (release_id, path) JOIN releases r ON r.id = f.release_id JOIN blobs b ON b.digest = f.digest `
 
-func scanReplica(row pgx.CollectableRow) (p Replica, err error) {
-	var parts []int64
-	err = row.Scan(&p.ReleaseID, &p.Path, &p.State, &p.Version, &p.HasCRC, &p.Verified, &p.Read,
-		&p.Remains, &p.Release, &p.Ref.Size, &p.Ref.Digest, &parts, &p.Withdrawn, &p.BlobDamaged)
-	p.Checksums = checksumsOf(p.Ref.Size, parts)
-	return p, err
+func scanReplica(row pgx.CollectableRow) (Replica, error) {
+	r, err := pgx.RowToStructByName[struct {
+		Replica
+		Size     int64
+		Digest   digest.Digest
+		PartCRCs []int64
+	}](row)
+	r.Ref = digest.Ref{Size: r.Size, Digest: r.Digest}
+	r.Checksums = checksumsOf(r.Size, r.PartCRCs)
+	return r.Replica, err
 }
 
 // Replicas lists a replica for each file of a release, the largest first.
@@ -138,11 +158,11 @@ type Erasure struct {
 
 // Erasures has an entry for each mirror of each collection that holds the bytes.
 func (c *Catalog) Erasures(ctx context.Context, d digest.Digest) ([]Erasure, error) {
-	return list(ctx, c, pgx.RowToStructByPos[Erasure], `
-		SELECT m.id, m.name, m.location,
-		       array_agg(r.name || '/' || f.path ORDER BY r.id, f.path) FILTER (WHERE state IS DISTINCT FROM 'erased'),
-		       coalesce(bool_or(state <> 'erased'), false),
-		       array_agg(DISTINCT remains) FILTER (WHERE remains <> '')
+	return list(ctx, c, pgx.RowToStructByName[Erasure], `
+		SELECT m.id AS mirror, m.name, m.location,
+		       array_agg(r.name || '/' || f.path ORDER BY r.id, f.path) FILTER (WHERE state IS DISTINCT FROM 'erased') AS left,
+		       coalesce(bool_or(state <> 'erased'), false) AS sent,
+		       array_agg(DISTINCT remains) FILTER (WHERE remains <> '') AS remains
 		FROM files f JOIN releases r ON r.id = f.release_id JOIN mirrors m USING (collection)
 		LEFT JOIN replicas p ON p.mirror_id = m.id AND p.release_id = r.id AND p.path = f.path
 		WHERE f.digest = $1 GROUP BY m.id ORDER BY m.id`, d)

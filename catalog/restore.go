@@ -18,8 +18,13 @@ func (c *Catalog) AddErasedBlob(ctx context.Context, ref digest.Ref) error {
 // KeyInUse reports whether the signing key has signed anything, or was chosen
 // by a person. If not, it is one that the daemon made for itself at its first start.
 func (c *Catalog) KeyInUse(ctx context.Context) (inUse bool, err error) {
-	err = c.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM indexes) OR EXISTS (SELECT FROM audit WHERE action = 'new key')`).Scan(&inUse)
+	err = c.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM indexes) OR key_chosen FROM identity`).Scan(&inUse)
 	return inUse, err
+}
+
+// SetKeyChosen records that a person has imported or rotated the signing key.
+func (c *Catalog) SetKeyChosen(ctx context.Context) error {
+	return c.exec(ctx, `UPDATE identity SET key_chosen = true`)
 }
 
 // ExpectBlobs records the blobs of a release that is taken in before its bytes are
@@ -45,8 +50,8 @@ type Expected struct {
 
 // ExpectedBlobs lists what ExpectBlobs recorded and is not yet measured, the smallest first.
 func (c *Catalog) ExpectedBlobs(ctx context.Context) ([]Expected, error) {
-	return list(ctx, c, pgx.RowToStructByPos[Expected], `
-		SELECT DISTINCT ON (b.size, digest) b.size, digest, collection, name, path
+	return list(ctx, c, pgx.RowToStructByName[Expected], `
+		SELECT DISTINCT ON (b.size, digest) b.size, digest, collection, name AS release, path
 		FROM blobs b JOIN files USING (digest) JOIN releases ON id = release_id
 		WHERE cardinality(part_crcs) = 0 AND (b.size > 0 OR damaged) AND digest NOT IN (SELECT digest FROM withdrawals)
 		ORDER BY b.size, digest, id DESC`)

@@ -8,15 +8,29 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 // A study that failed is tried again only after this long.
 const failureLife = 10 * time.Minute
 
-// StudyPart is a compare.PartFinder that starts nothing. For a study that failed
-// lately, it returns that failure.
-func (c *Catalog) StudyPart(ctx context.Context, key digest.Digest, from string) (compare.Part, error) {
+// ErrNoStudy says that a study has not been done, or is due to be tried again.
+var ErrNoStudy = errors.New("the study is not in the catalog")
+
+// A Study is work on some blobs whose results are kept.
+type Study struct {
+	Key    digest.Digest   // stands for the method and its inputs
+	Inputs []digest.Digest // withdrawing one removes the results
+}
+
+// A StudyPart is one named result of a study.
+type StudyPart struct {
+	Name string
+	Body []byte
+}
+
+// StudyPart returns a study's first part whose name is not below from, or a zero one if there is none.
+// For a study that failed lately it returns that failure, and for one not yet done ErrNoStudy.
+func (c *Catalog) StudyPart(ctx context.Context, key digest.Digest, from string) (StudyPart, error) {
 	var class, failure *string
 	var name, body []byte
 	err := c.db.QueryRow(ctx, `
@@ -27,7 +41,7 @@ func (c *Catalog) StudyPart(ctx context.Context, key digest.Digest, from string)
 	if failure != nil {
 		err = fault.Named(*class).Errorf("%s", *failure)
 	}
-	return compare.Part{Name: string(name), Body: body}, orAbsent(err, compare.ErrPending)
+	return StudyPart{Name: string(name), Body: body}, orAbsent(err, ErrNoStudy)
 }
 
 // AloneOnStudy calls do, unless some daemon is at work on that study. The
@@ -37,19 +51,18 @@ func (c *Catalog) AloneOnStudy(ctx context.Context, key digest.Digest, do func(c
 }
 
 // AddStudy stores a study's parts, all or none. next returns io.EOF after the last.
-func (c *Catalog) AddStudy(ctx context.Context, plan compare.Plan, next func() (compare.Part, error)) error {
+func (c *Catalog) AddStudy(ctx context.Context, study Study, next func() (StudyPart, error)) error {
 	// The first part may take an hour, which no transaction should wait for.
 	part, err := next()
 	if err != nil {
 		return err
 	}
-	key := plan.Key()
 	return c.transaction(ctx, func(tx *Catalog) error {
-		if err := tx.endStudy(ctx, plan, nil, nil); err != nil {
+		if err := tx.endStudy(ctx, study, nil, nil); err != nil {
 			return err
 		}
 		for ; err == nil; part, err = next() {
-			if err := tx.exec(ctx, `INSERT INTO study_parts VALUES ($1, $2, $3)`, key, []byte(part.Name), part.Body); err != nil {
+			if err := tx.exec(ctx, `INSERT INTO study_parts VALUES ($1, $2, $3)`, study.Key, []byte(part.Name), part.Body); err != nil {
 				return err
 			}
 		}
@@ -61,18 +74,14 @@ func (c *Catalog) AddStudy(ctx context.Context, plan compare.Plan, next func() (
 }
 
 // FailStudy records why a study has no parts, in words that anyone may read.
-func (c *Catalog) FailStudy(ctx context.Context, plan compare.Plan, failure error) error {
-	return c.endStudy(ctx, plan, &fault.Of(failure).Name, new(failure.Error()))
+func (c *Catalog) FailStudy(ctx context.Context, study Study, failure error) error {
+	return c.endStudy(ctx, study, &fault.Of(failure).Name, new(failure.Error()))
 }
 
-func (c *Catalog) endStudy(ctx context.Context, plan compare.Plan, class, failure *string) error {
-	inputs := make([]digest.Digest, len(plan.Inputs))
-	for i, a := range plan.Inputs {
-		inputs[i] = a.Digest
-	}
+func (c *Catalog) endStudy(ctx context.Context, study Study, class, failure *string) error {
 	return c.exec(ctx, `
 		INSERT INTO studies VALUES ($1, $2, $3, $4)
-		ON CONFLICT (key) DO UPDATE SET failure_class = $3, failure = $4, ended_at = now()`, plan.Key(), inputs, class, failure)
+		ON CONFLICT (key) DO UPDATE SET failure_class = $3, failure = $4, ended_at = now()`, study.Key, study.Inputs, class, failure)
 }
 
 // RemoveWithdrawnStudies forgets all that was worked out from withdrawn bytes.

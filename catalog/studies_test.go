@@ -9,25 +9,24 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
 func TestStudies(t *testing.T) {
 	c, ctx, input := open(t), t.Context(), digest.RefOf([]byte("input"))
-	plan := compare.Plan{Inputs: []release.Artifact{{Ref: input}}}
+	study := Study{Key: digest.Of([]byte("key")), Inputs: []digest.Digest{input.Digest}}
 	add := func(end error, names ...string) error {
-		return c.AddStudy(ctx, plan, func() (compare.Part, error) {
+		return c.AddStudy(ctx, study, func() (StudyPart, error) {
 			if len(names) == 0 {
-				return compare.Part{}, end
+				return StudyPart{}, end
 			}
-			part := compare.Part{Name: names[0], Body: []byte{1}}
+			part := StudyPart{Name: names[0], Body: []byte{1}}
 			names = names[1:]
 			return part, nil
 		})
 	}
 	finds := func(from, name string, want error) {
 		t.Helper()
-		if part, err := c.StudyPart(ctx, plan.Key(), from); part.Name != name || !errors.Is(err, want) {
+		if part, err := c.StudyPart(ctx, study.Key, from); part.Name != name || !errors.Is(err, want) {
 			t.Errorf("from %q: got %q, %v; want %q, %v", from, part.Name, err, name, want)
 		}
 	}
@@ -35,25 +34,25 @@ func TestStudies(t *testing.T) {
 	if add(io.ErrUnexpectedEOF, "a") == nil {
 		t.Error("a study that was cut short is stored")
 	}
-	finds("", "", compare.ErrPending)
+	finds("", "", ErrNoStudy)
 
-	must(t, c.FailStudy(ctx, plan, fault.Rejected.Errorf("a broken file")))
+	must(t, c.FailStudy(ctx, study, fault.Rejected.Errorf("a broken file")))
 	finds("", "", fault.Rejected)
 	must(t, c.exec(ctx, `UPDATE studies SET ended_at = now() - $1::interval`, failureLife))
-	finds("", "", compare.ErrPending)
+	finds("", "", ErrNoStudy)
 
 	must(t, add(io.EOF, "Z", "n", "z", "ñ"))
 	finds("a", "n", nil)
 	finds("{", "ñ", nil)
 	finds("\xff", "", nil)
 
-	must(t, c.AloneOnStudy(ctx, plan.Key(), func(context.Context) error {
-		return c.AloneOnStudy(ctx, plan.Key(), func(context.Context) error { return errors.New("two are at work on one study") })
+	must(t, c.AloneOnStudy(ctx, study.Key, func(context.Context) error {
+		return c.AloneOnStudy(ctx, study.Key, func(context.Context) error { return errors.New("two are at work on one study") })
 	}))
 
 	must(t, c.RemoveWithdrawnStudies(ctx))
 	finds("a", "n", nil)
 	must(t, c.AddWithdrawal(ctx, release.Withdrawal{Digest: input.Digest}))
 	must(t, c.RemoveWithdrawnStudies(ctx))
-	finds("a", "", compare.ErrPending)
+	finds("a", "", ErrNoStudy)
 }

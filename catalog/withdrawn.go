@@ -25,16 +25,12 @@ func (c *Catalog) WithdrawnFiles(ctx context.Context, x *release.Index) ([]Withd
 	for _, entry := range x.Releases {
 		names = append(names, entry.Name)
 	}
-	scan := func(row pgx.CollectableRow) (f WithdrawnFile, err error) {
-		err = row.Scan(&f.Release, &f.Path, &f.Region, &f.Kind, &f.Variant, &f.Size, &f.Digest, &f.Refilled)
-		return f, err
-	}
-	return list(ctx, c, scan, `
+	return list(ctx, c, pgx.RowToStructByNameLax[WithdrawnFile], `
 		WITH listed AS (SELECT id, name FROM releases WHERE collection = $1 AND name = ANY ($2))
-		SELECT r.name, f.path, f.region, f.kind, f.variant, blobs.size, digest, coalesce((
+		SELECT r.name AS release, f.path, f.region, f.kind, f.variant, blobs.size, digest, coalesce((
 			SELECT later.name FROM files g JOIN listed later ON later.id = g.release_id
 			WHERE (g.kind, g.region, g.variant) = (f.kind, f.region, f.variant) AND g.release_id > f.release_id
-			ORDER BY g.release_id LIMIT 1), '')
+			ORDER BY g.release_id LIMIT 1), '') AS refilled
 		FROM withdrawals JOIN files f USING (digest) JOIN blobs USING (digest) JOIN listed r ON r.id = f.release_id
 		WHERE f.kind IS NOT NULL ORDER BY r.id, f.path`, x.Collection, names)
 }

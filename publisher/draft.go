@@ -2,6 +2,7 @@ package publisher
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (p *Publisher) try(ctx context.Context, artifacts []release.Artifact) (api.
 
 // open records a draft of these artifacts.
 func (p *Publisher) open(ctx context.Context, collection string, r draft.Request, artifacts []release.Artifact) (api.Draft, error) {
-	id, err := p.Catalog.AddDraft(ctx, collection, r)
+	id, err := p.addDraft(ctx, collection, r)
 	if err != nil {
 		return api.Draft{}, err
 	}
@@ -72,6 +73,40 @@ func (p *Publisher) open(ctx context.Context, collection string, r draft.Request
 		}
 	}
 	return p.needs(ctx, id, artifacts)
+}
+
+// A storedDraft is a draft as the catalog has it. It is shared, and must not be changed.
+type storedDraft struct {
+	Collection string
+	draft.Request
+}
+
+func (p *Publisher) addDraft(ctx context.Context, collection string, r draft.Request) (id string, _ error) {
+	request, err := json.Marshal(r)
+	if err != nil {
+		return "", err
+	}
+	return p.Catalog.AddDraft(ctx, catalog.Draft{Collection: collection, Release: r.Release, Request: request})
+}
+
+// findDraft also tells gc that the draft is in use.
+func (p *Publisher) findDraft(ctx context.Context, c *catalog.Catalog, id string) (*storedDraft, error) {
+	if err := c.TouchDraft(ctx, id); err != nil {
+		return nil, err
+	}
+	if d, ok := p.drafts.Get(id); ok {
+		return d, nil
+	}
+	row, err := c.Draft(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	d := &storedDraft{Collection: row.Collection}
+	if err := json.Unmarshal(row.Request, &d.Request); err != nil {
+		return nil, err
+	}
+	p.drafts.Add(id, d)
+	return d, nil
 }
 
 func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Artifact) (api.Draft, error) {

@@ -95,6 +95,9 @@ func (p *Publisher) UseKey(ctx context.Context, next signing.Secret) error {
 		if err := tx.SetKeys(ctx, keys, secrets...); err != nil {
 			return err
 		}
+		if err := tx.SetKeyChosen(ctx); err != nil {
+			return err
+		}
 		if err := tx.Audit(ctx, "new key", next.Public(), ""); err != nil {
 			return err
 		}

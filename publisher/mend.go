@@ -87,7 +87,7 @@ func (p *Publisher) startMending(ctx context.Context, d *draft.Draft, dryRun boo
 		for _, f := range lost {
 			request.Files = append(request.Files, draft.File{Path: f.Path, Ref: f.Ref})
 		}
-		if id, err = p.Catalog.AddDraft(ctx, r.Collection, request); err != nil {
+		if id, err = p.addDraft(ctx, r.Collection, request); err != nil {
 			return api.Draft{}, err
 		}
 		if err := p.rewriteOwnFiles(ctx, id, r.Collection); err != nil {
@@ -183,7 +183,7 @@ func (p *Publisher) ownFilesAgain(ctx context.Context, r *catalog.Release) (own 
 		}
 		parent = found.Manifest
 	}
-	if err := addReadme(own, r.Manifest, parent); err != nil {
+	if err := p.addReadme(own, r.Manifest, parent); err != nil {
 		return nil, err
 	}
 	sums := release.Sums{}

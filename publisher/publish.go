@@ -12,13 +12,12 @@ import (
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
-	"github.com/ingeotec/acervo/internal/render"
 )
 
 // Publish checks a draft whose files have all arrived, and makes it a release.
 // If it was opened to mend a release, that ends here. It returns the names of the collection and the release.
 func (p *Publisher) Publish(ctx context.Context, draftID string) (collection, name string, err error) {
-	d, err := p.Catalog.Draft(ctx, draftID)
+	d, err := p.findDraft(ctx, p.Catalog, draftID)
 	if err != nil {
 		return "", "", err
 	}
@@ -101,7 +100,7 @@ func (p *Publisher) addRelease(ctx context.Context, tx *catalog.Catalog, draftID
 	if err != nil {
 		return err
 	}
-	own, err := ownFiles(m, parent, secret)
+	own, err := p.ownFiles(m, parent, secret)
 	if err != nil {
 		return err
 	}
@@ -140,19 +139,19 @@ func (p *Publisher) storeOwn(ctx context.Context, tx *catalog.Catalog, draftID s
 }
 
 // addReadme writes a README for a release whose maintainer gave none.
-func addReadme(own map[string][]byte, m, parent *release.Manifest) (err error) {
+func (p *Publisher) addReadme(own map[string][]byte, m, parent *release.Manifest) (err error) {
 	if m.GeneratesReadme() {
-		own[release.ReadmeFile], err = render.Readme(m, parent)
+		own[release.ReadmeFile], err = p.Readme(m, parent)
 	}
 	return err
 }
 
-func ownFiles(m, parent *release.Manifest, secret signing.Secret) (own map[string][]byte, err error) {
+func (p *Publisher) ownFiles(m, parent *release.Manifest, secret signing.Secret) (own map[string][]byte, err error) {
 	own = map[string][]byte{}
 	if own[release.ManifestFile], err = indented(m); err != nil {
 		return nil, err
 	}
-	if err := addReadme(own, m, parent); err != nil {
+	if err := p.addReadme(own, m, parent); err != nil {
 		return nil, err
 	}
 	sums := release.Sums{}

@@ -20,7 +20,7 @@ import (
 // Receive stores one of a draft's files, whose bytes body gives from offset on.
 // It hashes and inspects them as they arrive.
 func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset int64, body io.Reader) error {
-	d, err := p.Catalog.Draft(ctx, draftID)
+	d, err := p.findDraft(ctx, p.Catalog, draftID)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		return err
 	}
 	inspection.Ref = a.Ref
-	return p.Catalog.AddInspection(ctx, subject, inspection)
+	return p.cacheInspection(ctx, subject, inspection)
 }
 
 // arriving reads a blob that Put has just verified, and that has no row yet.

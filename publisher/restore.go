@@ -207,7 +207,7 @@ func (p *Publisher) readDraft(ctx context.Context, tx *catalog.Catalog, x *relea
 
 // ownFilesOf reads back the files that RestoreDraft stored.
 func (p *Publisher) ownFilesOf(ctx context.Context, tx *catalog.Catalog, draftID string) (map[string][]byte, error) {
-	d, err := tx.Draft(ctx, draftID)
+	d, err := p.findDraft(ctx, tx, draftID)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package publisher
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -56,27 +57,40 @@ func (s *source) Open(ctx context.Context, a release.Artifact) (release.File, er
 	return file, nil
 }
 
-// rereads bounds the memory of inspections that the catalog lacks, as it does
-// after an upgrade that changes the checks.
-var rereads = make(chan struct{}, 2)
-
-func (s *source) Inspection(ctx context.Context, a release.Artifact) (check.Inspection, error) {
-	catalog, subject := s.publisher.Catalog, s.Formats().Subject(s.collection, a)
-	inspection, err := catalog.Inspection(ctx, a.Digest, subject)
-	if !errors.Is(err, fault.NotFound) {
+// Inspection reads the file again only if the catalog has no inspection of it under today's rules.
+func (s *source) Inspection(ctx context.Context, a release.Artifact) (inspection check.Inspection, _ error) {
+	subject := s.Formats().Subject(s.collection, a)
+	cached, err := s.publisher.Catalog.Inspection(ctx, a.Digest, subject.Key())
+	if errors.Is(err, fault.NotFound) {
+		return s.reread(ctx, a, subject)
+	}
+	if err != nil {
 		return inspection, err
 	}
-	select {
-	case rereads <- struct{}{}:
-		defer func() { <-rereads }()
-	case <-ctx.Done():
-		return inspection, ctx.Err()
+	err = json.Unmarshal(cached, &inspection)
+	return inspection, err
+}
+
+func (s *source) reread(ctx context.Context, a release.Artifact, subject check.Subject) (check.Inspection, error) {
+	p := s.publisher
+	if err := p.rereads.Acquire(ctx, 1); err != nil {
+		return check.Inspection{}, err
 	}
-	if inspection, err = check.Read(ctx, s, a, io.Discard); err != nil {
+	defer p.rereads.Release(1)
+	inspection, err := check.Read(ctx, s, a, io.Discard)
+	if err != nil {
 		return inspection, err
 	}
 	if inspection.Ref != a.Ref {
-		return inspection, errors.Join(fmt.Errorf("%s: %w", a.Path, ErrDamaged), catalog.SetDamaged(ctx, a.Digest))
+		return inspection, errors.Join(fmt.Errorf("%s: %w", a.Path, ErrDamaged), p.Catalog.SetDamaged(ctx, a.Digest))
 	}
-	return inspection, catalog.AddInspection(ctx, subject, inspection)
+	return inspection, p.cacheInspection(ctx, subject, inspection)
+}
+
+func (p *Publisher) cacheInspection(ctx context.Context, subject check.Subject, inspection check.Inspection) error {
+	data, err := json.Marshal(inspection)
+	if err != nil {
+		return err
+	}
+	return p.Catalog.AddInspection(ctx, inspection.Digest, subject.Key(), data)
 }

@@ -17,7 +17,11 @@ func (d *daemon) listHolders(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	holders, err := d.catalog.Holders(c.Request.Context(), sum)
+	rows, err := d.catalog.Holders(c.Request.Context(), sum)
+	holders := make([]api.Holder, len(rows))
+	for i, row := range rows {
+		holders[i] = api.Holder(row)
+	}
 	return reply(c, holders, err)
 }
 
@@ -73,6 +77,10 @@ func (d *daemon) listEvents(c *gin.Context) error {
 	if err != nil || limit < 1 || limit > 100_000 {
 		return fault.Invalid.Errorf("the limit must be a number from 1 to 100000")
 	}
-	events, err := d.catalog.Events(c.Request.Context(), limit)
+	rows, err := d.catalog.Events(c.Request.Context(), limit)
+	events := make([]api.Event, len(rows))
+	for i, row := range rows {
+		events[i] = api.Event(row)
+	}
 	return reply(c, events, err)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format"
+	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/publisher"
@@ -105,7 +106,7 @@ func (d *daemon) run(ctx context.Context, listener net.Listener) error {
 
 // assemble builds the parts that stand on the catalog.
 func (d *daemon) assemble(ctx context.Context) error {
-	d.publisher = &publisher.Publisher{Formats: d.formats, Catalog: d.catalog, Store: d.store, Data: d.data, Log: d.log}
+	d.publisher = publisher.New(publisher.Parts{Catalog: d.catalog, Store: d.store, Formats: d.formats, Readme: render.Readme, Data: d.data, Log: d.log})
 	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, History: d.publisher, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
 	d.publisher.Services = append(d.publisher.Services, d.syncer)
 	d.studies = &studies.Service{Catalog: d.catalog, URL: d.url, Log: d.log}

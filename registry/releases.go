@@ -14,7 +14,11 @@ import (
 )
 
 func (d *daemon) listCollections(c *gin.Context) error {
-	entries, err := d.catalog.Collections(c.Request.Context())
+	definitions, err := d.catalog.Collections(c.Request.Context())
+	entries := make([]api.CollectionEntry, len(definitions))
+	for i, definition := range definitions {
+		entries[i] = api.CollectionEntry{Name: definition.Name, Title: definition.Title, Cells: len(definition.Required()), BuiltIn: definition.BuiltIn}
+	}
 	return reply(c, entries, err)
 }
 

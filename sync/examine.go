@@ -17,7 +17,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fanout"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -80,11 +79,11 @@ func (e *examiner) examine(ctx context.Context, replicas []catalog.Replica, doub
 		held, ok := copies[r.Path]
 		switch {
 		case !ok:
-			verdicts[i] = verdict{Replica: reset(r, api.Pending), problem: missing}
+			verdicts[i] = verdict{Replica: reset(r, catalog.Pending), problem: missing}
 		case held.Size != r.Ref.Size:
-			verdicts[i] = verdict{Replica: reset(r, api.Damaged), problem: fmt.Sprintf("has %d bytes, not %d", held.Size, r.Ref.Size)}
+			verdicts[i] = verdict{Replica: reset(r, catalog.Damaged), problem: fmt.Sprintf("has %d bytes, not %d", held.Size, r.Ref.Size)}
 		case held.CRC != nil && *held.CRC != r.Checksums.Whole():
-			verdicts[i] = verdict{Replica: reset(r, api.Damaged), problem: "has a wrong checksum"}
+			verdicts[i] = verdict{Replica: reset(r, catalog.Damaged), problem: "has a wrong checksum"}
 		case doubt(r, held):
 			group.Go(func() (err error) {
 				verdicts[i], err = e.readBack(ctx, listed(r, held))
@@ -122,12 +121,12 @@ func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (verdict, er
 	}
 	if err != nil {
 		v, err := judge(r, err)
-		if v.State == api.Damaged && local {
+		if v.State == catalog.Damaged && local {
 			e.files.Store(file, v)
 		}
 		return v, err
 	}
-	r.State, r.Verified, r.Read = api.Verified, new(time.Now()), new(time.Now())
+	r.State, r.Verified, r.Read = catalog.Verified, new(time.Now()), new(time.Now())
 	e.remember(r)
 	return verdict{Replica: r}, nil
 }
@@ -152,15 +151,15 @@ func judge(r catalog.Replica, err error) (verdict, error) {
 	case "":
 		return verdict{}, err
 	case missing:
-		return verdict{Replica: reset(r, api.Pending), problem: problem}, nil
+		return verdict{Replica: reset(r, catalog.Pending), problem: problem}, nil
 	default:
-		return verdict{Replica: reset(r, api.Damaged), problem: problem}, nil
+		return verdict{Replica: reset(r, catalog.Damaged), problem: problem}, nil
 	}
 }
 
 // remember spares reading a verified file again under another name.
 func (e *examiner) remember(r catalog.Replica) {
-	if r.State == api.Verified && e.About(e.collection).Local {
+	if r.State == catalog.Verified && e.About(e.collection).Local {
 		e.files.Store(localFile{r.Ref.Digest, r.Version}, verdict{Replica: r})
 	}
 }
@@ -176,10 +175,10 @@ func (e *examiner) read(ctx context.Context, r catalog.Replica) error {
 // listed returns a replica whose copy has the right size, and the right checksum if it has one.
 func listed(r catalog.Replica, held Copy) catalog.Replica {
 	if !r.State.Sound() {
-		r = reset(r, api.Stored)
+		r = reset(r, catalog.Stored)
 	}
 	if r.Version, r.HasCRC = held.Version, held.CRC != nil; r.HasCRC {
-		r.State, r.Verified = api.Verified, new(time.Now())
+		r.State, r.Verified = catalog.Verified, new(time.Now())
 	}
 	return r
 }
@@ -188,7 +187,7 @@ func listed(r catalog.Replica, held Copy) catalog.Replica {
 // turn, so that it does not use up the share of every scrub.
 func unread(r catalog.Replica, held Copy) catalog.Replica {
 	if changed(r, held) {
-		r = reset(r, api.Stored)
+		r = reset(r, catalog.Stored)
 	}
 	r = listed(r, held)
 	r.Read = new(time.Now())
@@ -196,7 +195,7 @@ func unread(r catalog.Replica, held Copy) catalog.Replica {
 }
 
 // reset returns a replica in a state, with no evidence.
-func reset(r catalog.Replica, state api.State) catalog.Replica {
+func reset(r catalog.Replica, state catalog.State) catalog.Replica {
 	r.State, r.Version, r.HasCRC, r.Verified, r.Read = state, "", false, nil, nil
 	return r
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
@@ -192,7 +191,7 @@ func (p *pass) erase(ctx context.Context) error {
 			return err
 		}
 		for _, r := range replicas {
-			if !r.Withdrawn || r.State == api.Erased {
+			if !r.Withdrawn || r.State == catalog.Erased {
 				continue
 			}
 			remains, err := p.Erase(ctx, p.at(name), File{Path: r.Path, Ref: r.Ref})
@@ -203,7 +202,7 @@ func (p *pass) erase(ctx context.Context) error {
 				}
 				continue
 			}
-			r = reset(r, api.Erased)
+			r = reset(r, catalog.Erased)
 			r.Remains = cmp.Or(remains, r.Remains)
 			if err := p.Catalog.SetReplicas(ctx, p.id, r); err != nil {
 				return err

@@ -38,7 +38,7 @@ func (c *scrub) examineMirror(ctx context.Context, t target) error {
 		if err != nil {
 			return err
 		}
-		replicas = where(replicas, func(r catalog.Replica) bool { return sound(r) || r.State == api.Erased })
+		replicas = where(replicas, func(r catalog.Replica) bool { return sound(r) || r.State == catalog.Erased })
 		c.note(len(replicas))
 		err = c.examineCopies(ctx, e, replicas, damaged, func(r catalog.Replica, held Copy) bool {
 			return !r.Withdrawn && (c.share == everything || changed(r, held) || due[[2]string{r.Release, r.Path}])
@@ -93,9 +93,9 @@ func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catal
 			continue
 		}
 		if v.Withdrawn {
-			v = verdict{Replica: reset(v.Replica, api.Damaged), problem: "is withdrawn, but has come back"}
+			v = verdict{Replica: reset(v.Replica, catalog.Damaged), problem: "is withdrawn, but has come back"}
 		}
-		if v.State == api.Damaged {
+		if v.State == catalog.Damaged {
 			damaged[v.Ref.Digest] = true
 		}
 		if v.problem != "" {
@@ -133,7 +133,7 @@ func (c *scrub) repairMirror(ctx context.Context, t target) error {
 			replicas, _ = c.Catalog.Replicas(ctx, t.id, d.Release) // with none, nothing counts as repaired
 		}
 		d.Repaired = slices.ContainsFunc(replicas, func(r catalog.Replica) bool {
-			return r.Path == d.Path && (r.State.Sound() || r.State == api.Erased)
+			return r.Path == d.Path && (r.State.Sound() || r.State == catalog.Erased)
 		})
 	}
 	return failure

@@ -70,7 +70,7 @@ func (c *scrub) repairStore(ctx context.Context) error {
 			if err != nil {
 				c.fail(api.Store, fmt.Errorf("%s/%s: %w", file.Release, file.Path, err))
 			}
-			c.note(0, api.Damage{Where: api.Store, Holder: file, Problem: cmp.Or(c.blobs[d], wrongBytes), Repaired: err == nil})
+			c.note(0, api.Damage{Where: api.Store, Holder: api.Holder(file), Problem: cmp.Or(c.blobs[d], wrongBytes), Repaired: err == nil})
 			return nil
 		})
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -24,7 +23,7 @@ func sound(r catalog.Replica) bool      { return r.State.Sound() && !r.Withdrawn
 func isManifest(r catalog.Replica) bool { return r.Path == release.ManifestFile }
 
 func hasOtherSums(r catalog.Replica) bool {
-	return r.Path == release.SumsFile && r.State == api.Damaged
+	return r.Path == release.SumsFile && r.State == catalog.Damaged
 }
 
 // complete sends what the mirror lacks of a release, and reports whether readers
@@ -75,9 +74,9 @@ func (p *pass) complete(ctx context.Context, name string) (visible bool, _ error
 // adopt records the right copies that the mirror has already, as it does after
 // a restore or a pass that was cut short, and returns the other replicas.
 func (p *pass) adopt(ctx context.Context, replicas []catalog.Replica) ([]catalog.Replica, error) {
-	unknown := where(replicas, func(r catalog.Replica) bool { return r.State == api.Pending })
+	unknown := where(replicas, func(r catalog.Replica) bool { return r.State == catalog.Pending })
 	found, err := p.record(ctx, unknown, func(_ catalog.Replica, held Copy) bool { return held.CRC == nil })
-	return append(where(replicas, func(r catalog.Replica) bool { return r.State == api.Damaged }), where(replicasOf(found), wanted)...), err
+	return append(where(replicas, func(r catalog.Replica) bool { return r.State == catalog.Damaged }), where(replicasOf(found), wanted)...), err
 }
 
 // record is examine, with the verdicts written to the catalog.
@@ -172,7 +171,7 @@ func (p *pass) twins(ctx context.Context, replicas []catalog.Replica) (map[diges
 	for _, r := range replicas {
 		if twin, ok := p.fresh[r.Ref.Digest]; ok {
 			twins[r.Ref.Digest] = twin
-		} else if r.State != api.Damaged { // or its twins may share the damage
+		} else if r.State != catalog.Damaged { // or its twins may share the damage
 			sought[r.Ref.Digest] = true
 		}
 	}

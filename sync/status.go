@@ -3,7 +3,6 @@ package sync
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
@@ -29,7 +28,10 @@ func (s *Syncer) Status(ctx context.Context, only string, listing api.Listing) (
 		}
 	}
 	damaged, err := s.Catalog.DamagedFiles(ctx, only)
-	status.Damaged = slices.AppendSeq([]api.Holder{}, maps.Values(damaged))
+	status.Damaged = []api.Holder{}
+	for _, holder := range damaged {
+		status.Damaged = append(status.Damaged, api.Holder(holder))
+	}
 	slices.SortFunc(status.Damaged, compareHolders)
 	return status, err
 }
@@ -52,11 +54,13 @@ func (s *Syncer) describe(ctx context.Context, targets []target, listing api.Lis
 		if err != nil {
 			return nil, err
 		}
-		m := t.empty()
-		if m.Total, err = s.Catalog.Total(ctx, t.id); err != nil {
+		total, err := s.Catalog.Total(ctx, t.id)
+		if err != nil {
 			return nil, err
 		}
-		m.Total.Pending, m.LastVerified = standing.Pending, m.Total.LastVerified
+		total.Pending = standing.Pending
+		m := t.empty()
+		m.Total, m.LastVerified = api.Counts(total), total.LastVerified
 		if standing.Behind {
 			m.Current, m.BytesLeft, m.Error, m.Retry = false, standing.BytesLeft, standing.Error, standing.Retry
 		}
@@ -96,11 +100,21 @@ func (s *Syncer) listReleases(ctx context.Context, targets []target, mirrors []a
 	}
 	for i, t := range targets {
 		mirrors[i].Unlisted = len(index.Releases) - len(names)
-		if mirrors[i].Releases, err = s.Catalog.Tallies(ctx, t.id, names...); err != nil {
+		if mirrors[i].Releases, err = s.tallies(ctx, t.id, names...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// tallies counts a mirror's replicas for each of some releases, newest first.
+func (s *Syncer) tallies(ctx context.Context, id catalog.MirrorID, releases ...string) ([]api.Tally, error) {
+	rows, err := s.Catalog.Tallies(ctx, id, releases...)
+	tallies := make([]api.Tally, len(rows))
+	for i, row := range rows {
+		tallies[i] = api.Tally{Release: row.Release, State: api.State(row.State), BytesLeft: row.BytesLeft, Counts: api.Counts(row.Counts)}
+	}
+	return tallies, err
 }
 
 // ReleaseMirrors says how a release stands on each mirror. It links only to
@@ -112,7 +126,7 @@ func (s *Syncer) ReleaseMirrors(ctx context.Context, r *catalog.Release) ([]api.
 		if err != nil {
 			return nil, err
 		}
-		tallies, err := s.Catalog.Tallies(ctx, t.id, r.Release)
+		tallies, err := s.tallies(ctx, t.id, r.Release)
 		if err != nil {
 			return nil, err
 		}

@@ -10,14 +10,13 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // file returns a replica's bytes as the store has them.
 func (s *Syncer) file(r catalog.Replica) File {
-	return File{Path: r.Path, Ref: r.Ref, Checksums: r.Checksums, Repair: r.State == api.Damaged,
+	return File{Path: r.Path, Ref: r.Ref, Checksums: r.Checksums, Repair: r.State == catalog.Damaged,
 		read: func(ctx context.Context, offset, length int64) (io.ReadCloser, error) {
 			stored, err := s.Store.Open(ctx, r.Ref.Digest)
 			if errors.Is(err, fault.NotFound) {

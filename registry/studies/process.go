@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/research/compare"
@@ -26,13 +27,13 @@ type order struct {
 
 // A report is what comes back: one for each part, then a last one.
 type report struct {
-	Part           compare.Part
+	Part           catalog.StudyPart
 	Last           bool
 	Class, Failure string
 }
 
 // run starts a study's process, and gives store the way to its parts.
-func run(ctx context.Context, o order, store func(next func() (compare.Part, error)) error) error {
+func run(ctx context.Context, o order, store func(next func() (catalog.StudyPart, error)) error) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -54,7 +55,7 @@ func run(ctx context.Context, o order, store func(next func() (compare.Part, err
 
 	var broken bool
 	reports := gob.NewDecoder(stdout)
-	err = store(func() (compare.Part, error) {
+	err = store(func() (catalog.StudyPart, error) {
 		var r report
 		broken = reports.Decode(&r) != nil
 		switch {
@@ -88,7 +89,7 @@ func Perform(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		cancel()
 	}()
 	reports, last := gob.NewEncoder(stdout), report{Last: true}
-	if err := o.perform(ctx, func(p compare.Part) error { return reports.Encode(report{Part: p}) }); err != nil {
+	if err := o.perform(ctx, func(p compare.Part) error { return reports.Encode(report{Part: catalog.StudyPart(p)}) }); err != nil {
 		last.Class, last.Failure = fault.Of(err).Name, err.Error()
 	}
 	return reports.Encode(last)

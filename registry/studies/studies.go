@@ -46,14 +46,23 @@ type Service struct {
 func (s *Service) Of(r *catalog.Release, x *signing.Index) compare.Stored {
 	findPart := func(ctx context.Context, plan compare.Plan, from string) (compare.Part, error) {
 		part, err := s.Catalog.StudyPart(ctx, plan.Key(), from)
-		if errors.Is(err, compare.ErrPending) {
-			if err := s.Catalog.Enqueue(ctx, jobFor(r, plan)); err != nil {
-				return part, err
-			}
+		if !errors.Is(err, catalog.ErrNoStudy) {
+			return compare.Part(part), err
 		}
-		return part, err
+		if err := s.Catalog.Enqueue(ctx, jobFor(r, plan)); err != nil {
+			return compare.Part{}, err
+		}
+		return compare.Part{}, compare.ErrPending
 	}
 	return compare.Stored{Source: listingOf(r, x), FindPart: findPart}
+}
+
+func studyOf(plan compare.Plan) catalog.Study {
+	study := catalog.Study{Key: plan.Key(), Inputs: make([]digest.Digest, len(plan.Inputs))}
+	for i, a := range plan.Inputs {
+		study.Inputs[i] = a.Digest
+	}
+	return study
 }
 
 type studyJob struct {
@@ -157,11 +166,13 @@ func (w *studyWorker) Work(ctx context.Context, job *river.Job[studyJob]) error 
 	}
 	c := w.Catalog
 	return c.AloneOnStudy(ctx, plan.Key(), func(ctx context.Context) error {
-		if _, err := c.StudyPart(ctx, plan.Key(), ""); !errors.Is(err, compare.ErrPending) {
+		if _, err := c.StudyPart(ctx, plan.Key(), ""); !errors.Is(err, catalog.ErrNoStudy) {
 			return nil
 		}
 		start, log := time.Now(), w.Log.With("collection", r.Collection, "release", r.Release, "method", plan.Method, "dim", plan.Dim, "region", plan.Region)
-		err := run(ctx, order{w.URL, job.Args}, func(next func() (compare.Part, error)) error { return c.AddStudy(ctx, plan, next) })
+		err := run(ctx, order{w.URL, job.Args}, func(next func() (catalog.StudyPart, error)) error {
+			return c.AddStudy(ctx, studyOf(plan), next)
+		})
 		if err == nil {
 			log.Info("compared", "took", time.Since(start))
 			return c.RemoveWithdrawnStudies(ctx) // an input may have gone meanwhile
@@ -173,7 +184,7 @@ func (w *studyWorker) Work(ctx context.Context, job *river.Job[studyJob]) error 
 		if class := fault.Of(err); class != fault.Invalid && class != fault.Rejected {
 			err = fault.Unavailable.Errorf("the daemon could not finish this comparison; its log has the cause, and it can be asked again in ten minutes")
 		}
-		return c.FailStudy(ctx, plan, err)
+		return c.FailStudy(ctx, studyOf(plan), err)
 	})
 }
 
