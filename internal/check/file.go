@@ -40,11 +40,15 @@ func inspectContent(f *File, format *Format) {
 		return
 	}
 	if opaque && named == "" {
+		search(f, format)
 		return // many formats are archives inside
 	}
 	if found != named {
 		f.Add(ruleCompression, 0, "the name promises %s, but the file is %s", described(named), described(found))
-		if !guarded {
+		if opaque {
+			search(f, format)
+		}
+		if opaque || !guarded {
 			return
 		}
 	}
@@ -58,17 +62,26 @@ func inspectContent(f *File, format *Format) {
 	}
 }
 
+// search gives an opaque file's content to its format's guard, if it has one.
+func search(f *File, format *Format) {
+	if format.Guard != nil {
+		format.Guard.Conclude(f)
+	}
+}
+
 // inspectGzip inspects what is inside a gzip stream, then reads on to its checksum.
 func inspectGzip(f *File, format *Format) {
 	opaque := format.Inspect == nil
 	reportOnName := Report{slices.Clone(f.breaches)}
 	f.Reader = bufio.NewReaderSize(gunzip.NewReader(f.Reader), f.Reader.Size())
-	if !reportImpostor(f) && !opaque {
-		if inner := compressionOf(f); inner != "" {
-			f.Add(ruleCompression, 0, "inside the gzip stream is %s", described(inner))
-		} else {
-			format.Inspect(f)
-		}
+	switch inner := compressionOf(f); {
+	case reportImpostor(f):
+	case opaque:
+		search(f, format)
+	case inner != "":
+		f.Add(ruleCompression, 0, "inside the gzip stream is %s", described(inner))
+	default:
+		format.Inspect(f)
 	}
 	if f.forbidden() {
 		return

@@ -85,7 +85,7 @@ func (formats Formats) inspect(subject Subject, stream io.Reader, open func() (i
 	if in.err != nil {
 		return Inspection{}, in.err
 	}
-	if format.Guard != nil && !f.forbidden() && !f.Broke(ruleEmpty) {
+	if format.Guard != nil && format.Inspect != nil && !f.forbidden() && !f.Broke(ruleEmpty) {
 		format.Guard.Conclude(f)
 	}
 

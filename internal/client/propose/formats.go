@@ -9,7 +9,6 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/opaque"
 	"github.com/ingeotec/acervo/internal/format/table"
-	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -21,7 +20,7 @@ func formatOf(formats check.Formats, name string) (collection.Format, error) {
 	if err != nil {
 		return "", err
 	}
-	if table.Named(base) && holdsTweets(formats, base, head) {
+	if holdsTweets(formats, base, head) {
 		return "", errors.New("it seems to hold tweet text or user names; list it in " + release.IgnoreFile)
 	}
 	if format := formats.Sniff(base, head); format != nil {
@@ -30,11 +29,16 @@ func formatOf(formats check.Formats, name string) (collection.Format, error) {
 	return opaque.Name, nil
 }
 
-// holdsTweets puts a file before the guard of tables, which it would escape if it were proposed as bytes.
+// holdsTweets reports whether the start of a file would be refused even as bytes.
 func holdsTweets(formats check.Formats, name string, head []byte) bool {
-	subject := check.Subject{Path: name, Size: int64(len(head)), Format: vocabulary.Name}
-	return len(check.WithoutUnread(formats.Screen(subject, head))) > 0
+	subject := check.Subject{Path: name, Size: int64(len(head)), Format: opaque.Name}
+	if len(head) == headSize {
+		subject.Size++ // there is more
+	}
+	return len(formats.Screen(subject, head)) > 0
 }
+
+const headSize = 16 << 10
 
 // headOf returns the first text of a file. That it may be damaged is for check to say.
 func headOf(name string) ([]byte, error) {
@@ -46,6 +50,6 @@ func headOf(name string) ([]byte, error) {
 		return nil, errors.Unwrap(err)
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(table.Text(f), 16<<10))
+	head, _ := io.ReadAll(io.LimitReader(table.Text(f), headSize))
 	return head, nil
 }

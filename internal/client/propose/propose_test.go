@@ -101,7 +101,7 @@ func TestWholeRelease(t *testing.T) {
 	if err := demo.Write(dir, 1); err != nil {
 		t.Fatal(err)
 	}
-	tweets := "id\ttext\n1\thola\n"
+	tweets := "id\ttext\n710338394438512641\thola\n"
 	if err := os.WriteFile(filepath.Join(dir, "tweets.tsv"), []byte(tweets), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -147,12 +147,30 @@ func TestPublishedFolder(t *testing.T) {
 	}
 }
 
+func TestOnlyTweetsAreLeftOut(t *testing.T) {
+	const ids = "885731294302398322\n885735392687770726\n"
+	for name, text := range map[string]string{
+		"ids_AR.txt":      ids,
+		"neighbours.json": `{"text": ["texto", "mensaje"], "user": ["usuario", "cuenta"]}`,
+		"labelled.jsonl":  strings.Repeat(`{"id": 7, "text": "la película fue muy larga y aburrida", "label": "neg"}`+"\n", 9),
+		"reviews.csv":     "id,text\n" + strings.Repeat("7,la película fue muy larga y aburrida\n", 9),
+	} {
+		name = filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := formatOf(format.All(), name); err != nil || (got == sample.Name) != (text == ids) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
 func TestFormatsOfTables(t *testing.T) {
 	for text, want := range map[string]collection.Format{
-		"Tweet ID\n710338394438512641\n": sample.Name,
-		"id,score\n1,0.5\n":              opaque.Name,
-		"city,code\nLa Paz,2\n":          opaque.Name,
-		"id,text\n1,hola\n":              "",
+		"Tweet ID\n710338394438512641\n":     sample.Name,
+		"id,score\n1,0.5\n":                  opaque.Name,
+		"city,code\nLa Paz,2\n":              opaque.Name,
+		"id,text\n710338394438512641,hola\n": "",
 	} {
 		name := filepath.Join(t.TempDir(), "mx.csv")
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {

@@ -1,5 +1,5 @@
-// Package opaque is the format of the files that acervo publishes unread. Only
-// the rules that hold for any file apply to them.
+// Package opaque is the format of the files that acervo does not understand.
+// The rules that hold for any file apply to them, and they are searched for tweets.
 package opaque
 
 import (
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -15,7 +16,13 @@ import (
 const Name collection.Format = "bytes"
 
 // Format is its entry in the table of formats.
-var Format = &check.Format{Name: Name, Version: 1, MayRepeat: isSetting}
+var Format = &check.Format{
+	Name:      Name,
+	Version:   2,
+	Rules:     []*check.Rule{table.RuleTweetText},
+	Guard:     table.SearchGuard,
+	MayRepeat: isSetting,
+}
 
 // settings are the extensions of what folders commonly share: configs, tokenizers, code, notes and licences.
 var settings = []string{"", ".cfg", ".ini", ".jinja", ".json", ".md", ".model", ".py", ".toml", ".txt", ".yaml", ".yml"}

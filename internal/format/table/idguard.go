@@ -17,12 +17,13 @@ import (
 //
 // Give it each row with Add, and then call Refuses. A format that uses it lists RuleTweetText.
 type IDGuard struct {
-	columns []*column
-	known   *column // the column of IDs, if the format knows it
-	headed  bool
-	alert   bool // some column may hold IDs or authors
-	rows    int64
-	certain bool // no later row can clear the table
+	columns  []*column
+	known    *column // the column of IDs, if the format knows it
+	headed   bool
+	alert    bool // some column may hold IDs or authors
+	rows     int64
+	newFault bool // a column has been condemned since the last look
+	certain  bool // no later row can clear the table
 }
 
 // NewIDGuard returns a guard for a table with these headings, or with none.
@@ -65,7 +66,8 @@ func (g *IDGuard) Add(cells []string, line int64) bool {
 		return true // a plain list of IDs, which must be quick
 	}
 	// Only the rows before this one are judged, since the last may have been cut short.
-	if g.known != nil || g.rows >= rowsToTellIDs {
+	if g.newFault && (g.known != nil || g.rows >= rowsToTellIDs) {
+		g.newFault = false
 		g.certain = g.certain || g.offender((*column).condemned) >= 0
 	}
 	g.rows++
@@ -73,6 +75,7 @@ func (g *IDGuard) Add(cells []string, line int64) bool {
 	for i, cell := range cells {
 		if c := g.columns[i]; cell != "" && c != g.known {
 			c.add(cell, line, g.rows)
+			g.newFault = g.newFault || c.condemned() && c.faultRow == g.rows
 		}
 	}
 	return !g.certain

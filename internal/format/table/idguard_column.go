@@ -21,6 +21,9 @@ const (
 // largestCount is below nearly every user's ID.
 const largestCount = 999_999
 
+// month matches a month's name in English or Spanish, whole or cut short.
+const month = `(?i:jan|ene|feb|mar|a[pb]r|may|jun|jul|aug|ago|sep|oct|nov|d[ei]c)\pL{0,7}\.?`
+
 var (
 	placeHeading = lazy.Regexp(`(^|[._])(lat|lon|lng|latitude?|longitude?|coordinates|coords|coordenadas)$`)
 	labelHeading = lazy.Regexp(`(^|[._])(country|pa[ií]s|regi[oó]n|lang|language|idioma|labels?|etiqueta|class|clase|split|sentiment|polarity)($|[._])`)
@@ -28,7 +31,7 @@ var (
 	numberHeading = lazy.Regexp(`(^|[._])(created|date|datetime|time|timestamp|fecha|count|likes|retweets|views)($|[._])|(status|tweet|conversation)_?id(_str)?$`)
 
 	codeCell = lazy.Regexp(`^([a-z]{2}|[A-Z]{2})([-_]([A-Za-z]{2}|[A-Z]{3}|\d{3}))?$`)
-	timeCell = lazy.Regexp(`^(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|[A-Z][a-z]{2},? ([A-Z][a-z]{2} \d\d|\d\d [A-Z][a-z]{2} \d{4}))?` +
+	timeCell = lazy.Regexp(`^(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(\pL{3},? )?(\d\d?[- ]` + month + `[- ]\d{2,4}|` + month + ` \d\d?(,? \d{4},?)?))?` +
 		`([T ]?\d\d?:\d\d(:\d\d([.,]\d+)?)?( [AP]M)?( ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?))*( \d{4})?)?$`)
 )
 
@@ -38,10 +41,10 @@ type column struct {
 	// What the heading says.
 	mayBeIDs, namesAuthors, forbidden, ofLabels, ofLargeNumbers bool
 
-	cells, ids int64 // that are not empty
-	labels     map[string]*label
-	fault      string // what it holds that is not harmless
-	faultLine  int64
+	cells, ids          int64 // that are not empty
+	labels              map[string]*label
+	fault               string // what it holds that is not harmless
+	faultLine, faultRow int64
 }
 
 type label struct{ rows, firstLine int64 }
@@ -67,7 +70,7 @@ func (c *column) add(cell string, line, row int64) {
 		return
 	}
 	if c.fault = c.faultOf(cell, line, row); c.fault != "" {
-		c.faultLine = line
+		c.faultLine, c.faultRow = line, row
 		c.labels = nil
 	}
 }
@@ -100,7 +103,7 @@ func (c *column) faultOfNumber(x float64, row int64) string {
 	size := math.Abs(x)
 	hundredths := size * 100
 	switch {
-	case c.ofLargeNumbers, math.IsNaN(x):
+	case c.ofLargeNumbers, math.IsNaN(x), math.IsInf(x, 0):
 		return ""
 	case size > float64(largestCount+row): // it may number the rows
 		return "numbers as long as users' IDs"

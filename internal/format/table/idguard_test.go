@@ -70,6 +70,7 @@ func TestWhatMayStandBesideIDs(t *testing.T) {
 		"labels of some words": besideIDs("id,a,b,c\n", 20, always(",very good thing,not at all ironic,a happy one")),
 		"codes and times":      besideIDs("id,a,b,c,d\n", 20, numbered(",es-419,MX,2016-03-17 05:34:%02d+00:00,17/03/2016")),
 		"Twitter's time":       besideIDs("id,a\n", 20, numbered(",Thu Mar 17 05:34:%02d +0000 2016")),
+		"months by name":       besideIDs("id;a;b\n", 20, numbered(";%[1]d-Jul-2017 02:40;July %[1]d, 2017 2:40 PM")),
 		"scores and counts":    besideIDs("id;a;b;c\n", 20, numbered(";0,123456%d;3.67;1500")),
 		"explained numbers":    besideIDs("id,timestamp_ms,in_reply_to_status_id\n", 20, numbered(",14581928400%02d,710338394438512641")),
 		"comments":             besideIDs(strings.Repeat("# These are the terms under which the list is given\n", 9)+"id\n", 20, always("")),

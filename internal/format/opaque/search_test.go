@@ -1,0 +1,33 @@
+package opaque_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ingeotec/acervo/internal/format/opaque"
+	"github.com/ingeotec/acervo/internal/testbed/checktest"
+)
+
+func TestTweetsAreFoundInBytes(t *testing.T) {
+	const id, refused = "710338394438512641", "table/tweet-text"
+	labelled := strings.Repeat(id+",pos\n", 5000)
+	for text, want := range map[string]string{
+		"id,screen_name,text\n" + id + ",ana,hola\n":               refused,
+		"screen_name\ttext\nana\thola\n":                           refused,
+		"Tweets of 2016\nTweet ID;x\n" + id + ";@ana\n":            refused,
+		id + " hoy fui al mercado\n":                               refused,
+		"id,label\n" + labelled + id + ",hoy fui a ver a mi tía\n": refused,
+		`[{"id_str": "` + id + `", "full_text": "hola"}]`:          refused,
+
+		"id,label\n" + labelled:                                 "",
+		"id,text\n1,hoy fui a ver a mi tía\n":                   "",
+		"An ID such as " + id + " names a tweet, not a user.\n": "",
+		"time_ns,note\n1710338394438512641,the pump was off\n":  "",
+	} {
+		name := text[:min(len(text), 40)]
+		checktest.ExpectFindings(t, name, checktest.InspectAs(t, opaque.Name, "a.dat", []byte(text)), want)
+		if len(text) < len(labelled) { // so many equal rows would grow past the limit on gzip
+			checktest.ExpectFindings(t, name, checktest.InspectAs(t, opaque.Name, "a.dat.gz", []byte(checktest.Gzipped(text))), want)
+		}
+	}
+}
