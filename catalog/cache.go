@@ -58,5 +58,9 @@ func (c *cache) fresh(checked time.Time, maxAge time.Duration) bool {
 	return time.Since(checked) < maxAge && checked.UnixNano() > c.lastChange.Load()
 }
 
-// LastChange differs after each change that this daemon makes.
+// IsRecent reports whether a busy route may still rely on what it saw at some time:
+// that was within a quarter of a second, and this daemon has changed nothing since.
+func (c *Catalog) IsRecent(seen time.Time) bool { return c.cache.fresh(seen, recently) }
+
+// LastChange is for the keys of other caches. It differs after each change that this daemon makes.
 func (c *Catalog) LastChange() int64 { return c.cache.lastChange.Load() }

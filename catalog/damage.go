@@ -98,7 +98,7 @@ type checkedDamage struct {
 // and lags behind other daemons as RecentIndex does.
 func (c *Catalog) Damaged(ctx context.Context, d digest.Digest) (bool, error) {
 	known := c.cache.damage.Load()
-	if known == nil || !c.cache.fresh(known.checked, recently) {
+	if known == nil || !c.IsRecent(known.checked) {
 		checked := time.Now()
 		digests, err := list(ctx, c, pgx.RowTo[digest.Digest], `SELECT digest FROM blobs WHERE damaged`)
 		if err != nil {

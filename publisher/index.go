@@ -72,7 +72,7 @@ func (p *Publisher) show(ctx context.Context, tx *catalog.Catalog, x *signing.In
 		}
 	}
 	// Only after the commit, or the store would know of a change that never happened.
-	tx.AfterCommit(func() { _ = p.keepIndex(context.WithoutCancel(ctx), x.Collection) }) // Patrol tries again, and reports
+	tx.AfterCommit(func() { _ = p.reconcileIndex(context.WithoutCancel(ctx), x.Collection) }) // a chore tries again, and reports
 	return nil
 }
 

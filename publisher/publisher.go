@@ -44,7 +44,8 @@ type Publisher struct {
 	// rereads bounds the memory of inspections that the catalog lacks, as it does after an upgrade that changes the checks.
 	rereads   *semaphore.Weighted
 	sightings sightings
-	kept      sync.Map // by the name of a note, a string that stands for what the store was last given
+	// written spares the store needless writes. By a note's name, it has a string that stands for the note's last content.
+	written sync.Map
 }
 
 // New returns a Publisher. Call Start before anything else.

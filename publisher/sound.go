@@ -59,17 +59,14 @@ func (p *Publisher) Open(ctx context.Context, ref digest.Ref) (release.File, err
 	return file, nil
 }
 
-// vouchFor is how long Vouch goes by one look at the store.
-const vouchFor = 250 * time.Millisecond
-
-// Vouch is Open for a caller that sends its client to the bucket. It spares a
-// blob in demand a request to the bucket for each download.
+// Vouch is Open for a caller that sends its client to the bucket. It relies on a recent
+// look at the blob, so that one in demand does not cost a request to the bucket for each download.
 func (p *Publisher) Vouch(ctx context.Context, ref digest.Ref) error {
 	damaged, err := p.Catalog.Damaged(ctx, ref.Digest)
 	if err != nil {
 		return err
 	}
-	if last, _ := p.sightings.last(ref.Digest); last.sound && !damaged && time.Since(last.time) < vouchFor {
+	if last, _ := p.sightings.last(ref.Digest); last.sound && !damaged && p.Catalog.IsRecent(last.time) {
 		return nil
 	}
 	file, version, err := p.openVersion(ctx, ref.Digest)

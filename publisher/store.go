@@ -14,6 +14,7 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/origin"
@@ -25,6 +26,8 @@ const (
 	revokedNote = "revoked-tokens" // their hashes, as a JSON list
 	indexNotes  = "indexes"        // for each collection, its newest index and signature, as JSON
 )
+
+const storeBehind = "the store is not up to date with the catalog"
 
 func indexNote(collection string) string { return indexNotes + "/" + collection }
 
@@ -50,8 +53,8 @@ func (p *Publisher) Start(ctx context.Context) error {
 		return err
 	}
 	p.FinishWithdrawals(ctx)
-	if err := p.keepAll(ctx); err != nil {
-		p.Log.Warn("the store is not up to date with the catalog", "error", err)
+	if err := p.reconcile(ctx); err != nil {
+		p.Log.Warn(storeBehind, "error", err)
 	}
 	return p.findSecret(ctx)
 }
@@ -65,8 +68,11 @@ func (p *Publisher) claimStore(ctx context.Context) error {
 	if errors.Is(err, fault.NotFound) {
 		owner, err = p.adoptStore(ctx, id)
 	}
-	if err != nil || string(bytes.TrimSpace(owner)) == id {
+	if err != nil {
 		return err
+	}
+	if string(bytes.TrimSpace(owner)) == id {
+		return nil
 	}
 	return fault.Invalid.Errorf("the store %s belongs to another catalog than this database holds, so nothing in it was touched. "+
 		"Start the daemon with that catalog: correct `database`, or put its postgres/ folder or a dump of it in this one's place. "+
@@ -120,7 +126,8 @@ func (p *Publisher) takeInStore(ctx context.Context, collection string) error {
 		if err := errors.Join(in.missed...); errors.Is(err, fault.Unavailable) {
 			return err
 		}
-		// The store has lost these for good, so it will give no more. A mirror that has them is still news.
+		// The store has lost these releases for good, so its index is not read again.
+		// They can still be taken in from a mirror that has them.
 		p.Log.Error("the store's index lists releases that it cannot give", "collection", collection, "error", errors.Join(in.missed...))
 		return tx.RecordTaken(ctx, x, true)
 	})
@@ -194,22 +201,22 @@ func (p *Publisher) refuseIfBehind(ctx context.Context, tx *catalog.Catalog, col
 	if err != nil || known {
 		return err
 	}
-	p.kept.Store(indexNote(collection), "")
+	p.written.Store(indexNote(collection), "")
 	return fault.Unavailable.Errorf("the catalog is behind its store, and is catching up; try again in a few seconds")
 }
 
-// keepIndex brings the catalog's index and the store's to the later of the two.
-func (p *Publisher) keepIndex(ctx context.Context, collection string) error {
+// reconcileIndex gives both the catalog and the store whichever of their two indexes is later.
+func (p *Publisher) reconcileIndex(ctx context.Context, collection string) error {
 	if err := p.takeInStore(ctx, collection); err != nil {
 		return err
 	}
-	// In turn, so that an earlier index never replaces a later one.
+	// Changes take turns, so an earlier index never replaces a later one.
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
 		x, err := tx.Index(ctx, collection)
 		if err != nil {
 			return err
 		}
-		if kept, _ := p.kept.Load(indexNote(collection)); kept == string(x.Signature) {
+		if kept, _ := p.written.Load(indexNote(collection)); kept == string(x.Signature) {
 			return nil
 		}
 		note, err := json.Marshal(x.IndexFiles)
@@ -219,7 +226,7 @@ func (p *Publisher) keepIndex(ctx context.Context, collection string) error {
 		if err := p.Store.WriteNote(ctx, indexNote(collection), note); err != nil {
 			return err
 		}
-		p.kept.Store(indexNote(collection), string(x.Signature))
+		p.written.Store(indexNote(collection), string(x.Signature))
 		return nil
 	})
 }
@@ -238,13 +245,13 @@ func (p *Publisher) takeInRevocations(ctx context.Context) (listed []digest.Dige
 	return listed, p.Catalog.Audit(ctx, "revoke token", strings.Join(names, ", "), "as the store had it")
 }
 
-// keepRevocations brings the catalog and the store to the revocations of both.
-func (p *Publisher) keepRevocations(ctx context.Context) error {
+// reconcileRevocations gives the catalog and the store each the revocations that only the other has.
+func (p *Publisher) reconcileRevocations(ctx context.Context) error {
 	revoked, err := p.Catalog.RevokedHashes(ctx)
 	if err != nil {
 		return err
 	}
-	if kept, _ := p.kept.Load(revokedNote); kept == fmt.Sprint(revoked) {
+	if kept, _ := p.written.Load(revokedNote); kept == fmt.Sprint(revoked) {
 		return nil
 	}
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
@@ -266,7 +273,7 @@ func (p *Publisher) keepRevocations(ctx context.Context) error {
 				return err
 			}
 		}
-		p.kept.Store(revokedNote, fmt.Sprint(revoked))
+		p.written.Store(revokedNote, fmt.Sprint(revoked))
 		return nil
 	})
 }
@@ -274,7 +281,7 @@ func (p *Publisher) keepRevocations(ctx context.Context) error {
 // AfterRevocation makes a revocation outlast any restore. The store lists it, and each
 // index is signed anew, so that the mirrors show a backup from before it to be old.
 func (p *Publisher) AfterRevocation(ctx context.Context, tx *catalog.Catalog) error {
-	tx.AfterCommit(func() { _ = p.keepRevocations(context.WithoutCancel(ctx)) }) // Patrol tries again, and reports
+	tx.AfterCommit(func() { _ = p.reconcileRevocations(context.WithoutCancel(ctx)) }) // a chore tries again, and reports
 	collections, err := tx.Indexed(ctx)
 	if err != nil {
 		return err
@@ -285,44 +292,36 @@ func (p *Publisher) AfterRevocation(ctx context.Context, tx *catalog.Catalog) er
 	return nil
 }
 
-// keepAll asks the store nothing while the catalog is as this daemon last left it there.
-func (p *Publisher) keepAll(ctx context.Context) error {
+// reconcile makes the store's notes and the catalog agree. It sends the store no request
+// unless the catalog differs from what this daemon last wrote there.
+func (p *Publisher) reconcile(ctx context.Context) error {
 	collections, err := p.Catalog.Indexed(ctx)
 	if err != nil {
 		return err
 	}
-	for name := range p.kept.Range {
+	for name := range p.written.Range {
 		if collection, ok := strings.CutPrefix(name.(string), indexNote("")); ok && !slices.Contains(collections, collection) {
 			collections = append(collections, collection)
 		}
 	}
-	failures := []error{p.keepRevocations(ctx)}
+	failures := []error{p.reconcileRevocations(ctx)}
 	for _, collection := range collections {
 		x, err := indexOrEmpty(ctx, p.Catalog, collection)
 		if err != nil {
 			return err
 		}
-		if kept, _ := p.kept.Load(indexNote(collection)); x.Signature == nil || kept != string(x.Signature) {
-			failures = append(failures, p.keepIndex(ctx, collection))
+		if kept, _ := p.written.Load(indexNote(collection)); x.Signature == nil || kept != string(x.Signature) {
+			failures = append(failures, p.reconcileIndex(ctx, collection))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// Patrol keeps the store and the catalog level until ctx ends: after a write that
-// failed, a daemon that was killed, or a dump that was restored under this one.
-func (p *Publisher) Patrol(ctx context.Context) {
-	var reported bool
-	for ticks := time.Tick(2 * time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-		err := errors.Join(p.keepAll(ctx), p.findSecret(ctx))
-		if err != nil && !reported && ctx.Err() == nil && !catalog.Unreachable(err) {
-			p.Log.Warn("the store is not up to date with the catalog", "error", err)
-		}
-		reported = err != nil
+// Chores lists the publisher's periodic work. It makes the store and the catalog agree again
+// after a write that failed, a daemon that was killed, or a dump that was restored under this one.
+func (p *Publisher) Chores() []jobs.Chore {
+	reconcile := func(ctx context.Context) error {
+		return errors.Join(p.reconcile(ctx), p.findSecret(ctx))
 	}
+	return []jobs.Chore{{Every: 2 * time.Second, Do: reconcile, Warning: storeBehind}}
 }

@@ -4,7 +4,6 @@ package registry
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format"
@@ -21,6 +21,7 @@ import (
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/publisher"
+	"github.com/ingeotec/acervo/registry/gitdocs"
 	"github.com/ingeotec/acervo/registry/studies"
 	"github.com/ingeotec/acervo/sync"
 )
@@ -39,7 +40,7 @@ type daemon struct {
 	catalog   *catalog.Catalog
 	store     blob.Store
 	publisher *publisher.Publisher
-	docs      *publisher.Docs
+	docs      *gitdocs.Service
 	studies   *studies.Service
 	syncer    *sync.Syncer
 	metrics   *metrics
@@ -108,16 +109,17 @@ func (d *daemon) run(ctx context.Context, listener net.Listener) error {
 func (d *daemon) assemble(ctx context.Context) error {
 	d.publisher = publisher.New(publisher.Parts{Catalog: d.catalog, Store: d.store, Formats: d.formats, Readme: render.Readme, Data: d.data, Log: d.log})
 	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, History: d.publisher, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
-	d.publisher.Services = append(d.publisher.Services, d.syncer)
 	d.studies = &studies.Service{Catalog: d.catalog, URL: d.url, Log: d.log}
-	d.publisher.Services = append(d.publisher.Services, d.studies)
 	d.docs = d.newDocs()
-	d.publisher.Services = append(d.publisher.Services, d.docs)
+	d.publisher.Services = []jobs.Service{d.syncer, d.studies, d.docs}
 	if err := d.publisher.Start(ctx); err != nil {
 		return err
 	}
 	d.syncer.CatchUp(ctx)
-	return errors.Join(d.publisher.SaveKey(ctx), d.ensureOwnerToken(ctx))
+	if err := d.publisher.SaveKey(ctx); err != nil {
+		return err
+	}
+	return d.ensureOwnerToken(ctx)
 }
 
 func (d *daemon) server(routes http.Handler) *http.Server {

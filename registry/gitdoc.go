@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -24,8 +21,7 @@ import (
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/research/compare"
-	"github.com/ingeotec/acervo/internal/storage/gitrepo"
-	"github.com/ingeotec/acervo/publisher"
+	"github.com/ingeotec/acervo/registry/gitdocs"
 )
 
 func (d *daemon) getGitDoc(c *gin.Context) error {
@@ -66,32 +62,13 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Inde
 }
 
 // newDocs makes the service that writes the settings' pages.
-func (d *daemon) newDocs() *publisher.Docs {
-	return &publisher.Docs{
-		GitDocs: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
+func (d *daemon) newDocs() *gitdocs.Service {
+	return &gitdocs.Service{
+		Targets: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
 		Gather: func(ctx context.Context, r *catalog.Release, x *signing.Index) (*gitdoc.Release, error) {
 			return d.gather(ctx, r, x, cmp.Or(d.settings.PublicURL, d.url))
 		},
 	}
-}
-
-// completeGitDocs checks the entries under docs, and fills in their defaults. Relative paths start at dir.
-func completeGitDocs(pages []publisher.GitDoc, dir string) (err error) {
-	for i := range pages {
-		p := &pages[i]
-		p.Collection = cmp.Or(p.Collection, collection.Default)
-		switch {
-		case p.Repo == "":
-			return errors.New("docs: each entry needs a repo")
-		case gitrepo.Redact(p.Repo) != p.Repo:
-			return fmt.Errorf("docs: take the credentials out of %s, and put the token in %s", gitrepo.Redact(p.Repo), gitrepo.TokenVariable)
-		case !strings.Contains(p.Repo, ":") && !filepath.IsAbs(p.Repo):
-			if p.Repo, err = filepath.Abs(filepath.Join(dir, p.Repo)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (d *daemon) getCard(c *gin.Context) error {

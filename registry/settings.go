@@ -9,15 +9,15 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/internal/base/yamlfile"
-	"github.com/ingeotec/acervo/publisher"
+	"github.com/ingeotec/acervo/registry/gitdocs"
 )
 
 // Settings are what the daemon's YAML file says.
 type Settings struct {
-	Listen    string             `yaml:"listen"`
-	PublicURL string             `yaml:"public_url"` // the base of links
-	Database  string             `yaml:"database"`   // empty: the private Postgres
-	Docs      []publisher.GitDoc `yaml:"docs"`
+	Listen    string           `yaml:"listen"`
+	PublicURL string           `yaml:"public_url"` // the base of links
+	Database  string           `yaml:"database"`   // empty: the private Postgres
+	Docs      []gitdocs.Target `yaml:"docs"`
 	Places    `yaml:",inline"`
 }
 
@@ -32,7 +32,7 @@ func ReadSettings(name string) (s Settings, err error) {
 	s.Database = cmp.Or(os.Getenv("ACERVO_DATABASE_URL"), s.Database)
 	s.PublicURL = strings.TrimRight(s.PublicURL, "/")
 	_, err = webURL("public_url", s.PublicURL)
-	if err = cmp.Or(err, s.build(filepath.Dir(name)), completeGitDocs(s.Docs, filepath.Dir(name))); err != nil {
+	if err = cmp.Or(err, s.build(filepath.Dir(name)), gitdocs.Complete(s.Docs, filepath.Dir(name))); err != nil {
 		return s, fault.Invalid.Errorf("%s: %w", name, err)
 	}
 	return s, nil

@@ -97,8 +97,8 @@ func filesUnder(dir string) (names []string) {
 }
 
 // lifelong matches the goroutines that an idle daemon should have: its server,
-// its patrols, its Postgres, and connections that wait to be used again.
-var lifelong = regexp.MustCompile(`registry\.Serve\(|\(\*daemon\)\.serve\.|\.Patrol\(|\.keepCatchingUp\(|\(\*Catalog\)\.stay\(|postgres\.\(\*Server\)\.supervise|\(\*persistConn\)\.readLoop|riverqueue/river|jackc/pgx`)
+// its chores, its Postgres, and connections that wait to be used again.
+var lifelong = regexp.MustCompile(`registry\.Serve\(|\(\*daemon\)\.serve\.|jobs\.Chore\.Run\(|\(\*Catalog\)\.stay\(|postgres\.\(\*Server\)\.supervise|\(\*persistConn\)\.readLoop|riverqueue/river|jackc/pgx`)
 
 // checkDaemons reads the logs, and ends each daemon to see what its goroutines were doing.
 func (c *cluster) checkDaemons() {

@@ -31,33 +31,44 @@ const (
 )
 
 // CatchUp takes in what the mirrors know and the catalog does not. Call it before
-// the daemon serves. The mirrors that do not answer are left to Patrol.
+// the daemon serves. The mirrors that do not answer are asked again in the background.
 func (s *Syncer) CatchUp(ctx context.Context) {
-	s.unsurveyed = s.survey(ctx, s.Mirrors, surveyPatience)
+	s.catchingUp.unsurveyed = s.survey(ctx, s.Mirrors, surveyPatience)
 	ctx, cancel := context.WithTimeout(ctx, fetchPatience)
 	defer cancel()
-	_ = s.fetchExpected(ctx) // Patrol goes on, and reports
+	_ = s.fetchExpected(ctx) // continueCatchingUp tries again, and reports
 }
 
-// keepCatchingUp asks the mirrors that were down at the start until they answer,
-// and fetches the bytes of releases that are taken in.
-func (s *Syncer) keepCatchingUp(ctx context.Context) {
-	var failures int
-	for wait := time.Second; pause(ctx, wait) == nil; {
-		s.unsurveyed = s.survey(ctx, s.unsurveyed, time.Minute)
-		err := s.fetchExpected(ctx)
-		wait = patrolEvery
-		if err == nil || ctx.Err() != nil || catalog.Unreachable(err) {
-			failures = 0
-			continue
-		}
-		wait = retryPause(err, failures)
-		failures++
-		s.Log.Warn("a release that was taken in is not whole", "error", err, "retry_in", wait)
+// catchUpState is what CatchUp leaves to be done in the background.
+type catchUpState struct {
+	unsurveyed []Named // the mirrors that may know more than the catalog
+	failures   int     // in a row
+	nextTry    time.Time
+}
+
+// continueCatchingUp asks again the mirrors that were down at the start, and fetches the bytes
+// of releases that were taken in. It logs its own failures, and pauses longer after each.
+func (s *Syncer) continueCatchingUp(ctx context.Context) error {
+	state := &s.catchingUp
+	if time.Now().Before(state.nextTry) {
+		return nil
 	}
+	state.unsurveyed = s.survey(ctx, state.unsurveyed, time.Minute)
+	err := s.fetchExpected(ctx)
+	if err == nil || ctx.Err() != nil || catalog.Unreachable(err) {
+		state.failures = 0
+		state.nextTry = time.Now().Add(lookEvery)
+		return nil
+	}
+	wait := retryPause(err, state.failures)
+	state.failures++
+	state.nextTry = time.Now().Add(wait)
+	s.Log.Warn("a release that was taken in is not whole", "error", err, "retry_in", wait)
+	return nil
 }
 
-// survey returns the mirrors that could not be read in time, or whose index could not be taken in just now.
+// survey takes in the indexes of some mirrors. It returns those to ask again: the ones
+// that could not be read in time, or whose index could not be taken in just now.
 func (s *Syncer) survey(ctx context.Context, mirrors []Named, patience time.Duration) (failed []Named) {
 	reading, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -68,7 +79,7 @@ func (s *Syncer) survey(ctx context.Context, mirrors []Named, patience time.Dura
 	}
 	readers.Wait()
 
-	// The latest index comes first, since it makes the others old news.
+	// The latest index comes first, since the others then have nothing to add.
 	holdings := slices.Concat(found...)
 	slices.SortStableFunc(holdings, func(a, b holding) int { return b.updated().Compare(a.updated()) })
 	again := map[string]bool{}
@@ -104,7 +115,7 @@ func (s *Syncer) holdings(ctx context.Context, m Named) (found []holding, _ erro
 		if err != nil {
 			return found, err
 		}
-		h, err := s.inspect(ctx, t)
+		h, err := s.readHolding(ctx, t)
 		if errors.Is(err, fault.Conflict) {
 			err = s.Catalog.SetShown(ctx, t.id, 0) // so that a pass says why
 		} else if err == nil {
@@ -133,13 +144,16 @@ func (s *Syncer) collectionsOn(ctx context.Context, m Named) ([]string, error) {
 // recheckUnlessCurrent has a pass made over a mirror that lacks the catalog's mark or its index.
 func (s *Syncer) recheckUnlessCurrent(ctx context.Context, h holding) error {
 	index, err := s.Catalog.Index(ctx, h.collection)
-	if errors.Is(err, fault.NotFound) || err == nil && h.ours && h.is(index) {
+	if errors.Is(err, fault.NotFound) {
+		return nil
+	}
+	if err == nil && h.ours && h.is(index) {
 		return nil
 	}
 	return s.Catalog.SetShown(ctx, h.id, 0)
 }
 
-// takeIn fails unless the catalog then has all that the mirror's index lists.
+// takeIn adds to the catalog what a mirror's index knows, and fails if any of it is then lacking.
 // After the loss of a daemon, that index may be the only record of it.
 func (s *Syncer) takeIn(ctx context.Context, shown shownIndex) error {
 	theirs := shown.verified()

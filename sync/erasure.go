@@ -1,7 +1,6 @@
 package sync
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,26 +10,31 @@ import (
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
-	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // AwaitErasure waits until each mirror has erased some withdrawn bytes, or has failed
 // to, and says what is left of them in each place.
 func (s *Syncer) AwaitErasure(ctx context.Context, d digest.Digest, progress *Progress) ([]api.Erasure, error) {
 	withdrawn, err := s.Catalog.Withdrawn(ctx, d)
-	if err != nil || !withdrawn {
-		return nil, cmp.Or(err, fault.NotFound.Errorf("no withdrawal has the digest %s", d))
+	if err != nil {
+		return nil, err
+	}
+	if !withdrawn {
+		return nil, fault.NotFound.Errorf("no withdrawal has the digest %s", d)
 	}
 	targets, err := s.start(ctx, "")
 	if err != nil {
 		return nil, err
 	}
 	err = s.await(ctx, targets, progress, func(t target) (bool, error) {
-		// A mirror with other work is not waited for; one without goes on to show the new index.
 		erasures, err := s.Catalog.Erasures(ctx, d)
-		if err != nil || slices.ContainsFunc(erasures, func(e catalog.Erasure) bool { return e.Mirror == t.id && e.Left != nil }) {
+		if err != nil {
 			return false, err
 		}
+		if slices.ContainsFunc(erasures, func(e catalog.Erasure) bool { return e.Mirror == t.id && e.Left != nil }) {
+			return false, nil
+		}
+		// The bytes are erased. Wait for the new index too, unless uploads come before it.
 		unfinished, err := s.Catalog.Unfinished(ctx, t.id)
 		return len(unfinished) > 0, err
 	})
@@ -63,16 +67,15 @@ func (s *Syncer) AwaitErasure(ctx context.Context, d digest.Digest, progress *Pr
 	return report, nil
 }
 
-// eraseFromStore does again what the withdrawal did, to learn what a bucket keeps.
+// eraseFromStore does again what the withdrawal did, to learn what the store had to leave.
 func (s *Syncer) eraseFromStore(ctx context.Context, d digest.Digest) api.Erasure {
-	e := api.Erasure{Where: api.Store, Erased: true, Remains: []string{}}
-	if bucket, ok := s.Store.(*blob.S3); ok {
-		switch remains, err := bucket.Erase(ctx, d); {
-		case err != nil:
-			e.Erased, e.Remains = false, []string{err.Error()}
-		case remains != "":
-			e.Remains = []string{remains}
-		}
+	remains, err := s.Store.Erase(ctx, d)
+	if err != nil {
+		return api.Erasure{Where: api.Store, Remains: []string{err.Error()}}
 	}
-	return e
+	erasure := api.Erasure{Where: api.Store, Erased: true, Remains: []string{}}
+	if remains != "" {
+		erasure.Remains = []string{remains}
+	}
+	return erasure
 }

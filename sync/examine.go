@@ -20,11 +20,11 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-// An examiner weighs the evidence on a mirror's copies. It writes nothing.
+// An examiner finds out whether a mirror's copies are sound. It writes nothing.
 type examiner struct {
 	target
 	meter *meter
-	// files holds, by localFile, the verdicts on what was read from a local mirror,
+	// files holds, by localFile, the observations on what was read from a local mirror,
 	// where one file may be linked into many releases.
 	files stdsync.Map
 }
@@ -53,8 +53,8 @@ func (m *meter) verify(r io.ReadCloser, want digest.Ref) error {
 	return hasher.Verify(want)
 }
 
-// A verdict is a replica as it was found, with the problem if there is one.
-type verdict struct {
+// An observation is a replica as it was found, with the problem if there is one.
+type observation struct {
 	catalog.Replica
 	problem  string
 	withheld error // why the mirror would not let it be read
@@ -63,8 +63,8 @@ type verdict struct {
 const missing, wrongBytes = "is missing", "has wrong bytes"
 
 // examine asks the mirror about some replicas of one release, and reads back
-// those for which doubt says that its word is not enough.
-func (e *examiner) examine(ctx context.Context, replicas []catalog.Replica, doubt func(catalog.Replica, Copy) bool) ([]verdict, error) {
+// those for which mustRead says that the listing is not proof enough.
+func (e *examiner) examine(ctx context.Context, replicas []catalog.Replica, mustRead func(catalog.Replica, Copy) bool) ([]observation, error) {
 	if len(replicas) == 0 {
 		return nil, nil
 	}
@@ -72,32 +72,32 @@ func (e *examiner) examine(ctx context.Context, replicas []catalog.Replica, doub
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]verdict, len(replicas))
+	observations := make([]observation, len(replicas))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(filesAtOnce)
 	for i, r := range replicas {
 		held, ok := copies[r.Path]
 		switch {
 		case !ok:
-			verdicts[i] = verdict{Replica: reset(r, catalog.Pending), problem: missing}
+			observations[i] = observation{Replica: reset(r, catalog.Pending), problem: missing}
 		case held.Size != r.Ref.Size:
-			verdicts[i] = verdict{Replica: reset(r, catalog.Damaged), problem: fmt.Sprintf("has %d bytes, not %d", held.Size, r.Ref.Size)}
+			observations[i] = observation{Replica: reset(r, catalog.Damaged), problem: fmt.Sprintf("has %d bytes, not %d", held.Size, r.Ref.Size)}
 		case held.CRC != nil && *held.CRC != r.Checksums.Whole():
-			verdicts[i] = verdict{Replica: reset(r, catalog.Damaged), problem: "has a wrong checksum"}
-		case doubt(r, held):
+			observations[i] = observation{Replica: reset(r, catalog.Damaged), problem: "has a wrong checksum"}
+		case mustRead(r, held):
 			group.Go(func() (err error) {
-				verdicts[i], err = e.readBack(ctx, listed(r, held))
+				observations[i], err = e.readBack(ctx, listed(r, held))
 				if withheld, ok := errors.AsType[WithheldError](err); ok {
-					verdicts[i] = verdict{Replica: unread(r, held), withheld: withheld}
+					observations[i] = observation{Replica: unread(r, held), withheld: withheld}
 					return nil
 				}
 				return err
 			})
 		default:
-			verdicts[i] = verdict{Replica: listed(r, held)}
+			observations[i] = observation{Replica: listed(r, held)}
 		}
 	}
-	return verdicts, group.Wait()
+	return observations, group.Wait()
 }
 
 func (t target) stat(ctx context.Context, replicas []catalog.Replica) (map[string]Copy, error) {
@@ -108,27 +108,27 @@ func (t target) stat(ctx context.Context, replicas []catalog.Replica) (map[strin
 	return t.Stat(ctx, t.at(replicas[0].Release), paths)
 }
 
-func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (verdict, error) {
+func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (observation, error) {
 	local, file := e.About(e.collection).Local, localFile{r.Ref.Digest, r.Version}
 	if value, ok := e.files.Load(file); ok {
-		same := value.(verdict)
+		same := value.(observation)
 		r.State, r.Version, r.Verified, r.Read = same.State, same.Version, same.Verified, same.Read
-		return verdict{Replica: r, problem: same.problem}, nil
+		return observation{Replica: r, problem: same.problem}, nil
 	}
 	err := e.read(ctx, r)
 	if errors.Is(err, fault.Mismatch) && !local {
 		err = e.read(ctx, r) // the fault may have been the network's
 	}
 	if err != nil {
-		v, err := judge(r, err)
-		if v.State == catalog.Damaged && local {
-			e.files.Store(file, v)
+		o, err := observeFailure(r, err)
+		if o.State == catalog.Damaged && local {
+			e.files.Store(file, o)
 		}
-		return v, err
+		return o, err
 	}
 	r.State, r.Verified, r.Read = catalog.Verified, new(time.Now()), new(time.Now())
 	e.remember(r)
-	return verdict{Replica: r}, nil
+	return observation{Replica: r}, nil
 }
 
 // problemOf says what an error in reading a copy shows to be wrong with it, or
@@ -145,22 +145,22 @@ func problemOf(err error) string {
 	return ""
 }
 
-// judge turns an error in reading a replica into a verdict on it, if it can.
-func judge(r catalog.Replica, err error) (verdict, error) {
+// observeFailure turns an error in reading a replica into an observation on it, if it can.
+func observeFailure(r catalog.Replica, err error) (observation, error) {
 	switch problem := problemOf(err); problem {
 	case "":
-		return verdict{}, err
+		return observation{}, err
 	case missing:
-		return verdict{Replica: reset(r, catalog.Pending), problem: problem}, nil
+		return observation{Replica: reset(r, catalog.Pending), problem: problem}, nil
 	default:
-		return verdict{Replica: reset(r, catalog.Damaged), problem: problem}, nil
+		return observation{Replica: reset(r, catalog.Damaged), problem: problem}, nil
 	}
 }
 
 // remember spares reading a verified file again under another name.
 func (e *examiner) remember(r catalog.Replica) {
 	if r.State == catalog.Verified && e.About(e.collection).Local {
-		e.files.Store(localFile{r.Ref.Digest, r.Version}, verdict{Replica: r})
+		e.files.Store(localFile{r.Ref.Digest, r.Version}, observation{Replica: r})
 	}
 }
 
@@ -177,14 +177,16 @@ func listed(r catalog.Replica, held Copy) catalog.Replica {
 	if !r.State.Sound() {
 		r = reset(r, catalog.Stored)
 	}
-	if r.Version, r.HasCRC = held.Version, held.CRC != nil; r.HasCRC {
+	r.Version = held.Version
+	r.HasCRC = held.CRC != nil
+	if r.HasCRC {
 		r.State, r.Verified = catalog.Verified, new(time.Now())
 	}
 	return r
 }
 
-// unread returns a replica whose copy could not be read back. It has had its
-// turn, so that it does not use up the share of every scrub.
+// unread returns a replica whose copy could not be read back. It counts as read
+// all the same, or every scrub would spend its share of bytes on trying it.
 func unread(r catalog.Replica, held Copy) catalog.Replica {
 	if changed(r, held) {
 		r = reset(r, catalog.Stored)
@@ -200,10 +202,10 @@ func reset(r catalog.Replica, state catalog.State) catalog.Replica {
 	return r
 }
 
-func replicasOf(verdicts []verdict) []catalog.Replica {
-	replicas := make([]catalog.Replica, len(verdicts))
-	for i, v := range verdicts {
-		replicas[i] = v.Replica
+func replicasOf(observations []observation) []catalog.Replica {
+	replicas := make([]catalog.Replica, len(observations))
+	for i, o := range observations {
+		replicas[i] = o.Replica
 	}
 	return replicas
 }

@@ -92,8 +92,11 @@ type checked struct {
 
 func (c *checked) Read(p []byte) (int, error) {
 	n, err := c.ReadCloser.Read(p)
-	c.left, c.got = c.left-int64(n), crc64nvme.Update(c.got, p[:n])
-	if c.left == 0 && c.got != c.want || c.left > 0 && errors.Is(err, io.EOF) {
+	c.left -= int64(n)
+	c.got = crc64nvme.Update(c.got, p[:n])
+	wrong := c.left == 0 && c.got != c.want
+	short := c.left > 0 && errors.Is(err, io.EOF)
+	if wrong || short {
 		return 0, fault.Mismatch.Errorf("%w", damageError{c.file})
 	}
 	return n, err

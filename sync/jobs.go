@@ -11,15 +11,16 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 )
 
 // A job says only where to look. What is left to do is read from the catalog,
-// so a job may be lost or repeated, and a patrol queues one wherever work is
+// so a job may be lost or repeated, and a chore queues one wherever work is
 // waiting: for a new mirror, or after a daemon was killed.
 const (
-	patrolEvery = 5 * time.Second
-	scrubQueue  = "scrub"
-	jobLimit    = 7 * 24 * time.Hour // after which River clears a killed daemon's job
+	lookEvery  = 5 * time.Second
+	scrubQueue = "scrub"
+	jobLimit   = 7 * 24 * time.Hour // after which River clears a killed daemon's job
 )
 
 type syncArgs struct {
@@ -60,28 +61,23 @@ func (s *Syncer) Register(config *river.Config) {
 }
 
 // AfterChange implements jobs.Service.
-func (s *Syncer) AfterChange(collection string) (jobs []river.InsertManyParams) {
+func (s *Syncer) AfterChange(collection string) (queued []river.InsertManyParams) {
 	for _, m := range s.Mirrors {
-		jobs = append(jobs, river.InsertManyParams{Args: syncArgs{m.Name, collection}})
+		queued = append(queued, river.InsertManyParams{Args: syncArgs{m.Name, collection}})
 	}
-	return jobs
+	return queued
 }
 
-// Patrol queues the work that is waiting, until ctx ends. Every daemon patrols:
-// River's periodic jobs would stop with a killed leader until the next election.
-func (s *Syncer) Patrol(ctx context.Context) {
-	go s.keepCatchingUp(ctx)
-	for {
-		if err := s.patrol(ctx); err != nil && ctx.Err() == nil && !catalog.Unreachable(err) {
-			s.Log.Error("looking for work on the mirrors", "error", err)
-		}
-		if pause(ctx, min(patrolEvery, s.Schedule.Every)) != nil {
-			return
-		}
+// Chores implements jobs.Service.
+func (s *Syncer) Chores() []jobs.Chore {
+	return []jobs.Chore{
+		{Every: min(lookEvery, s.Schedule.Every), Do: s.enqueueWaiting, Warning: "cannot look for work on the mirrors"},
+		{Every: time.Second, Do: s.continueCatchingUp},
 	}
 }
 
-func (s *Syncer) patrol(ctx context.Context) error {
+// enqueueWaiting queues a job for each mirror that is behind, and a scrub if one is due.
+func (s *Syncer) enqueueWaiting(ctx context.Context) error {
 	targets, err := s.targets(ctx, "")
 	if err != nil {
 		return err
@@ -89,7 +85,8 @@ func (s *Syncer) patrol(ctx context.Context) error {
 	if err := s.enqueue(ctx, targets); err != nil {
 		return err
 	}
-	if due, err := s.Catalog.ScrubDue(ctx, s.Schedule.Every); !due {
+	due, err := s.Catalog.ScrubDue(ctx, s.Schedule.Every)
+	if err != nil || !due {
 		return err
 	}
 	return s.Catalog.Enqueue(ctx, river.InsertManyParams{Args: scrubArgs{}})
@@ -97,29 +94,35 @@ func (s *Syncer) patrol(ctx context.Context) error {
 
 // enqueue queues a job for each target that is behind and not pausing.
 func (s *Syncer) enqueue(ctx context.Context, targets []target) error {
-	var jobs []river.InsertManyParams
+	var queued []river.InsertManyParams
 	for _, t := range targets {
 		standing, err := s.Catalog.Standing(ctx, t.id)
 		if err != nil {
 			return err
 		}
 		if standing.Behind && standing.Due {
-			jobs = append(jobs, river.InsertManyParams{Args: syncArgs{t.Name, t.collection}})
+			queued = append(queued, river.InsertManyParams{Args: syncArgs{t.Name, t.collection}})
 		}
 	}
-	return s.Catalog.Enqueue(ctx, jobs...)
+	return s.Catalog.Enqueue(ctx, queued...)
 }
 
+// syncJob makes passes over a collection on a mirror until it is up to date, or has to pause after a failure.
 func (s *Syncer) syncJob(ctx context.Context, args syncArgs) error {
-	t, err := s.target(ctx, s.Mirrors[slices.IndexFunc(s.Mirrors, func(m Named) bool { return m.Name == args.Mirror })], args.Collection)
+	// A daemon works only the queues of its own mirrors, so the name is among them.
+	i := slices.IndexFunc(s.Mirrors, func(m Named) bool { return m.Name == args.Mirror })
+	t, err := s.target(ctx, s.Mirrors[i], args.Collection)
 	if err != nil {
 		return err
 	}
-	// Looking again after the lease is given up catches a change whose own job found it taken.
+	// The job of a change made during a pass finds the lease taken, and ends. So this one looks again after each pass.
 	for {
 		standing, err := s.Catalog.Standing(ctx, t.id)
-		if err != nil || !standing.Behind || !standing.Due {
+		if err != nil {
 			return err
+		}
+		if !standing.Behind || !standing.Due {
+			return nil
 		}
 		wait, err := s.attempt(ctx, t)
 		switch {

@@ -1,5 +1,10 @@
 // Package sync brings mirrors to what the catalog says, verifies them and
 // repairs them. Each kind of mirror is a subfolder that fills one interface.
+//
+// A change queues a job for each mirror (jobs.go). The job takes the mirror's lease and
+// makes a pass (pass.go), which checks whose mirror it is (owner.go), takes in what it
+// knows and the catalog does not (catchup.go), sends the releases that it lacks (send.go)
+// and replaces its index (index.go). A scrub (scrub.go) reads copies back.
 package sync
 
 import (

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
@@ -13,18 +14,17 @@ import (
 // errOverruled ends an upload, so that a yank or a withdrawal can go first.
 var errOverruled = errors.New("the index has changed")
 
-// untilOverruled returns a context that ends when the catalog overrules an index. stop says why it ended.
+// untilOverruled returns a context that ends when the catalog has a yank or withdrawal that index lacks.
+// stop ends it too, and says why it ended.
 func (p *pass) untilOverruled(ctx context.Context, index *signing.Index) (_ context.Context, stop func() error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
-		for pause(ctx, time.Second) == nil {
-			// Not ctx, whose end would cost the pool a connection.
-			current, err := p.Catalog.RecentIndex(context.WithoutCancel(ctx), p.collection)
-			if err == nil && current.Overrules(index.Index) {
-				cancel(errOverruled)
-			}
+	go jobs.Repeat(ctx, time.Second, func() {
+		// Cancelling a query would cost the pool a connection.
+		current, err := p.Catalog.RecentIndex(context.WithoutCancel(ctx), p.collection)
+		if err == nil && current.Overrules(index.Index) {
+			cancel(errOverruled)
 		}
-	}()
+	})
 	return ctx, func() error {
 		cancel(nil)
 		return context.Cause(ctx)

@@ -51,8 +51,8 @@ type holding struct {
 	ours   bool // the mark is this catalog's
 }
 
-// inspect refuses a mirror that is another catalog's. It writes nothing.
-func (s *Syncer) inspect(ctx context.Context, t target) (h holding, _ error) {
+// readHolding reads a mirror's mark and index, and refuses one that is another catalog's. It writes nothing.
+func (s *Syncer) readHolding(ctx context.Context, t target) (h holding, _ error) {
 	id, err := s.Catalog.ID(ctx)
 	if err != nil {
 		return h, err
@@ -62,8 +62,11 @@ func (s *Syncer) inspect(ctx context.Context, t target) (h holding, _ error) {
 		return h, err
 	}
 	h.marked, h.ours = marked, owner == id
-	if h.shownIndex, err = t.readIndex(ctx); err != nil || h.ours {
+	if h.shownIndex, err = t.readIndex(ctx); err != nil {
 		return h, err
+	}
+	if h.ours {
+		return h, nil
 	}
 	entitled := owner == ""
 	if !entitled {
@@ -71,12 +74,17 @@ func (s *Syncer) inspect(ctx context.Context, t target) (h holding, _ error) {
 			return h, err
 		}
 	}
-	if entitled {
-		if related, err := s.related(ctx, h.shownIndex); err != nil || related {
-			return h, err
-		}
+	if !entitled {
+		return h, t.foreign()
 	}
-	return h, t.foreign()
+	related, err := s.related(ctx, h.shownIndex)
+	if err != nil {
+		return h, err
+	}
+	if !related {
+		return h, t.foreign()
+	}
+	return h, nil
 }
 
 // related reports whether a mirror is empty, or holds this catalog's history.
@@ -115,7 +123,8 @@ func (s *Syncer) related(ctx context.Context, shown shownIndex) (bool, error) {
 	return empty, nil
 }
 
-// signedHere is for a collection that is newer than the catalog's dump. The key alone
+// signedHere reports whether one of the catalog's keys signed an index of a collection that the
+// catalog lacks, as it does if that is newer than its dump. The key alone
 // is no proof in a daemon that has signed nothing, since it may have been imported.
 func (s *Syncer) signedHere(ctx context.Context, x *signing.Index) (bool, error) {
 	collections, err := s.Catalog.Indexed(ctx)

@@ -18,7 +18,7 @@ import (
 type pass struct {
 	*Syncer
 	*examiner
-	fresh    map[digest.Digest]catalog.Replica // made by this pass, and so fit to repair from
+	fresh    map[digest.Digest]catalog.Replica // replicas made by this pass, which the mirror may copy from
 	advanced bool                              // some replica became sound
 }
 
@@ -32,7 +32,7 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	for {
-		held, err := p.inspect(ctx, p.examiner.target)
+		held, err := p.readHolding(ctx, p.examiner.target)
 		if err != nil {
 			return err
 		}
@@ -42,6 +42,7 @@ func (p *pass) run(ctx context.Context) error {
 		if err := p.claim(ctx, held); err != nil {
 			return err
 		}
+		// The mirror counts as behind until this pass has shown it the index.
 		if err := p.Catalog.SetShown(ctx, p.id, 0); err != nil {
 			return err
 		}
@@ -53,7 +54,7 @@ func (p *pass) run(ctx context.Context) error {
 		if failure == nil {
 			return nil
 		}
-		// A failure brings a pause, which a yank or withdrawal made meanwhile must not wait out.
+		// A failure is followed by a pause. If something was yanked or withdrawn meanwhile, try again at once instead.
 		current, err := p.Catalog.Index(ctx, p.collection)
 		if err != nil || !current.Overrules(index.Index) {
 			return failure
@@ -64,16 +65,12 @@ func (p *pass) run(ctx context.Context) error {
 // update first lets the mirror know of yanks and withdrawals, then sends the
 // releases, and shows the index once every release in it is there.
 func (p *pass) update(ctx context.Context, shown shownIndex, index *signing.Index) error {
-	shown, untold := p.showOverruled(ctx, shown, index)
-	if err := p.erase(ctx); errors.Is(err, fault.Unavailable) {
+	shown, err := p.retract(ctx, shown, index)
+	if err != nil {
 		return err
 	}
-	if untold != nil { // erasing may have made the room that the index needs
-		if shown, untold = p.showOverruled(ctx, shown, index); errors.Is(untold, fault.Unavailable) {
-			return untold
-		}
-	}
-	index, err := p.Catalog.Index(ctx, p.collection)
+	// Retracting may have signed a later index.
+	index, err = p.Catalog.Index(ctx, p.collection)
 	if err != nil {
 		return err
 	}
@@ -86,7 +83,9 @@ func (p *pass) update(ctx context.Context, shown shownIndex, index *signing.Inde
 	if stopsPass(failure) || ctx.Err() != nil {
 		return cmp.Or(failure, ctx.Err())
 	}
-	failure = cmp.Or(p.erase(ctx), failure)
+	if err := p.erase(ctx); err != nil {
+		failure = err
+	}
 	if len(hidden) > 0 {
 		_, err := p.showPart(ctx, shown, index, hidden)
 		return cmp.Or(failure, err)
@@ -94,7 +93,28 @@ func (p *pass) update(ctx context.Context, shown shownIndex, index *signing.Inde
 	if err := p.show(ctx, shown, index); err != nil {
 		return err
 	}
-	return cmp.Or(p.Catalog.SetShown(ctx, p.id, index.Sequence), failure)
+	if err := p.Catalog.SetShown(ctx, p.id, index.Sequence); err != nil {
+		return err
+	}
+	return failure
+}
+
+// retract carries out yanks and withdrawals ahead of any upload, and returns what the mirror
+// then shows. Only an outage is an error: update tries the rest again after the uploads.
+func (p *pass) retract(ctx context.Context, shown shownIndex, index *signing.Index) (shownIndex, error) {
+	shown, showErr := p.showOverruled(ctx, shown, index)
+	if err := p.erase(ctx); errors.Is(err, fault.Unavailable) {
+		return shown, err
+	}
+	if showErr == nil {
+		return shown, nil
+	}
+	// Erasing may have made the room that the index needs.
+	shown, err := p.showOverruled(ctx, shown, index)
+	if errors.Is(err, fault.Unavailable) {
+		return shown, err
+	}
+	return shown, nil
 }
 
 // A fatalError is one after which nothing more can be said of the mirror's releases.
@@ -108,8 +128,9 @@ func stopsPass(err error) bool {
 }
 
 // sendReleases sends them newest first, and names those that readers cannot see
-// yet. One release's fault holds up no other. A mirror in doubt is then asked for every file again.
-func (p *pass) sendReleases(ctx context.Context, index *signing.Index, doubtful bool) (hidden []string, failure error) {
+// yet. One release's fault holds up no other. A mirror with no index may have been
+// emptied, so it is then asked for every file again.
+func (p *pass) sendReleases(ctx context.Context, index *signing.Index, noIndex bool) (hidden []string, failure error) {
 	_ = p.fetchExpected(ctx) // a release whose bytes are still lacking fails below
 	tried := map[string]bool{}
 	for {
@@ -118,7 +139,7 @@ func (p *pass) sendReleases(ctx context.Context, index *signing.Index, doubtful 
 			return nil, fatalError{err}
 		}
 		next := slices.IndexFunc(names, func(name string) bool { return !tried[name] })
-		if next < 0 && !doubtful {
+		if next < 0 && !noIndex {
 			return hidden, failure
 		}
 		if next < 0 {
@@ -126,12 +147,14 @@ func (p *pass) sendReleases(ctx context.Context, index *signing.Index, doubtful 
 				return nil, fatalError{err}
 			}
 			clear(tried)
-			hidden, failure, doubtful = nil, nil, false
+			hidden, failure, noIndex = nil, nil, false
 			continue
 		}
 		tried[names[next]] = true
-		visible, err := p.complete(ctx, names[next])
-		if class := fault.Of(err); class == fault.Unavailable || class == fault.Unauthorized || ctx.Err() != nil {
+		visible, err := p.sendRelease(ctx, names[next])
+		class := fault.Of(err)
+		outOfReach := class == fault.Unavailable || class == fault.Unauthorized
+		if outOfReach || ctx.Err() != nil {
 			return nil, fatalError{cmp.Or(err, ctx.Err())}
 		}
 		failure = cmp.Or(failure, err)
@@ -149,7 +172,7 @@ func (p *pass) show(ctx context.Context, shown shownIndex, index *signing.Index)
 }
 
 // begin has the mirror make room for a collection that it has never been sent. If it
-// has had others, one of them must still be within reach, or this may not be its disk.
+// has had others, one of them must still be readable: otherwise its disk may not be mounted.
 func (p *pass) begin(ctx context.Context) error {
 	begun, err := p.Catalog.Begun(ctx, p.id)
 	if err != nil || slices.Contains(begun, p.collection) {

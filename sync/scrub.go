@@ -48,7 +48,8 @@ func (s *Syncer) scheduledScrub(ctx context.Context, _ scrubArgs) error {
 }
 
 func (c *scrub) run(ctx context.Context) (api.Scrubbed, error) {
-	c.blobs, c.report = map[digest.Digest]string{}, api.Scrubbed{Damage: []api.Damage{}, Errors: []string{}}
+	c.blobs = map[digest.Digest]string{}
+	c.report = api.Scrubbed{Damage: []api.Damage{}, Errors: []string{}}
 	targets, err := c.targets(ctx, c.collection)
 	if err != nil {
 		return c.report, err
@@ -71,7 +72,9 @@ func (c *scrub) run(ctx context.Context) (api.Scrubbed, error) {
 	c.each(ctx, targets, c.repairMirror)
 	// Repairing a mirror may have found the store damaged, and then another mirror's copy.
 	for _, t := range targets {
-		if standing, err := c.Catalog.Standing(ctx, t.id); err != nil || standing.Behind && standing.Error == "" {
+		standing, err := c.Catalog.Standing(ctx, t.id)
+		newlyBehind := standing.Behind && standing.Error == ""
+		if err != nil || newlyBehind {
 			c.fail(t.Name, c.repairMirror(ctx, t))
 		}
 	}
@@ -85,7 +88,9 @@ func (c *scrub) run(ctx context.Context) (api.Scrubbed, error) {
 	for _, d := range c.report.Damage {
 		c.Log.Warn("damage", "where", d.Where, "file", Place{d.Collection, d.Release}.Key(d.Path), "problem", d.Problem, "repaired", d.Repaired)
 	}
-	c.report.OK, c.report.Read, c.report.BytesRead = len(c.report.Errors) == 0, c.meter.files.Load(), c.meter.bytes.Load()
+	c.report.OK = len(c.report.Errors) == 0
+	c.report.Read = c.meter.files.Load()
+	c.report.BytesRead = c.meter.bytes.Load()
 	return c.report, nil
 }
 
@@ -98,13 +103,15 @@ func (c *scrub) each(ctx context.Context, targets []target, work func(context.Co
 	}
 	wg.Wait()
 	for i, t := range targets {
-		if c.fail(t.Name, failures[i]); failures[i] == nil {
+		c.fail(t.Name, failures[i])
+		if failures[i] == nil {
 			done = append(done, t)
 		}
 	}
 	return done
 }
 
+// fail adds an error to the report, unless it is nil.
 func (c *scrub) fail(where string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

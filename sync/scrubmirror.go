@@ -8,6 +8,7 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -21,14 +22,15 @@ func (c *scrub) examineMirror(ctx context.Context, t target) error {
 	if err := c.examineIndex(ctx, t, index); err != nil {
 		return err
 	}
-	due := map[[2]string]bool{}
+	type file struct{ release, path string }
+	due := map[file]bool{}
 	if c.share > 0 && c.share < everything {
 		replicas, err := c.Catalog.LongestUnread(ctx, t.id, c.share)
 		if err != nil {
 			return err
 		}
 		for _, r := range replicas {
-			due[[2]string{r.Release, r.Path}] = true
+			due[file{r.Release, r.Path}] = true
 		}
 	}
 	e := &examiner{target: t, meter: &c.meter}
@@ -41,7 +43,7 @@ func (c *scrub) examineMirror(ctx context.Context, t target) error {
 		replicas = where(replicas, func(r catalog.Replica) bool { return sound(r) || r.State == catalog.Erased })
 		c.note(len(replicas))
 		err = c.examineCopies(ctx, e, replicas, damaged, func(r catalog.Replica, held Copy) bool {
-			return !r.Withdrawn && (c.share == everything || changed(r, held) || due[[2]string{r.Release, r.Path}])
+			return !r.Withdrawn && (c.share == everything || changed(r, held) || due[file{r.Release, r.Path}])
 		})
 		if err != nil {
 			return err
@@ -82,30 +84,30 @@ func (c *scrub) examineIndex(ctx context.Context, t target, index *signing.Index
 }
 
 // examineCopies records what has changed about some replicas of one release, and adds to the digests that were found damaged.
-func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catalog.Replica, damaged map[digest.Digest]bool, doubt func(catalog.Replica, Copy) bool) error {
-	verdicts, err := e.examine(ctx, replicas, doubt)
+func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catalog.Replica, damaged map[digest.Digest]bool, mustRead func(catalog.Replica, Copy) bool) error {
+	observations, err := e.examine(ctx, replicas, mustRead)
 	if err != nil {
 		return err
 	}
 	var news []catalog.Replica
-	for i, v := range verdicts {
-		if v.Withdrawn && v.problem == missing {
+	for i, o := range observations {
+		if o.Withdrawn && o.problem == missing {
 			continue
 		}
-		if v.Withdrawn {
-			v = verdict{Replica: reset(v.Replica, catalog.Damaged), problem: "is withdrawn, but has come back"}
+		if o.Withdrawn {
+			o = observation{Replica: reset(o.Replica, catalog.Damaged), problem: "is withdrawn, but has come back"}
 		}
-		if v.State == catalog.Damaged {
-			damaged[v.Ref.Digest] = true
+		if o.State == catalog.Damaged {
+			damaged[o.Ref.Digest] = true
 		}
-		if v.problem != "" {
-			c.note(0, api.Damage{Where: e.Name, Holder: api.Holder{Collection: e.collection, Release: v.Release, Path: v.Path}, Problem: v.problem})
+		if o.problem != "" {
+			c.note(0, api.Damage{Where: e.Name, Holder: api.Holder{Collection: e.collection, Release: o.Release, Path: o.Path}, Problem: o.problem})
 		}
-		if v.withheld != nil {
-			c.noteUnread(e.Name, v.withheld)
+		if o.withheld != nil {
+			c.noteUnread(e.Name, o.withheld)
 		}
-		if before := replicas[i]; v.State != before.State || v.Verified != before.Verified || v.Read != before.Read {
-			news = append(news, v.Replica)
+		if before := replicas[i]; o.State != before.State || o.Verified != before.Verified || o.Read != before.Read {
+			news = append(news, o.Replica)
 		}
 	}
 	return c.Catalog.SetReplicas(ctx, e.id, news...)
@@ -114,7 +116,7 @@ func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catal
 // repairMirror makes a pass, after any that is under way, and notes what it has repaired.
 func (c *scrub) repairMirror(ctx context.Context, t target) error {
 	_, failure := c.attempt(ctx, t)
-	for errors.Is(failure, catalog.ErrLeased) && pause(ctx, 100*time.Millisecond) == nil {
+	for errors.Is(failure, catalog.ErrLeased) && jobs.Pause(ctx, 100*time.Millisecond) == nil {
 		_, failure = c.attempt(ctx, t)
 	}
 
@@ -126,7 +128,8 @@ func (c *scrub) repairMirror(ctx context.Context, t target) error {
 		if d.Where != t.Name || d.Collection != t.collection {
 			continue
 		}
-		if d.Repaired = failure == nil; d.Repaired || d.Release == "" {
+		d.Repaired = failure == nil
+		if d.Repaired || d.Release == "" {
 			continue
 		}
 		if len(replicas) == 0 || replicas[0].Release != d.Release {

@@ -34,7 +34,8 @@ func (c *scrub) examineStore(ctx context.Context) error {
 	left := c.share
 	for _, b := range blobs {
 		entry, ok := held[b.Digest]
-		if left > 0 || !ok || b.Damaged || entry.Size != b.Size || entry.Modified.After(b.Read) {
+		suspect := !ok || b.Damaged || entry.Size != b.Size || entry.Modified.After(b.Read)
+		if suspect || left > 0 {
 			left -= b.Size
 			group.Go(func() error { return c.readBlob(ctx, b.Ref) })
 		}
@@ -62,6 +63,9 @@ func (c *scrub) readBlob(ctx context.Context, ref digest.Ref) error {
 
 func (c *scrub) repairStore(ctx context.Context) error {
 	files, err := c.Catalog.DamagedFiles(ctx, c.collection)
+	if err != nil {
+		return err
+	}
 	var group errgroup.Group
 	group.SetLimit(filesAtOnce)
 	for d, file := range files {
@@ -74,5 +78,5 @@ func (c *scrub) repairStore(ctx context.Context) error {
 			return nil
 		})
 	}
-	return cmp.Or(group.Wait(), err)
+	return group.Wait()
 }

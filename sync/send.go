@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	stdsync "sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,10 +16,11 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-func wanted(r catalog.Replica) bool     { return !r.State.Sound() && !r.Withdrawn }
+func toSend(r catalog.Replica) bool     { return !r.State.Sound() && !r.Withdrawn }
 func sound(r catalog.Replica) bool      { return r.State.Sound() && !r.Withdrawn }
 func isManifest(r catalog.Replica) bool { return r.Path == release.ManifestFile }
 
@@ -26,16 +28,16 @@ func hasOtherSums(r catalog.Replica) bool {
 	return r.Path == release.SumsFile && r.State == catalog.Damaged
 }
 
-// complete sends what the mirror lacks of a release, and reports whether readers
+// sendRelease sends what the mirror lacks of a release, and reports whether readers
 // can see the release. When sending finds a blob damaged, it repairs the blob and starts over.
-func (p *pass) complete(ctx context.Context, name string) (visible bool, _ error) {
-	found := map[digest.Digest]bool{}
+func (p *pass) sendRelease(ctx context.Context, name string) (visible bool, _ error) {
+	foundDamaged := map[digest.Digest]bool{}
 	for {
 		replicas, err := p.Catalog.Replicas(ctx, p.id, name)
 		if err != nil {
 			return false, err
 		}
-		if replicas, err = p.adopt(ctx, where(replicas, wanted)); err != nil {
+		if replicas, err = p.adopt(ctx, where(replicas, toSend)); err != nil {
 			return false, err
 		}
 		if i := slices.IndexFunc(replicas, hasOtherSums); i >= 0 {
@@ -43,32 +45,38 @@ func (p *pass) complete(ctx context.Context, name string) (visible bool, _ error
 				return false, err
 			}
 		}
+		// The manifest is sent last, so readers see a release whose manifest is not among those to send.
 		visible = !slices.ContainsFunc(replicas, isManifest)
-		var lost error
-		replicas = where(replicas, func(r catalog.Replica) bool {
-			if !r.BlobDamaged {
-				return true
-			}
-			err := p.heal(ctx, r.Ref.Digest)
-			if err != nil {
-				lost = cmp.Or(lost, fmt.Errorf("%s/%s: %w", name, r.Path, err))
-			}
-			return err == nil
-		})
+		replicas, lost := p.healAll(ctx, replicas)
 		if lost != nil && !visible {
 			return false, lost // or readers would see half a release
 		}
 
 		err = p.send(ctx, replicas)
 		damage, ok := errors.AsType[damageError](err)
-		if !ok || found[damage.Digest] {
+		if !ok || foundDamaged[damage.Digest] {
 			return visible || err == nil, cmp.Or(err, lost)
 		}
-		found[damage.Digest] = true
+		foundDamaged[damage.Digest] = true
 		if err := p.Catalog.SetDamaged(ctx, damage.Digest); err != nil {
 			return visible, err
 		}
 	}
+}
+
+// healAll repairs the damaged blobs of some replicas. It returns the replicas that can
+// now be sent, and why the first of the others cannot.
+func (p *pass) healAll(ctx context.Context, replicas []catalog.Replica) (sendable []catalog.Replica, lost error) {
+	for _, r := range replicas {
+		if r.BlobDamaged {
+			if err := p.heal(ctx, r.Ref.Digest); err != nil {
+				lost = cmp.Or(lost, fmt.Errorf("%s/%s: %w", r.Release, r.Path, err))
+				continue
+			}
+		}
+		sendable = append(sendable, r)
+	}
+	return sendable, lost
 }
 
 // adopt records the right copies that the mirror has already, as it does after
@@ -76,21 +84,26 @@ func (p *pass) complete(ctx context.Context, name string) (visible bool, _ error
 func (p *pass) adopt(ctx context.Context, replicas []catalog.Replica) ([]catalog.Replica, error) {
 	unknown := where(replicas, func(r catalog.Replica) bool { return r.State == catalog.Pending })
 	found, err := p.record(ctx, unknown, func(_ catalog.Replica, held Copy) bool { return held.CRC == nil })
-	return append(where(replicas, func(r catalog.Replica) bool { return r.State == catalog.Damaged }), where(replicasOf(found), wanted)...), err
-}
-
-// record is examine, with the verdicts written to the catalog.
-func (p *pass) record(ctx context.Context, replicas []catalog.Replica, doubt func(catalog.Replica, Copy) bool) ([]verdict, error) {
-	verdicts, err := p.examine(ctx, replicas, doubt)
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range verdicts {
-		if v.State.Sound() {
-			p.advanced, p.fresh[v.Ref.Digest] = true, v.Replica
+	damaged := where(replicas, func(r catalog.Replica) bool { return r.State == catalog.Damaged })
+	return append(damaged, where(replicasOf(found), toSend)...), nil
+}
+
+// record is examine, with the observations written to the catalog.
+func (p *pass) record(ctx context.Context, replicas []catalog.Replica, mustRead func(catalog.Replica, Copy) bool) ([]observation, error) {
+	observations, err := p.examine(ctx, replicas, mustRead)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range observations {
+		if o.State.Sound() {
+			p.advanced = true
+			p.fresh[o.Ref.Digest] = o.Replica
 		}
 	}
-	return verdicts, p.Catalog.SetReplicas(ctx, p.id, replicasOf(verdicts)...)
+	return observations, p.Catalog.SetReplicas(ctx, p.id, replicasOf(observations)...)
 }
 
 // send puts some replicas of one release, its manifest last, commits them and
@@ -105,7 +118,8 @@ func (p *pass) send(ctx context.Context, replicas []catalog.Replica) error {
 		return err
 	}
 	sent := new(meter)
-	defer p.showProgress(ctx, sent)()
+	stopReporting := p.reportProgress(ctx, sent)
+	defer stopReporting()
 
 	files := make([]File, len(replicas))
 	for i, r := range replicas {
@@ -133,14 +147,20 @@ func (p *pass) send(ctx context.Context, replicas []catalog.Replica) error {
 	}
 
 	local := p.About(p.collection).Local
-	verdicts, err := p.record(ctx, replicas, func(catalog.Replica, Copy) bool { return local })
-	if i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.problem != "" }); i >= 0 && err == nil {
-		return fault.Unavailable.Errorf("%s/%s was sent, but the mirror's copy %s", at.Release, verdicts[i].Path, verdicts[i].problem)
+	observations, err := p.record(ctx, replicas, func(catalog.Replica, Copy) bool { return local })
+	if err != nil {
+		return err
 	}
-	return err
+	for _, o := range observations {
+		if o.problem != "" {
+			return fault.Unavailable.Errorf("%s/%s was sent, but the mirror's copy %s", at.Release, o.Path, o.problem)
+		}
+	}
+	return nil
 }
 
-// put sends files side by side, and leaves them counting on sent whenever they are read.
+// put sends files side by side. It replaces each by one that adds to sent as it is read,
+// since a mirror that works in commits reads them only later.
 func (p *pass) put(ctx context.Context, at Place, files []File, sent *meter) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(filesAtOnce)
@@ -199,26 +219,20 @@ func (p *pass) twins(ctx context.Context, replicas []catalog.Replica) (map[diges
 
 // changed reports whether a copy has been written again, or has lost its checksum, since it was recorded.
 func changed(r catalog.Replica, held Copy) bool {
-	return held.Version != r.Version || r.HasCRC && held.CRC == nil
+	lostChecksum := r.HasCRC && held.CRC == nil
+	return held.Version != r.Version || lostChecksum
 }
 
-// showProgress keeps the bytes sent in the catalog, where any daemon can report them.
-func (p *pass) showProgress(ctx context.Context, sent *meter) (stop func()) {
-	stopped, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for ticks := time.Tick(250 * time.Millisecond); ; {
-			select {
-			case <-ticks:
-				_ = p.Catalog.SetSent(ctx, p.id, sent.bytes.Load())
-			case <-stopped:
-				_ = p.Catalog.SetSent(ctx, p.id, 0)
-				return
-			}
-		}
-	}()
+// reportProgress keeps the bytes sent in the catalog, where any daemon can report them.
+func (p *pass) reportProgress(ctx context.Context, sent *meter) (stop func()) {
+	sending, cancel := context.WithCancel(ctx)
+	var reporter stdsync.WaitGroup
+	reporter.Go(func() {
+		jobs.Repeat(sending, 250*time.Millisecond, func() { _ = p.Catalog.SetSent(ctx, p.id, sent.bytes.Load()) })
+	})
 	return func() {
-		close(stopped)
-		<-done
+		cancel()
+		reporter.Wait()
+		_ = p.Catalog.SetSent(ctx, p.id, 0)
 	}
 }

@@ -94,7 +94,11 @@ func (s *Syncer) listReleases(ctx context.Context, targets []target, mirrors []a
 	}
 	var names []string
 	for _, entry := range slices.Backward(index.Releases) {
-		if listing != api.ListBrief || len(names) < briefNewest || unfinished[entry.Name] && len(names) < briefMost {
+		room := briefNewest
+		if unfinished[entry.Name] {
+			room = briefMost
+		}
+		if listing != api.ListBrief || len(names) < room {
 			names = append(names, entry.Name)
 		}
 	}

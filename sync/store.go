@@ -40,7 +40,8 @@ func (s *Syncer) heal(ctx context.Context, d digest.Digest) error {
 }
 
 func (s *Syncer) healOnce(ctx context.Context, d digest.Digest) error {
-	if damaged, err := s.Catalog.Damaged(ctx, d); !damaged {
+	damaged, err := s.Catalog.Damaged(ctx, d)
+	if err != nil || !damaged {
 		return err
 	}
 	sources, err := s.sources(ctx, d)
@@ -57,11 +58,11 @@ func (s *Syncer) healOnce(ctx context.Context, d digest.Digest) error {
 			s.Log.Info("repaired the store", "sha256", d, "from", from.Name)
 			return s.Catalog.SetSound(ctx, d)
 		}
-		v, err := judge(from.replica, err)
+		o, err := observeFailure(from.replica, err)
 		if err != nil {
 			down[from.Name] = true
 			failure = fault.Mismatch.Errorf("the daemon's copy is damaged, and was not repaired from %s: %w", from.Name, err)
-		} else if err := s.Catalog.SetReplicas(ctx, from.id, v.Replica); err != nil {
+		} else if err := s.Catalog.SetReplicas(ctx, from.id, o.Replica); err != nil {
 			return err
 		}
 	}
@@ -103,6 +104,7 @@ func (s *Syncer) sources(ctx context.Context, d digest.Digest) (sources []source
 	return sources, nil
 }
 
+// fetch copies a blob from a mirror into the store.
 func (s *Syncer) fetch(ctx context.Context, from source) error {
 	ref := from.replica.Ref
 	r, err := from.Open(ctx, from.at(from.replica.Release), from.replica.Path)
@@ -110,13 +112,16 @@ func (s *Syncer) fetch(ctx context.Context, from source) error {
 		return err
 	}
 	defer r.Close()
-	_, err = s.Store.Put(ctx, ref, 0, release.Cancellable(ctx, r))
+	_, putErr := s.Store.Put(ctx, ref, 0, release.Cancellable(ctx, r))
 
 	// A withdrawal made meanwhile has already emptied the store, and will not again.
 	ctx = context.WithoutCancel(ctx)
-	withdrawn, unknown := s.Catalog.Withdrawn(ctx, ref.Digest)
-	if withdrawn {
-		return cmp.Or(s.Store.Remove(ctx, ref.Digest), fault.Gone.Errorf("it has been withdrawn"))
+	withdrawn, err := s.Catalog.Withdrawn(ctx, ref.Digest)
+	if !withdrawn {
+		return cmp.Or(putErr, err)
 	}
-	return cmp.Or(err, unknown)
+	if err := s.Store.Remove(ctx, ref.Digest); err != nil {
+		return err
+	}
+	return fault.Gone.Errorf("it has been withdrawn")
 }

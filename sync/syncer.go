@@ -17,7 +17,8 @@ import (
 // filesAtOnce is how many files are sent to one mirror, or read from it, side by side.
 const filesAtOnce = 4
 
-// A Syncer keeps a daemon's mirrors and its store true. Any number of daemons
+// A Syncer keeps a daemon's mirrors up to date, and repairs them and its store.
+// Any number of daemons
 // with the same mirrors may run one on the same catalog.
 type Syncer struct {
 	Catalog  *catalog.Catalog
@@ -27,9 +28,9 @@ type Syncer struct {
 	Schedule Schedule
 	Log      *slog.Logger
 
-	ids        stdsync.Map // of catalog.MirrorID, by syncArgs
-	healing    singleflight.Group
-	unsurveyed []Named // the mirrors that may know more than the catalog
+	ids        stdsync.Map        // of catalog.MirrorID, by syncArgs
+	healing    singleflight.Group // by digest, so that a blob is fetched once
+	catchingUp catchUpState
 }
 
 // Named is a mirror with the name that the settings give it.
@@ -76,9 +77,10 @@ func (s *Syncer) targets(ctx context.Context, only string) (targets []target, _ 
 		collections = []string{only}
 	} else if only != "" {
 		// A misspelt name must not pass for a collection with nothing to do.
-		if err = release.ValidateName("collection", only); err == nil {
-			_, err = s.Catalog.Collection(ctx, only)
+		if err := release.ValidateName("collection", only); err != nil {
+			return nil, err
 		}
+		_, err := s.Catalog.Collection(ctx, only)
 		return nil, err
 	}
 	for _, collection := range collections {
@@ -91,14 +93,4 @@ func (s *Syncer) targets(ctx context.Context, only string) (targets []target, _ 
 		}
 	}
 	return targets, nil
-}
-
-// pause waits, unless ctx ends first.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

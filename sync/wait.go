@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/client/api"
 )
 
@@ -42,6 +44,7 @@ func (s *Syncer) Sync(ctx context.Context, request api.Sync, progress *Progress)
 	return s.describe(ctx, targets, request.Releases)
 }
 
+// start ends the pauses of a collection's mirrors or, given "", of all, and queues their work.
 func (s *Syncer) start(ctx context.Context, collection string) ([]target, error) {
 	targets, err := s.targets(ctx, collection)
 	if err != nil {
@@ -55,6 +58,15 @@ func (s *Syncer) start(ctx context.Context, collection string) ([]target, error)
 	return targets, s.enqueue(ctx, targets)
 }
 
+// hasFailed reports whether waiting longer for a mirror is useless: its outage
+// has lasted, or its failure is one that a person has to put right.
+func hasFailed(standing catalog.Standing) bool {
+	if fault.Named(standing.ErrorClass) == fault.Unavailable {
+		return standing.Failures >= patience
+	}
+	return standing.Failures > 0
+}
+
 // await returns when each target is up to date, has failed, or has done enough.
 func (s *Syncer) await(ctx context.Context, targets []target, progress *Progress, enough func(target) (bool, error)) error {
 	totals := make([]int64, len(targets))
@@ -66,14 +78,14 @@ func (s *Syncer) await(ctx context.Context, targets []target, progress *Progress
 				continue
 			}
 			standing, err := s.Catalog.Standing(ctx, t.id)
-			if err == nil {
-				settled[i], err = enough(t)
-			}
 			if err != nil {
 				return err
 			}
-			settled[i] = settled[i] || !standing.Behind || standing.Failures >= patience ||
-				standing.Failures > 0 && fault.Named(standing.ErrorClass) != fault.Unavailable
+			done, err := enough(t)
+			if err != nil {
+				return err
+			}
+			settled[i] = done || !standing.Behind || hasFailed(standing)
 			totals[i] = max(totals[i], standing.BytesLeft)
 			bars = append(bars, api.Progress{Label: t.Name + " " + t.collection, Done: totals[i] - standing.BytesLeft, Total: totals[i]})
 		}
@@ -82,7 +94,7 @@ func (s *Syncer) await(ctx context.Context, targets []target, progress *Progress
 			return nil
 		}
 		// A hundredth of the time so far adds little to any wait, and little load to a long one.
-		if err := pause(ctx, min(20*time.Millisecond+time.Since(start)/100, time.Second)); err != nil {
+		if err := jobs.Pause(ctx, min(20*time.Millisecond+time.Since(start)/100, time.Second)); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -119,6 +120,9 @@ func (s *Service) AfterChange(collection string) []river.InsertManyParams {
 	return []river.InsertManyParams{{Args: refreshJob{collection}}}
 }
 
+// Chores implements jobs.Service. A study starts only when it is asked for, or after a change.
+func (*Service) Chores() []jobs.Chore { return nil }
+
 // refresh removes the studies that read a file which has since been withdrawn.
 // Once publishing has paused, it starts those that the latest release's pages need first.
 func (s *Service) refresh(ctx context.Context, job *river.Job[refreshJob]) error {
@@ -139,13 +143,13 @@ func (s *Service) refresh(ctx context.Context, job *river.Job[refreshJob]) error
 	if err != nil {
 		return err
 	}
-	var jobs []river.InsertManyParams
+	var studies []river.InsertManyParams
 	for _, method := range []compare.Method{compare.Lexical, compare.Semantic} {
 		if plan, err := (compare.Study{Method: method}).Plan(listingOf(r, x)); err == nil {
-			jobs = append(jobs, jobFor(r, plan))
+			studies = append(studies, jobFor(r, plan))
 		}
 	}
-	return s.Catalog.Enqueue(ctx, jobs...)
+	return s.Catalog.Enqueue(ctx, studies...)
 }
 
 type studyWorker struct {

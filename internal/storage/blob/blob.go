@@ -36,8 +36,16 @@ type Store interface {
 	// file is also an io.Seeker.
 	Open(ctx context.Context, d digest.Digest) (release.File, error)
 
+	// SignedURL returns an address from which anyone can GET a blob for an hour, with those
+	// headers. It makes no request. A store that only the daemon can read returns "".
+	SignedURL(ctx context.Context, d digest.Digest, contentType, disposition string) (string, error)
+
 	// Remove deletes a blob and its unfinished upload, whichever exist.
 	Remove(ctx context.Context, d digest.Digest) error
+
+	// Erase is Remove for bytes that are withdrawn. It says in plain words what the
+	// store may still hold of them, as a bucket with versions may, or returns "".
+	Erase(ctx context.Context, d digest.Digest) (remains string, err error)
 
 	// Abandon deletes an unfinished upload, if there is one, and keeps the blob.
 	Abandon(ctx context.Context, d digest.Digest) error

@@ -75,6 +75,16 @@ func (s *Disk) Remove(_ context.Context, d digest.Digest) error {
 	return errors.Join(unlessAbsent(os.Remove(s.uploadPath(d))), unlessAbsent(os.Remove(s.blobPath(d))))
 }
 
+// Erase implements Store.
+func (s *Disk) Erase(ctx context.Context, d digest.Digest) (remains string, err error) {
+	return "", s.Remove(ctx, d)
+}
+
+// SignedURL implements Store. A folder has no address of its own.
+func (*Disk) SignedURL(context.Context, digest.Digest, string, string) (string, error) {
+	return "", nil
+}
+
 // Abandon implements Store.
 func (s *Disk) Abandon(_ context.Context, d digest.Digest) error {
 	return unlessAbsent(os.Remove(s.uploadPath(d)))

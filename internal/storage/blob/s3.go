@@ -60,7 +60,7 @@ func (s *S3) Open(ctx context.Context, d digest.Digest) (release.File, error) {
 	return object, nil
 }
 
-// SignedURL returns an address from which anyone can GET a blob for an hour, with those headers.
+// SignedURL implements Store.
 func (s *S3) SignedURL(ctx context.Context, d digest.Digest, contentType, disposition string) (string, error) {
 	return s.bucket.SignedURL(ctx, blobKey(d), contentType, disposition, time.Hour)
 }
@@ -79,7 +79,7 @@ func (s *S3) Abandon(ctx context.Context, d digest.Digest) error {
 	return s.bucket.Delete(ctx, uploadKey(d))
 }
 
-// Erase is Remove, and says in plain words what a bucket with versions may still hold.
+// Erase implements Store.
 func (s *S3) Erase(ctx context.Context, d digest.Digest) (remains string, err error) {
 	if remains, err = s.bucket.Erase(ctx, blobKey(d)); err != nil {
 		return "", err
