@@ -1,0 +1,105 @@
+package pack
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	// fastLink is about as many bytes a second as a core can pack. A link that carries more gains nothing.
+	fastLink = 300e6
+
+	// Probes grow fourfold, until one lasts long enough to be believed.
+	firstProbe  = 256 << 10
+	lastProbe   = 16 << 20
+	probeEnough = 30 * time.Millisecond
+	// ProbeAbove is the size up to which a transfer is packed with no probe, which would cost more than packing it.
+	ProbeAbove = lastProbe
+
+	// Packing is given up after slowWindows in a row, and tried again after restWindows.
+	window      = time.Second
+	slowWindows = 3
+	restWindows = 10
+)
+
+// A Gauge decides whether to pack what crosses one link, by the speeds that it
+// measures there. The zero Gauge says yes. It is safe for concurrent use.
+type Gauge struct {
+	probed sync.Once
+
+	mu        sync.Mutex
+	plainRate float64 // bytes a second that the link carries unpacked
+	stopped   bool
+	start     time.Time // of this window
+	moved     int64     // plain bytes in this window
+	slow      int       // windows in a row in which packing lost
+	rest      int       // windows left before packing is tried again
+}
+
+// Probe measures the link, the first time that it is called. Its argument moves so many plain bytes across.
+func (g *Gauge) Probe(move func(n int64) error) {
+	g.probed.Do(func() {
+		var best float64
+		for n := int64(firstProbe); n <= lastProbe && best < fastLink; n *= 4 {
+			start := time.Now()
+			if move(n) != nil {
+				break // the transfer will meet the same trouble, and report it
+			}
+			took := max(time.Since(start), time.Microsecond)
+			best = max(best, float64(n)/took.Seconds())
+			// The first probe also pays for the connection, and for waking the other side.
+			if took > probeEnough && n > firstProbe {
+				break
+			}
+		}
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.plainRate = best
+	})
+}
+
+// Packs reports whether the next bytes should be packed.
+func (g *Gauge) Packs() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.stopped && g.plainRate < fastLink && g.rest == 0
+}
+
+// Stop ends packing for good.
+func (g *Gauge) Stop() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.stopped = true
+}
+
+// Moved notes that n bytes of a file have crossed, whether packed or not.
+func (g *Gauge) Moved(n int) { g.movedAt(time.Now(), n) }
+
+func (g *Gauge) movedAt(now time.Time, n int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.start.IsZero() {
+		g.start = now
+	}
+	g.moved += int64(n)
+	if elapsed := now.Sub(g.start); elapsed >= window {
+		g.endWindow(float64(g.moved) / elapsed.Seconds())
+		g.start, g.moved = now, 0
+	}
+}
+
+func (g *Gauge) endWindow(rate float64) {
+	switch {
+	case g.rest > 0:
+		g.rest--
+		if g.rest == 0 { // by now no packed bytes are on their way, so this is the link's own speed
+			g.plainRate = rate
+		}
+	case rate >= 0.9*g.plainRate || g.plainRate >= fastLink:
+		g.slow = 0
+	case g.slow+1 < slowWindows:
+		g.slow++
+	default:
+		g.slow, g.rest = 0, restWindows
+	}
+}
