@@ -11,15 +11,17 @@ import (
 // anonymousWork bounds what callers with no token can make the daemon compute.
 // Downloads wait in neither queue, and ordinary pages never wait behind costly work.
 type anonymousWork struct {
-	pages  *turns.Queue // rendering a card, or a page that is not in the cache
-	costly *turns.Queue // comparisons, and whatever else may take more than a few milliseconds
+	pages   *turns.Queue // rendering a card, or a page that is not in the cache
+	costly  *turns.Queue // comparisons, and whatever else may take more than a few milliseconds
+	packing packing
 }
 
 func newAnonymousWork() anonymousWork {
 	cores := runtime.GOMAXPROCS(0)
 	return anonymousWork{
-		pages:  turns.NewQueue(cores, 1024),
-		costly: turns.NewQueue(max(1, cores/2), 128),
+		pages:   turns.NewQueue(cores, 1024),
+		costly:  turns.NewQueue(max(1, cores/2), 128),
+		packing: newPacking(),
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
 	"github.com/ingeotec/acervo/internal/storage/blob"
@@ -29,6 +30,7 @@ const (
 
 // download serves COLLECTION/RELEASE/PATH, and the index beside the releases.
 func (d *daemon) download(c *gin.Context) error {
+	pack.Offer(c.Writer.Header())
 	name, path, _ := strings.Cut(pathParam(c), "/")
 	if path == "" && strings.TrimSuffix(name, release.SignatureSuffix) == release.IndexFile {
 		return d.sendIndex(c, name)
@@ -78,6 +80,12 @@ func (d *daemon) sendFile(c *gin.Context, r *catalog.Release, x *signing.Index, 
 	}
 	if err := x.Available(path, ref.Digest); err != nil {
 		return err
+	}
+	switch answered, err := d.sendPacked(c, ref); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", path, err)
+	case answered:
+		return nil
 	}
 	if bucket, ok := d.store.(*blob.S3); ok && redirectable(c.Request) {
 		if err := d.publisher.Vouch(c.Request.Context(), ref); err != nil {

@@ -23,10 +23,12 @@ func (d *daemon) upload(c *gin.Context) error {
 	if err != nil {
 		return fault.Invalid.Errorf("the offset must be a number of bytes")
 	}
-	if err := d.publisher.Receive(c.Request.Context(), c.Param("draft"), pathParam(c), offset, c.Request.Body); err != nil {
+	body := newUploadBody(c.Request)
+	defer body.Close()
+	if err := d.publisher.Receive(c.Request.Context(), c.Param("draft"), pathParam(c), offset, body); err != nil {
 		return err
 	}
-	d.metrics.received.Add(float64(max(c.Request.ContentLength, 0)))
+	d.metrics.received.Add(float64(body.came.Load()))
 	return done(c, nil)
 }
 

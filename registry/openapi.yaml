@@ -336,6 +336,13 @@ paths:
       x-scope: publish
       security: *token
       parameters: [{name: offset, in: query, schema: *integer}]
+      requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
+      responses: *done
+  /api/v1/probe:
+    put:
+      summary: Send up to 16 MiB that are dropped, to measure whether uploads are worth packing
+      x-scope: publish
+      security: *token
       requestBody: {content: {application/octet-stream: {}}}
       responses: *done
   /api/v1/drafts/{draft}/publish:

@@ -71,6 +71,7 @@ func (d *daemon) routes() []route {
 
 		{post, aCollection + "/drafts", api.Publish, d.addDraft},
 		{put, api.Prefix + "/drafts/:draft/files/*path", api.Publish, d.upload},
+		{put, api.Prefix + "/probe", api.Publish, d.probe},
 		{post, api.Prefix + "/drafts/:draft/publish", api.Publish, d.publish},
 		{post, aCollection + "/restore/drafts", api.Admin, d.addRestoreDraft},
 		{post, aCollection + "/restore", api.Admin, d.restore},

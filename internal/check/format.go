@@ -3,10 +3,12 @@ package check
 import (
 	"cmp"
 	"context"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -57,6 +59,10 @@ type Format struct {
 	// Sniff reports whether `collection init` should propose this format for a
 	// file. The name is in lower case, and name and head are without any gzip.
 	Sniff func(name string, head []byte) bool
+	// Layout says which of a file's bytes are which, for packing it in transit. It
+	// is tried on files of any format, so it returns nil unless head, their first
+	// 512 bytes, is one of its own. A format of text needs none.
+	Layout func(head []byte, file io.ReaderAt, size int64) pack.Layout
 	// MediaTypes gives, by extension, those that release.ContentType does not know.
 	// None may be a type that a browser would run.
 	MediaTypes map[string]string

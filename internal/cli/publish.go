@@ -93,11 +93,11 @@ func (a *app) printPublished(p published) {
 	}
 	switch p.Outcome {
 	case client.Added:
-		a.printf("published %s: %s; sent %s", p.Release, contents, words.Bytes(p.Sent))
+		a.printf("published %s: %s; sent %s", p.Release, contents, bothSizes(p.Sent, p.Transferred))
 	case client.Unchanged:
 		a.printf("%s is already published with these files; nothing changed", p.Release)
 	case client.Mended:
-		a.printf("%s is already published, but the daemon had lost some of it; it is whole again; sent %s", p.Release, words.Bytes(p.Sent))
+		a.printf("%s is already published, but the daemon had lost some of it; it is whole again; sent %s", p.Release, bothSizes(p.Sent, p.Transferred))
 	case client.Tried:
 		a.printf("would publish %s: %s; would send %s", p.Release, contents, words.Bytes(p.Sent))
 	}

@@ -71,7 +71,7 @@ func (a *app) pullCommand() *cobra.Command {
 		a.sayWithdrawn(result.Withdrawn)
 		return a.report(*format, result, func() {
 			a.printf("pulled %s into %s: %s, %s, verified; fetched %s", result.Release, request.To,
-				words.Count(len(result.Files), "file"), words.Bytes(result.Size), words.Bytes(result.Fetched))
+				words.Count(len(result.Files), "file"), words.Bytes(result.Size), bothSizes(result.Fetched, result.Transferred))
 		})
 	}
 	return cmd

@@ -83,5 +83,5 @@ func (a *app) printRestored(r *client.Restored) {
 		a.printf("%s is restored already", r.Collection)
 		return
 	}
-	a.printf("restored %s: %s, verified; sent %s", r.Collection, words.Count(r.Releases, "release"), words.Bytes(r.Sent))
+	a.printf("restored %s: %s, verified; sent %s", r.Collection, words.Count(r.Releases, "release"), bothSizes(r.Sent, r.Transferred))
 }

@@ -16,6 +16,7 @@ import (
 type plan struct {
 	*draft.Draft
 	client   *Client
+	link     *uplink
 	folder   *check.Folder
 	names    []release.Finding
 	releases map[string]*Release // those that the draft asked for, by any name
@@ -23,7 +24,7 @@ type plan struct {
 
 // newPlan refuses a folder at once if its files' names show that it cannot be published.
 func (c *Client) newPlan(ctx context.Context, folder *check.Folder, request draft.Request) (*plan, error) {
-	p := &plan{client: c, folder: folder, releases: map[string]*Release{}}
+	p := &plan{client: c, link: &uplink{client: c}, folder: folder, releases: map[string]*Release{}}
 	// A release that only drops files from another needs none of its own.
 	if len(folder.Artifacts()) > 0 || request.From == "" || len(request.Drop) == 0 {
 		p.names = check.Names(folder.Folder)

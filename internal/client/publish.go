@@ -49,13 +49,14 @@ const (
 
 // Published is what a publication did.
 type Published struct {
-	Release   string             `json:"release"`
-	Outcome   Outcome            `json:"outcome"`
-	Sent      int64              `json:"sent"` // bytes; in a dry run, those that would be
-	Artifacts []release.Artifact `json:"artifacts"`
-	Findings  []release.Finding  `json:"findings"`
-	Missing   []collection.Cell  `json:"missing"`
-	Ignored   []string           `json:"ignored"`
+	Release     string             `json:"release"`
+	Outcome     Outcome            `json:"outcome"`
+	Sent        int64              `json:"sent"`        // bytes; in a dry run, those that would be
+	Transferred int64              `json:"transferred"` // the bytes that they took on the way, packed
+	Artifacts   []release.Artifact `json:"artifacts"`
+	Findings    []release.Finding  `json:"findings"`
+	Missing     []collection.Cell  `json:"missing"`
+	Ignored     []string           `json:"ignored"`
 }
 
 // Publish checks a folder and makes it a release, sending only the bytes that
@@ -107,6 +108,7 @@ func (r *publishing) run(ctx context.Context) error {
 		return err
 	}
 	r.noteDraft(*first)
+	r.result.Transferred = p.link.transferred.Load()
 	switch {
 	case !first.Exists:
 		r.result.Outcome = Added

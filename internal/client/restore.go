@@ -14,6 +14,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
@@ -33,15 +34,17 @@ type Restoration struct {
 
 // Restored is what a restoration did.
 type Restored struct {
-	Collection string `json:"collection"`
-	Releases   int    `json:"releases"`
-	Sent       int64  `json:"sent"` // bytes
+	Collection  string `json:"collection"`
+	Releases    int    `json:"releases"`
+	Sent        int64  `json:"sent"`        // bytes
+	Transferred int64  `json:"transferred"` // the bytes that they took on the way to the daemon, packed
 	api.Restored
 }
 
 type restorer struct {
 	Restoration
 	client  *Client
+	link    *uplink
 	origins *origin.Set
 	index   *signing.Index
 
@@ -53,7 +56,7 @@ type restorer struct {
 // Restore makes all the collection's releases appear, or none. What was sent is
 // kept for the next attempt, and bytes that releases share are sent once.
 func (c *Client) Restore(ctx context.Context, request Restoration) (*Restored, error) {
-	r := &restorer{Restoration: request, client: c, origins: origin.NewSet(request.Origins...), unsound: map[digest.Digest]error{}}
+	r := &restorer{Restoration: request, client: c, link: &uplink{client: c}, origins: origin.NewSet(request.Origins...), unsound: map[digest.Digest]error{}}
 	r.origins.PassedOver = func(err error) { r.Say("passing over %v", err) }
 	if err := r.readNewestIndex(ctx); err != nil {
 		return nil, err
@@ -73,6 +76,7 @@ func (c *Client) Restore(ctx context.Context, request Restoration) (*Restored, e
 	}
 	var err error
 	result.Sent = r.sent
+	result.Transferred = r.link.transferred.Load()
 	result.Restored, err = call[api.Restored](ctx, c, http.MethodPost, route("collections", r.Collection, "restore"), final)
 	return result, err
 }
@@ -116,7 +120,7 @@ func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, en
 		return call[api.Draft](ctx, r.client, http.MethodPost, route("collections", r.Collection, "restore", "drafts"), request)
 	}, func(d api.Draft) error {
 		id = d.ID
-		return uploadAll(ctx, d, r.Display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
+		return r.link.uploadAll(ctx, d, r.Display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
 			return r.relay(ctx, d.ID, entry.Name, upload, total)
 		})
 	})
@@ -128,13 +132,18 @@ func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, en
 func (r *restorer) relay(ctx context.Context, draftID, name string, upload api.Upload, total *progress.Bar) error {
 	bar := r.Display.Bar(path.Base(upload.Path), upload.Size)
 	defer bar.Done()
-	var from int64
+	var layout pack.Layout
+	if r.link.gauge.MayPack() {
+		// With no layout a file only packs less, and Fetch reports a mirror's trouble.
+		layout, _ = r.client.Formats.Layout(r.origins.ReaderAt(ctx, name, upload.Path, upload.Size), upload.Size)
+	}
 	var refusal error // the daemon's
 	err := r.origins.Fetch(ctx, name, upload.Path, upload.Ref, upload.Offset, func(offset int64, body io.Reader) error {
 		bar.Set(offset)
 		var unread error
-		from, body = offset, io.TeeReader(body, io.MultiWriter(bar, total))
-		unread, refusal = r.client.putStream(ctx, uploadRoute(draftID, upload.Path, offset), body, upload.Size-offset)
+		upload.Offset = offset
+		body = io.TeeReader(body, io.MultiWriter(bar, total))
+		unread, refusal = r.link.putStream(ctx, draftID, upload, layout, body)
 		return cmp.Or(unread, refusal)
 	})
 
@@ -142,7 +151,7 @@ func (r *restorer) relay(ctx context.Context, draftID, name string, upload api.U
 	defer r.mu.Unlock()
 	switch {
 	case err == nil:
-		r.sent += upload.Size - from
+		r.sent += upload.Size - upload.Offset
 		delete(r.unsound, upload.Digest)
 	case errors.Is(err, fault.Mismatch), errors.Is(err, fault.NotFound) && !errors.Is(refusal, fault.NotFound):
 		r.unsound[upload.Digest] = fmt.Errorf("%s/%s: no sound copy: %w", name, upload.Path, err)
@@ -150,25 +159,4 @@ func (r *restorer) relay(ctx context.Context, draftID, name string, upload api.U
 		return fmt.Errorf("%s: %w", upload.Path, err)
 	}
 	return nil
-}
-
-// putStream uploads length bytes of source, and tells a failure to read them
-// from one to send them. When it returns, source is no longer being read.
-func (c *Client) putStream(ctx context.Context, path string, source io.Reader, length int64) (unread, unsent error) {
-	body, feed := io.Pipe()
-	var request sync.WaitGroup
-	request.Go(func() {
-		unsent = c.put(ctx, path, body, length)
-		_ = body.Close()
-	})
-	n, err := io.CopyBuffer(feed, io.LimitReader(source, length), make([]byte, 256<<10))
-	if err == nil && n < length {
-		err = fault.Mismatch.Errorf("it ends %d bytes early", length-n)
-	}
-	_ = feed.CloseWithError(err)
-	request.Wait()
-	if errors.Is(err, io.ErrClosedPipe) {
-		err = nil
-	}
-	return err, unsent
 }

@@ -36,7 +36,7 @@ func TestDaemonChecksARestoreItself(t *testing.T) {
 	}
 	old, empty := start(), start()
 	upload := func(c *Client, draftID string, data []byte) error {
-		return c.put(ctx, uploadRoute(draftID, path, 0), bytes.NewReader(data), int64(len(data)))
+		return c.put(ctx, uploadRoute(draftID, api.Upload{Path: path}), plainType, bytes.NewReader(data), int64(len(data)))
 	}
 	d, err := old.draft(ctx, name, draft.Request{Release: "v1", AllowMissing: true, Files: []draft.File{{Path: path, Ref: digest.RefOf(data)}}}, false)
 	check(err)

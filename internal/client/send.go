@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"os"
@@ -54,7 +53,7 @@ func (p *plan) send(ctx context.Context, display *progress.Display) (*api.Draft,
 		return d, nil
 	}
 	err := persist(ctx, ask, func(d api.Draft) error {
-		err := uploadAll(ctx, d, display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
+		err := p.link.uploadAll(ctx, d, display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
 			return p.upload(ctx, d.ID, upload, display, total)
 		})
 		if err != nil {
@@ -110,8 +109,9 @@ func patienceFor(err error) time.Duration {
 }
 
 // uploadAll sends what a draft needs side by side, the largest first.
-func uploadAll(ctx context.Context, d api.Draft, display *progress.Display, send func(context.Context, api.Upload, *progress.Bar) error) error {
-	total := display.Bar("sending", d.Bytes())
+func (u *uplink) uploadAll(ctx context.Context, d api.Draft, display *progress.Display, send func(context.Context, api.Upload, *progress.Bar) error) error {
+	u.measure(ctx, d.Bytes())
+	total := display.PackedBar("sending", d.Bytes(), u.transferred.Load)
 	defer total.Done()
 	slices.SortFunc(d.Needed, func(a, b api.Upload) int { return cmp.Compare(b.Size, a.Size) })
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -125,10 +125,6 @@ func uploadAll(ctx context.Context, d api.Draft, display *progress.Display, send
 		})
 	}
 	return group.Wait()
-}
-
-func uploadRoute(draftID, path string, offset int64) string {
-	return fmt.Sprintf("%s/%s?offset=%d", route("drafts", draftID, "files"), api.EscapePath(path), offset)
 }
 
 // fileFor returns the local file that has an upload's bytes, or "" if there is
@@ -158,64 +154,9 @@ func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, di
 		bar.Add(n)
 		total.Add(n)
 	}
-	err := p.client.putFile(ctx, uploadRoute(draftID, upload.Path, upload.Offset), name, upload, advance)
+	err := p.link.putFile(ctx, draftID, name, upload, advance)
 	if a, ok := release.Find(p.folder.Artifacts(), upload.Path); ok && err != nil {
 		return cmp.Or(p.folder.Unchanged(a), err)
 	}
 	return err
-}
-
-// putFile hands net/http the file itself, so that the kernel sends it, and
-// follows the file's offset to see progress and stalls.
-func (c *Client) putFile(ctx context.Context, path, name string, upload api.Upload, advance func(int64)) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if _, err := file.Seek(upload.Offset, io.SeekStart); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	followed := make(chan struct{})
-	defer func() { cancel(nil); <-followed }()
-	go func() {
-		defer close(followed)
-		cancel(follow(ctx, file, upload, advance))
-	}()
-	return c.put(ctx, path, file, upload.Size-upload.Offset)
-}
-
-func (c *Client) put(ctx context.Context, path string, body io.Reader, length int64) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPut, c.URL+path, io.NopCloser(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/octet-stream")
-	request.ContentLength = length
-	response, err := c.doWith(uploads, request)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
-}
-
-// follow reports how far a file has been read until ctx ends, or the reading stalls.
-func follow(ctx context.Context, file *os.File, upload api.Upload, advance func(int64)) error {
-	last, moved := upload.Offset, time.Now()
-	for tick := time.Tick(100 * time.Millisecond); ctx.Err() == nil; {
-		select {
-		case <-ctx.Done():
-		case <-tick:
-		}
-		// A daemon may well be silent while it reads back a resumed upload.
-		limit := stallLimit + time.Duration(upload.Size/(20<<20))*time.Second
-		if at, _ := file.Seek(0, io.SeekCurrent); at > last {
-			advance(at - last)
-			last, moved = at, time.Now()
-		} else if time.Since(moved) > limit {
-			return fault.Unavailable.Errorf("%s: the upload stalled", upload.Path)
-		}
-	}
-	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 )
 
 // A Proxy stands before a server, counts what passes and breaks it on demand.
@@ -151,7 +152,12 @@ func Stall(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
 
 // CutRequest drops the connection halfway through the request's body.
 func CutRequest(w http.ResponseWriter, r *http.Request, server http.Handler) {
-	r.Body = io.NopCloser(io.LimitReader(r.Body, r.ContentLength/2))
+	half := io.LimitReader(r.Body, r.ContentLength/2)
+	if r.ContentLength < 0 { // it comes in chunks
+		body, _ := io.ReadAll(r.Body)
+		half = io.MultiReader(bytes.NewReader(firstHalf(body)), iotest.ErrReader(io.ErrUnexpectedEOF))
+	}
+	r.Body = io.NopCloser(half)
 	LoseReply(w, r, server)
 }
 

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,10 +12,9 @@ const (
 
 	// Probes grow fourfold, until one lasts long enough to be believed.
 	firstProbe  = 256 << 10
-	lastProbe   = 16 << 20
 	probeEnough = 30 * time.Millisecond
-	// ProbeAbove is the size up to which a transfer is packed with no probe, which would cost more than packing it.
-	ProbeAbove = lastProbe
+	// MaxProbe is the largest. A transfer of no more is packed with no probe, which would cost more than packing it.
+	MaxProbe = 16 << 20
 
 	// Packing is given up after slowWindows in a row, and tried again after restWindows.
 	window      = time.Second
@@ -26,6 +26,7 @@ const (
 // measures there. The zero Gauge says yes. It is safe for concurrent use.
 type Gauge struct {
 	probed sync.Once
+	total  atomic.Int64
 
 	mu        sync.Mutex
 	plainRate float64 // bytes a second that the link carries unpacked
@@ -36,17 +37,22 @@ type Gauge struct {
 	rest      int       // windows left before packing is tried again
 }
 
-// Probe measures the link, the first time that it is called. Its argument moves so many plain bytes across.
-func (g *Gauge) Probe(move func(n int64) error) {
+// Probe measures the link once, as soon as the bytes that have crossed and those
+// that are coming are worth it. move sends about n plain bytes across, and says how many.
+func (g *Gauge) Probe(coming int64, move func(n int64) (int64, error)) {
+	if g.total.Load()+coming <= MaxProbe {
+		return
+	}
 	g.probed.Do(func() {
 		var best float64
-		for n := int64(firstProbe); n <= lastProbe && best < fastLink; n *= 4 {
+		for n := int64(firstProbe); n <= MaxProbe && best < fastLink; n *= 4 {
 			start := time.Now()
-			if move(n) != nil {
+			moved, err := move(n)
+			if err != nil {
 				break // the transfer will meet the same trouble, and report it
 			}
 			took := max(time.Since(start), time.Microsecond)
-			best = max(best, float64(n)/took.Seconds())
+			best = max(best, float64(moved)/took.Seconds())
 			// The first probe also pays for the connection, and for waking the other side.
 			if took > probeEnough && n > firstProbe {
 				break
@@ -65,6 +71,13 @@ func (g *Gauge) Packs() bool {
 	return !g.stopped && g.plainRate < fastLink && g.rest == 0
 }
 
+// MayPack reports whether any bytes may yet be packed.
+func (g *Gauge) MayPack() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.stopped && g.plainRate < fastLink
+}
+
 // Stop ends packing for good.
 func (g *Gauge) Stop() {
 	g.mu.Lock()
@@ -73,15 +86,18 @@ func (g *Gauge) Stop() {
 }
 
 // Moved notes that n bytes of a file have crossed, whether packed or not.
-func (g *Gauge) Moved(n int) { g.movedAt(time.Now(), n) }
+func (g *Gauge) Moved(n int64) {
+	g.total.Add(n)
+	g.movedAt(time.Now(), n)
+}
 
-func (g *Gauge) movedAt(now time.Time, n int) {
+func (g *Gauge) movedAt(now time.Time, n int64) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.start.IsZero() {
 		g.start = now
 	}
-	g.moved += int64(n)
+	g.moved += n
 	if elapsed := now.Sub(g.start); elapsed >= window {
 		g.endWindow(float64(g.moved) / elapsed.Seconds())
 		g.start, g.moved = now, 0

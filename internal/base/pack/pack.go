@@ -43,20 +43,6 @@ const (
 	Seeded  Kind = 5 // rows of float32, some of which may still hold what a Uniform put there
 )
 
-// FloatsOf returns the kind for floating-point numbers of so many bytes.
-func FloatsOf(width int) Kind {
-	switch width {
-	case 2:
-		return Float16
-	case 4:
-		return Float32
-	case 8:
-		return Float64
-	default:
-		return Text
-	}
-}
-
 // width is the size of one value.
 func (k Kind) width() int {
 	switch k {

@@ -174,7 +174,7 @@ func TestUniformGivesFastTextsValues(t *testing.T) {
 
 func TestGauge(t *testing.T) {
 	now := time.Now()
-	run := func(g *Gauge, windows, rate int) bool {
+	run := func(g *Gauge, windows int, rate int64) bool {
 		for range windows {
 			now = now.Add(window)
 			g.movedAt(now, rate)

@@ -19,7 +19,7 @@ type Packer struct {
 	Offset, Length int64
 	// Permit, if set, is given the work of coding each block, whose plain length
 	// it is told. If it returns without calling code, the block goes as it is.
-	Permit func(length int, code func())
+	Permit func(length int64, code func())
 }
 
 // Copy reads the range's bytes from plain and writes them to w, a block at a
@@ -60,7 +60,7 @@ func (p Packer) shortest(span Span, block []byte, spare *buffer) []byte {
 	if p.Permit == nil {
 		code()
 	} else {
-		p.Permit(len(plain), code)
+		p.Permit(span.Length, code)
 	}
 	seal(block, kind, len(plain))
 	return block

@@ -2,6 +2,7 @@
 package progress
 
 import (
+	"fmt"
 	"io"
 	"os"
 
@@ -33,15 +34,27 @@ func (d *Display) Close() {
 type Bar struct{ bar *mpb.Bar }
 
 // Bar adds a bar, on which the caller must call Done. A total of 0 is unknown.
-func (d *Display) Bar(label string, total int64) *Bar {
+func (d *Display) Bar(label string, total int64) *Bar { return d.add(label, total) }
+
+// PackedBar is Bar for a transfer, and also shows how many bytes have really travelled.
+func (d *Display) PackedBar(label string, total int64, transferred func() int64) *Bar {
+	before := transferred()
+	return d.add(label, total, decor.Any(func(decor.Statistics) string {
+		return fmt.Sprintf("  % .1f on the wire", decor.SizeB1000(transferred()-before))
+	}))
+}
+
+func (d *Display) add(label string, total int64, more ...decor.Decorator) *Bar {
 	if d == nil {
 		return nil
 	}
+	right := append([]decor.Decorator{
+		decor.Counters(decor.SizeB1000(0), "% .1f / % .1f", decor.WCSyncSpace),
+		decor.AverageSpeed(decor.SizeB1000(0), "% .0f", decor.WCSyncSpace),
+	}, more...)
 	bar := d.bars.AddBar(0,
 		mpb.PrependDecorators(decor.Name(label, decor.WCSyncSpaceR)),
-		mpb.AppendDecorators(
-			decor.Counters(decor.SizeB1000(0), "% .1f / % .1f", decor.WCSyncSpace),
-			decor.AverageSpeed(decor.SizeB1000(0), "% .0f", decor.WCSyncSpace)))
+		mpb.AppendDecorators(right...))
 	bar.SetTotal(total, false)
 	return &Bar{bar}
 }

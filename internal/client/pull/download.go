@@ -140,7 +140,7 @@ func (p *puller) nextRecord(r *origin.Release, wanted, files []release.Artifact)
 
 // fetchAll goes on past a file that no origin has sound, and stops when none can be reached.
 func (p *puller) fetchAll(ctx context.Context, name string, artifacts []release.Artifact) error {
-	total := p.Display.Bar("pulling", release.TotalSize(artifacts))
+	total := p.Display.PackedBar("pulling", release.TotalSize(artifacts), p.origins.Transferred)
 	defer total.Done()
 	slices.SortFunc(artifacts, func(a, b release.Artifact) int { return cmp.Compare(b.Size, a.Size) })
 	var mu sync.Mutex

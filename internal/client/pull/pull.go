@@ -32,14 +32,15 @@ type Request struct {
 
 // A Result is what a pull did.
 type Result struct {
-	Collection string        `json:"collection"`
-	Release    string        `json:"release"`
-	Key        string        `json:"key"`
-	Yank       *release.Yank `json:"yank,omitempty"`
-	Files      []string      `json:"files"` // all in the folder and verified
-	Size       int64         `json:"size"`
-	Fetched    int64         `json:"fetched"` // bytes
-	Withdrawn  []Withdrawn   `json:"withdrawn"`
+	Collection  string        `json:"collection"`
+	Release     string        `json:"release"`
+	Key         string        `json:"key"`
+	Yank        *release.Yank `json:"yank,omitempty"`
+	Files       []string      `json:"files"` // all in the folder and verified
+	Size        int64         `json:"size"`
+	Fetched     int64         `json:"fetched"`     // bytes
+	Transferred int64         `json:"transferred"` // the bytes that they took on the way, packed
+	Withdrawn   []Withdrawn   `json:"withdrawn"`
 }
 
 // A Withdrawn is an artifact whose bytes are no longer to be had.
@@ -90,6 +91,7 @@ func Pull(ctx context.Context, request Request) (*Result, error) {
 	}
 	defer unlock()
 	result.Fetched, err = p.download(ctx, r, wanted)
+	result.Transferred = p.origins.Transferred()
 	return result, err
 }
 

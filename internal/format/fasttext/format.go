@@ -29,6 +29,7 @@ var BinFormat = &check.Format{
 	Between:  embeddingsAgree, // which sees to the .vec files too
 	Gate:     gateEmbedding,
 	Magic:    startsAsBin,
+	Layout:   layOutBin,
 	Sniff:    func(name string, head []byte) bool { return strings.HasSuffix(name, ".bin") && startsAsBin(head) },
 	Summary:  summarize,
 	Describe: describeBin,

@@ -1,8 +1,6 @@
 package keras
 
 import (
-	"bytes"
-
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/tensor"
 	"github.com/ingeotec/acervo/internal/format/wordpiece"
@@ -26,7 +24,8 @@ var Format = &check.Format{
 	Inspect:    inspectKeras,
 	Between:    fitVocabulary,
 	Gate:       tensor.GateParameters,
-	Magic:      func(head []byte) bool { return bytes.HasPrefix(head, []byte("\x89HDF\r\n\x1a\n")) },
+	Magic:      startsAsHDF5,
+	Layout:     layOut,
 	Sniff:      check.HasSuffix(".h5"),
 	MediaTypes: map[string]string{".h5": "application/x-hdf5"},
 	Summary:    summarize,

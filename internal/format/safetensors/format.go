@@ -21,6 +21,7 @@ var Format = &check.Format{
 	Inspect:  inspectSafetensors,
 	Gate:     tensor.GateParameters,
 	Magic:    startsWithHeader,
+	Layout:   layOut,
 	Sniff:    check.HasSuffix(".safetensors"),
 	Summary:  summarize,
 	Describe: describe,

@@ -34,11 +34,11 @@ func (s *Set) Fetch(ctx context.Context, release, path string, want digest.Ref, 
 		// A host may have packed the file, and its Content-Encoding cannot be
 		// believed either way. So the name says what to try first, and the digest decides.
 		unpack := !transport.NamedGzip(path)
-		isGzip, err := fetchWhole(ctx, o, release, path, unpack, sink)
+		isGzip, err := s.fetchWhole(ctx, o, release, path, unpack, sink)
 		if !isGzip || !errors.Is(err, fault.Mismatch) {
 			return err
 		}
-		if _, other := fetchWhole(ctx, o, release, path, !unpack, sink); !errors.Is(other, fault.Mismatch) {
+		if _, other := s.fetchWhole(ctx, o, release, path, !unpack, sink); !errors.Is(other, fault.Mismatch) {
 			return other
 		}
 		return err
@@ -46,13 +46,13 @@ func (s *Set) Fetch(ctx context.Context, release, path string, want digest.Ref, 
 }
 
 // fetchWhole gives a sink all of one origin's copy, and reports whether that starts as gzip does.
-func fetchWhole(ctx context.Context, o Origin, release, path string, unpack bool, sink Sink) (isGzip bool, err error) {
+func (s *Set) fetchWhole(ctx context.Context, o Origin, release, path string, unpack bool, sink Sink) (isGzip bool, err error) {
 	body, err := o.Open(ctx, release, path, Range{})
 	if err != nil {
 		return false, err
 	}
 	defer body.Close()
-	raw := bufio.NewReader(remote(body))
+	raw := bufio.NewReader(remote(s.counted(body)))
 	isGzip = transport.StartsAsGzip(raw)
 	if isGzip && unpack {
 		err = sink(0, &unpacked{packed: raw})

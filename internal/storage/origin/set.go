@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/pack"
 )
 
 // retryFor is how long a Set goes on trying origins that all fail.
@@ -26,6 +27,8 @@ type Set struct {
 	origins []Origin
 	told    map[Origin]bool
 	buffers chan []byte // bounds the requests under way, and their memory
+
+	transferred pack.Counter
 }
 
 // NewSet returns a set that prefers origins in this order.

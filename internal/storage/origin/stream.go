@@ -80,10 +80,7 @@ func (s *Set) fill(ctx context.Context, seg *segment, release, path string, whol
 		err := s.Try(ctx, func(o Origin) error {
 			have := int64(len(seg.data))
 			part := Range{whole.Offset + have, whole.Length - have}
-			if part.Length == size {
-				part = Range{}
-			}
-			body, err := o.Open(ctx, release, path, part)
+			body, err := s.openPart(ctx, o, release, path, part, size)
 			if err != nil {
 				return err
 			}

@@ -10,9 +10,11 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -28,6 +30,9 @@ type web struct {
 
 	mu    sync.Mutex
 	bases []*url.URL // where the collection may be, until its index is found at one
+
+	offersPacking atomic.Bool
+	gauge         pack.Gauge
 }
 
 // Daemon returns the origin of a collection on the daemon at a URL.
@@ -54,7 +59,11 @@ func (w *web) Open(ctx context.Context, release, file string, part Range) (io.Re
 	if err != nil {
 		return nil, err
 	}
-	return get(ctx, base, path.Join(release, file), part)
+	response, err := w.get(ctx, base, path.Join(release, file), part, Range{})
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
 }
 
 // base returns where the index is, or else the URL as it was given.
@@ -65,10 +74,10 @@ func (w *web) base(ctx context.Context) (*url.URL, error) {
 		return w.bases[0], nil
 	}
 	for i, base := range w.bases {
-		body, err := get(ctx, base, release.IndexFile, Range{})
+		response, err := w.get(ctx, base, release.IndexFile, Range{}, Range{})
 		if err == nil {
 			w.bases = w.bases[i : i+1]
-			return base, body.Close()
+			return base, response.Body.Close()
 		}
 		if !errors.Is(err, fault.NotFound) {
 			return nil, err
@@ -77,7 +86,8 @@ func (w *web) base(ctx context.Context) (*url.URL, error) {
 	return w.root, nil
 }
 
-func get(ctx context.Context, base *url.URL, file string, part Range) (io.ReadCloser, error) {
+// get asks for part of a file. Unless packed is zero, a daemon may answer with that range packed instead.
+func (w *web) get(ctx context.Context, base *url.URL, file string, part, packed Range) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, transport.Below(base, file), nil)
 	if err != nil {
 		return nil, err
@@ -88,13 +98,19 @@ func get(ctx context.Context, base *url.URL, file string, part Range) (io.ReadCl
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", part.Offset, part.Offset+part.Length-1))
 		wanted = http.StatusPartialContent
 	}
+	if packed != (Range{}) {
+		pack.Ask(request, packed.Offset, packed.Length)
+	}
 	response, err := webClient.Do(request)
 	if err != nil {
 		return nil, fault.Unavailable.Errorf("%w", errors.Unwrap(err))
 	}
 	status := response.StatusCode
-	if status == wanted {
-		return response.Body, nil
+	if pack.Offered(response.Header) {
+		w.offersPacking.Store(true)
+	}
+	if status == wanted || status == http.StatusOK && pack.IsPacked(response.Header) {
+		return response, nil
 	}
 	_ = response.Body.Close()
 	switch {
