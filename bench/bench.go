@@ -75,10 +75,13 @@ func (b *bench) input(name string, fill func(dir string)) string {
 }
 
 // models returns a region's real-size fastText models and their vocabulary.
-func (b *bench) models() string {
-	return b.input("models", func(dir string) {
-		b.time(b.command(b.tool("python"), testbed.ReferencePath("tools/make-models"),
-			testbed.ReferencePath("data/regional-spanish/voc/CR.tsv.gz"), "CR", dir))
+func (b *bench) models() string { return b.regionModels("CR", "CR") }
+
+// regionModels trains a region's models on text drawn from a reference vocabulary.
+func (b *bench) regionModels(region, vocabulary string, options ...string) string {
+	return b.input("models-"+region, func(dir string) {
+		args := []string{testbed.ReferencePath("tools/make-models"), testbed.ReferencePath("data/regional-spanish/voc/" + vocabulary + ".tsv.gz"), region, dir}
+		b.time(b.command(b.tool("python"), append(args, options...)...))
 	})
 }
 

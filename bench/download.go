@@ -37,12 +37,7 @@ const v1Files = "/files/regional-spanish/v1/"
 func pullSuite(b *bench) {
 	d, to := b.daemon(), filepath.Join(b.scratch(), "copy")
 	b.time(d.acervo("publish", b.models(), "--release", "v1", "--allow-missing"))
-	var paths bytes.Buffer
-	for line := range strings.Lines(string(b.get(d.URL + v1Files + "SHA256SUMS"))) {
-		paths.WriteString(line[66:])
-	}
-	list := filepath.Join(b.scratch(), "paths")
-	b.check(os.WriteFile(list, paths.Bytes(), 0o644))
+	_, list := b.releasePaths(d)
 	side := func(command func() *exec.Cmd) func() timing {
 		return func() timing {
 			b.check(os.RemoveAll(to))
@@ -55,12 +50,9 @@ func pullSuite(b *bench) {
 	}
 	pull := side(func() *exec.Cmd { return d.acervo("pull", "v1", "--to", to) })
 	m := b.medians(pull,
-		side(func() *exec.Cmd {
-			return b.command(b.tool("hf"), "download", "acervo/regional-spanish", "--revision", "v1", "--local-dir", to)
-		}),
-		side(func() *exec.Cmd {
-			return b.command(b.tool("rclone"), "copy", "--config", os.DevNull, "--http-url", d.URL+v1Files, "--files-from", list, "--no-traverse", ":http:", to)
-		}), b.bareWrite(b.models()))
+		side(func() *exec.Cmd { return b.hfDownload(to) }),
+		side(func() *exec.Cmd { return b.rcloneDownload(d.URL, list, to) }),
+		b.bareWrite(b.models()))
 	b.ratio("`pull` of a region's models, verified and on disk", "`hf download`", "2x", m[0], m[1])
 	b.ratio("", "rclone", "1.5x", m[0], m[2])
 	b.ratio("", "a bare durable copy", "", m[0], m[3])
@@ -71,6 +63,24 @@ func pullSuite(b *bench) {
 			return b.acervo("pull", "v1", "--to", to, "--from", limited, "--kind", "fasttext-vec", "--dim", "300")
 		}),
 		side(func() *exec.Cmd { return b.command("curl", "-fsS", "-o", to, limited+v1Files+"fasttext/CR.vec") }))
+}
+
+// releasePaths returns the paths of v1's files, and a file that lists them.
+func (b *bench) releasePaths(d daemon) (paths []string, list string) {
+	for line := range strings.Lines(string(b.get(d.URL + v1Files + "SHA256SUMS"))) {
+		paths = append(paths, strings.Fields(line)[1])
+	}
+	list = filepath.Join(b.scratch(), "paths")
+	b.check(os.WriteFile(list, []byte(strings.Join(paths, "\n")), 0o644))
+	return paths, list
+}
+
+func (b *bench) hfDownload(to string) *exec.Cmd {
+	return b.command(b.tool("hf"), "download", "acervo/regional-spanish", "--revision", "v1", "--local-dir", to)
+}
+
+func (b *bench) rcloneDownload(daemonURL, list, to string) *exec.Cmd {
+	return b.command(b.tool("rclone"), "copy", "--config", os.DevNull, "--http-url", daemonURL+v1Files, "--files-from", list, "--no-traverse", ":http:", to)
 }
 
 func (b *bench) limitedProxy(target string, bytesPerSecond float64) string {
@@ -91,22 +101,16 @@ type limitedListener struct {
 
 func (l limitedListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
-	return &limitedConn{Conn: conn, rate: l.rate}, err
+	return &limitedConn{Conn: conn, pacer: pacer{rate: l.rate}}, err
 }
 
 type limitedConn struct {
 	net.Conn
-	rate float64
-	free time.Time // when it may send again
+	pacer
 }
 
 func (c *limitedConn) Write(p []byte) (int, error) {
-	// A little credit makes up for sleeps that overrun; an idle connection earns no more.
-	if earliest := time.Now().Add(-10 * time.Millisecond); c.free.Before(earliest) {
-		c.free = earliest
-	}
-	c.free = c.free.Add(time.Duration(float64(len(p)) / c.rate * float64(time.Second)))
-	time.Sleep(time.Until(c.free))
+	c.wait(len(p))
 	return c.Conn.Write(p)
 }
 

@@ -47,6 +47,9 @@ func newContent(random *rand.Rand, size int) content {
 	binary.LittleEndian.PutUint64(key[:], random.Uint64())
 	data := make([]byte, size)
 	_, _ = rand.NewChaCha8(key).Read(data)
+	for i := range data[:size/2] { // so that it is worth packing
+		data[i] &= 0x0f
+	}
 	return content{data, sumOf(data)}
 }
 

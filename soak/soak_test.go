@@ -81,6 +81,9 @@ func TestSoak(t *testing.T) {
 					t.Fatal("nothing was killed")
 				}
 			}
+			if total.counts["packed: publish"] == 0 || total.counts["packed: pull"] == 0 {
+				t.Error("the faults met no packed transfers")
+			}
 			t.Logf("seed %d, %d kills:\n%s", *seed, total.kills(), total)
 		})
 	}

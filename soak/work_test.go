@@ -146,6 +146,9 @@ func (c *cluster) run(n node, args ...string) (stdout []byte, err error) {
 		c.tally.add("kill a client")
 	case err == nil:
 		c.tally.add("succeeded: " + args[0])
+		if strings.Contains(out.String(), "packed into") {
+			c.tally.add("packed: " + args[0])
+		}
 	default:
 		c.tally.add("failed: " + args[0])
 	}
