@@ -20,8 +20,6 @@ import (
 // A real model goes to a daemon, from there to one on S3, and from there to a
 // folder. Each way it is cut once, and has a bit flipped.
 func TestPackedTransfers(t *testing.T) {
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	ctx, dir := t.Context(), t.TempDir()
 	must := func(err error) {
 		t.Helper()
@@ -59,15 +57,18 @@ func TestPackedTransfers(t *testing.T) {
 		}
 	}
 
-	first, proxy := start("")
+	first, firstProxy := start("")
+	s3 := testbed.NewS3(t, testbed.MinIO)
+	second, proxy := start("store: {type: s3, bucket: "+testbed.Bucket+", endpoint: '"+s3.URL+"'}", s3.Env...)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+
 	published, err := first.Publish(ctx, Publication{
 		Request: draft.Request{Release: "v1"}, Dir: dir, Collection: "models", DefinitionFile: definition, Say: t.Logf,
 	})
 	must(err)
-	packedWell("publish", published.Transferred, proxy)
+	packedWell("publish", published.Transferred, firstProxy)
 
-	s3 := testbed.NewS3(t, testbed.MinIO)
-	second, proxy := start("store: {type: s3, bucket: "+testbed.Bucket+", endpoint: '"+s3.URL+"'}", s3.Env...)
 	restored, err := second.Restore(ctx, Restoration{Collection: "models", Origins: origins(first), Say: t.Logf})
 	must(err)
 	packedWell("restore", restored.Transferred, proxy)

@@ -36,7 +36,7 @@ func (s *Set) openPart(ctx context.Context, o Origin, release, file string, part
 	}
 	// Only a daemon is worth measuring, and only with a file long enough to fill the link.
 	if w.offersPacking.Load() && size >= minSegment {
-		w.gauge.Probe(size, func(n int64) (int64, error) {
+		w.gauge.Probe(size-part.Offset, func(n int64) (int64, error) {
 			return w.probe(ctx, release, file, min(n/connections, size))
 		})
 	}
