@@ -57,7 +57,7 @@ func turnAt(place, width int) int {
 // byte that it repeats, or its Huffman code. The length tells which.
 func (c *coder) encodePlane(out, plane []byte) []byte {
 	coded := plane
-	if !looksRandom(plane) {
+	if len(plane) > 1 && !looksRandom(plane) {
 		c.huffman.Reuse = huff0.ReusePolicyNone
 		c.huffman.WantLogLess = 5 // a gain of under 3% is not worth decoding
 		switch code, _, err := huff0.Compress4X(plane, &c.huffman); {

@@ -89,6 +89,24 @@ func TestAnyRangeComesBackUnderAnyLayout(t *testing.T) {
 	}
 }
 
+func TestPlanesOfAnyLengthAndSkewComeBack(t *testing.T) {
+	random, c := rand.New(rand.NewPCG(6, 6)), new(coder)
+	for round := range 20_000 {
+		plane := make([]byte, round%2100)
+		if round%500 == 0 {
+			plane = make([]byte, random.IntN(maxBlock/2+1))
+		}
+		symbols := 1 << random.IntN(9)
+		for range len(plane) >> random.IntN(11) {
+			plane[random.IntN(len(plane))] = byte(random.IntN(symbols) * 37)
+		}
+		got := make([]byte, len(plane))
+		if rest, ok := c.decodePlane(got, c.encodePlane(nil, plane)); !ok || len(rest) > 0 || !bytes.Equal(got, plane) {
+			t.Fatalf("round %d: a plane of %d bytes did not come back", round, len(plane))
+		}
+	}
+}
+
 func TestShareOfBytesLeft(t *testing.T) {
 	for kind, most := range map[Kind]float64{Raw: 1.001, Text: 0.4, Float16: 0.68, Float32: 0.84, Float64: 0.91, Seeded: 0.05} {
 		span, file := sample(rand.New(rand.NewPCG(2, 2)), kind, 1<<20)
