@@ -9,29 +9,132 @@ linters:
       mode: restricted
     depguard:
       rules:
-        internal:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/testbed/**", "!$test"]
-          deny:
-            - {pkg: github.com/ingeotec/acervo/registry, desc: internal packages need no daemon}
-            - {pkg: github.com/ingeotec/acervo/publisher, desc: internal packages need no catalog}
-            - {pkg: github.com/ingeotec/acervo/sync, desc: internal packages need no catalog}
-            - {pkg: github.com/ingeotec/acervo/catalog, desc: internal packages need no catalog}
-        publisher:
-          files: ["**/publisher/**", "!$test"]
-          deny:
-            - {pkg: github.com/ingeotec/acervo/registry, desc: the publisher imports only catalog and internal}
-            - {pkg: github.com/ingeotec/acervo/sync, desc: the publisher imports only catalog and internal}
-        sync:
-          files: ["**/sync/**", "!$test"]
-          deny:
-            - {pkg: github.com/ingeotec/acervo/registry, desc: sync imports only catalog and internal}
-            - {pkg: github.com/ingeotec/acervo/publisher, desc: sync imports only catalog and internal}
+        # Each layer is denied the whole project, and then allowed itself and what stands below it.
+        base:
+          list-mode: lax
+          files: ["**/internal/base/**", "!$test"]
+          deny: &project [{pkg: github.com/ingeotec/acervo/, desc: "a folder imports only what stands below it; see docs/architecture.md"}]
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+        release:
+          list-mode: lax
+          files: ["**/internal/release/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/configs
+        storage:
+          list-mode: lax
+          files: ["**/internal/storage/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+        check:
+          list-mode: lax
+          files: ["**/internal/check/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+        format:
+          list-mode: lax
+          files: ["**/internal/format/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/format
+        render:
+          list-mode: lax
+          files: ["**/internal/render/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/format
+            - github.com/ingeotec/acervo/internal/render
+        research:
+          list-mode: lax
+          files: ["**/internal/research/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/format
+            - github.com/ingeotec/acervo/internal/render
+            - github.com/ingeotec/acervo/internal/research
+        client:
+          list-mode: lax
+          files: ["**/internal/client/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/format
+            - github.com/ingeotec/acervo/internal/render
+            - github.com/ingeotec/acervo/internal/research
+            - github.com/ingeotec/acervo/internal/client
+        # The core knows no format, and neither does the JSON in which it answers.
+        api:
+          list-mode: lax
+          files: ["**/internal/client/api/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
         catalog:
-          files: ["**/catalog/**", "!$test"]
+          list-mode: lax
+          files: ["**/catalog/*.go", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/migrations
+            - github.com/ingeotec/acervo/internal/client/api
+        publisher:
+          list-mode: lax
+          files: ["**/publisher/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/client/api
+            - github.com/ingeotec/acervo/catalog
+        sync:
+          list-mode: lax
+          files: ["**/sync/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/client/api
+            - github.com/ingeotec/acervo/catalog
+            - github.com/ingeotec/acervo/sync
+        registry:
+          files: ["**/registry/**", "!$test"]
           deny:
-            - {pkg: github.com/ingeotec/acervo/registry, desc: the catalog imports only migrations and internal}
-            - {pkg: github.com/ingeotec/acervo/publisher, desc: the catalog imports only migrations and internal}
-            - {pkg: github.com/ingeotec/acervo/sync, desc: the catalog imports only migrations and internal}
+            - {pkg: github.com/ingeotec/acervo/internal/cli$, desc: the daemon knows no command}
+            - {pkg: github.com/ingeotec/acervo/internal/testbed, desc: the testbed is for tests alone}
         sql:
           files: ["$all", "!**/catalog/**", "!**/internal/testbed/**", "!**/bench/**", "!$test"]
           deny:
