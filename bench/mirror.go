@@ -131,7 +131,8 @@ func (r *mirrorRig) firstSync() timing {
 	r.warm(r.daemon.blobs())
 	t := r.run("acervo", "sync", "--wait")
 	status, err := daemon.Status(ctx, "", api.ListBrief)
-	if r.check(err); status.Mirrors[0].Releases[0].State != api.Verified {
+	r.check(err)
+	if status.Mirrors[0].Releases[0].State != api.Verified {
 		r.check(fmt.Errorf("the release is not verified: %+v", status))
 	}
 	t.peak = uint64(r.daemon.peak())

@@ -26,7 +26,8 @@ type Catalog struct {
 	cache *cache
 	// What a transaction reads may yet be rolled back, so it adds no release or index to the cache.
 	uncommitted bool
-	// turn is held through a Change. Those that wait for it hold no connection, so the one at work can get a second.
+	// turn is held through a Change. Changes wait for it without a connection,
+	// or they would empty the pool and starve the one at work, which may need a second.
 	turn      chan struct{}
 	committed *[]func() // what is to follow the Change under way
 }
@@ -69,9 +70,11 @@ func Open(ctx context.Context, url string) (_ *Catalog, err error) {
 		return nil, err
 	}
 	c := &Catalog{db: pool, pool: pool, cache: newCache(), turn: make(chan struct{}, 1)}
-	if err = c.migrate(ctx); err == nil {
-		c.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err := c.migrate(ctx); err != nil {
+		pool.Close()
+		return nil, err
 	}
+	c.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		pool.Close()
 		return nil, err

@@ -28,7 +28,8 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 	if fresh {
 		return x, nil
 	}
-	// Known by its signature, since a restored dump gives out the same numbers again.
+	// The body is read only if the signature has changed. The sequence number would
+	// not tell, since a restored dump gives out the same numbers again.
 	var known []byte
 	if x != nil {
 		known = x.Signature
@@ -44,7 +45,7 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 		if read.Index, err = release.ParseIndex(read.Body); err != nil {
 			return nil, err
 		}
-		if x != nil && (read.Sequence <= x.Sequence || read.Sequence >= x.Sequence+sequenceLeap) {
+		if x != nil && !followsOn(x, read) {
 			c.ForgetReleases()
 		}
 		x = read
@@ -53,6 +54,12 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 		c.cache.indexes.Store(collection, &checkedIndex{x, checked})
 	}
 	return x, nil
+}
+
+// followsOn reports whether an index can have come from another by ordinary changes. If not,
+// a dump was restored or history was taken in, and a name may now stand for another release.
+func followsOn(before, after *signing.Index) bool {
+	return after.Sequence > before.Sequence && after.Sequence < before.Sequence+sequenceLeap
 }
 
 // Indexed lists the collections that have a release.

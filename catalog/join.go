@@ -94,16 +94,16 @@ func (c *Catalog) takeMembership(ctx context.Context, m Member) (*lease, error) 
 		mode = shared
 	}
 	l, err := c.takeLease(ctx, daemonLease, mode)
-	// Asked last, since nobody can move the store while the lease is held.
-	last, unread := c.lastStore(ctx)
-	if unread == nil && last == m.Store {
+	// The store is read after the lease is taken, since nobody can move it while the lease is held.
+	last, readErr := c.lastStore(ctx)
+	if readErr == nil && last == m.Store {
 		return l, err
 	}
 	if l != nil {
 		l.release(ctx)
 	}
-	if unread != nil {
-		return nil, unread
+	if readErr != nil {
+		return nil, readErr
 	}
 	return nil, errOtherDaemon
 }

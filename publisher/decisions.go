@@ -79,14 +79,15 @@ func (in *intake) takeAlias(ctx context.Context, alias string) error {
 	collection := in.theirs.Collection
 	for _, target := range []string{in.ours.Aliases[alias], in.theirs.Aliases[alias]} {
 		if _, both := in.shared[target]; target != "" && !both {
-			return nil // the one side decided without knowing the other's release
+			return nil // one side decided without knowing of the other's release
 		}
 	}
 	target := in.theirs.Aliases[alias]
 	if target == "" {
 		return in.tx.RemoveAlias(ctx, collection, alias)
 	}
-	// A later yank moves latest back. No index records what was latest before, so its line of parents stands for that.
+	// A later yank moves latest back to what it was before, which no index records.
+	// So latest is pointed at each of the release's ancestors in turn, oldest first.
 	line := []string{target}
 	for name := in.parents[target]; alias == release.Latest && name != "" && !slices.Contains(line, name); name = in.parents[name] {
 		line = append(line, name)

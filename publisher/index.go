@@ -90,7 +90,8 @@ func (p *Publisher) SignPart(ctx context.Context, collection string, holds func(
 			return err
 		}
 		restrict(part, holds, promoted, shown)
-		if len(part.Releases) == 0 || shown != nil && sameContent(part, shown.Index) {
+		unchanged := shown != nil && sameContent(part, shown.Index)
+		if len(part.Releases) == 0 || unchanged {
 			return nil
 		}
 		if signed, err = sign(ctx, tx, part, nil); err != nil {
@@ -102,8 +103,8 @@ func (p *Publisher) SignPart(ctx context.Context, collection string, holds func(
 	return signed, err
 }
 
-// restrict leaves the releases that a mirror holds. An alias of another release
-// falls back: latest on the releases that were latest before, the rest on what the mirror shows.
+// restrict cuts an index down to the releases that a mirror holds. If latest points at another, it moves
+// back to one that was latest before. Any other such alias stays where the mirror already shows it.
 func restrict(x *release.Index, holds func(release string) bool, promoted []string, shown *signing.Index) {
 	x.Releases = slices.DeleteFunc(x.Releases, func(e release.Entry) bool { return !holds(e.Name) })
 	advisable := func(name string) bool {

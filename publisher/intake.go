@@ -40,15 +40,17 @@ type intake struct {
 // catalog is then an old backup, and mirrors know nothing of tokens, it suspends them.
 // If a release cannot be read or its name is taken, the rest is still taken in.
 func (p *Publisher) TakeIn(ctx context.Context, x *signing.Index, mirror string, read func(release, path string) ([]byte, error)) error {
-	if news, err := isNews(ctx, p.Catalog, x); !news {
+	news, err := isNews(ctx, p.Catalog, x)
+	if err != nil || !news {
 		return err
 	}
 	in := &intake{Publisher: p, theirs: x, from: "the mirror " + mirror, keys: keysIfEndorsed}
 	in.read = func(entry release.Entry) (*origin.Release, error) {
 		return verify(x.Index, entry.Name, func(path string) ([]byte, error) { return read(entry.Name, path) })
 	}
-	err := p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
-		if changed, err := in.run(ctx, tx); err != nil || !changed {
+	err = p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
+		changed, err := in.run(ctx, tx)
+		if err != nil || !changed {
 			return err
 		}
 		return in.suspendTokens(ctx)
@@ -62,10 +64,13 @@ func (p *Publisher) TakeIn(ctx context.Context, x *signing.Index, mirror string,
 // isNews reports whether an index has anything that the catalog lacks.
 func isNews(ctx context.Context, c *catalog.Catalog, x *signing.Index) (bool, error) {
 	known, err := c.Knows(ctx, x)
-	if err != nil || !known {
-		return err == nil, err
+	if err != nil {
+		return false, err
 	}
-	// An index from before the catalog kept a history is known by its number alone.
+	if !known {
+		return true, nil
+	}
+	// Knows goes by the number alone for an index older than the catalog's history, so compare the contents too.
 	ours, err := indexOrEmpty(ctx, c, x.Collection)
 	if err != nil {
 		return false, err
@@ -82,7 +87,8 @@ func indexOrEmpty(ctx context.Context, c *catalog.Catalog, collection string) (*
 }
 
 func (in *intake) run(ctx context.Context, tx *catalog.Catalog) (changed bool, err error) {
-	if news, err := isNews(ctx, tx, in.theirs); !news {
+	news, err := isNews(ctx, tx, in.theirs)
+	if err != nil || !news {
 		return false, err
 	}
 	in.tx = tx
@@ -99,7 +105,7 @@ func (in *intake) run(ctx context.Context, tx *catalog.Catalog) (changed bool, e
 		return false, err
 	}
 	if len(in.missed) > 0 {
-		// The same index is offered again and again, until its releases can be had.
+		// This index is offered again until its releases can be read. Sign nothing for a round that gained nothing.
 		after, err := tx.NextIndex(ctx, in.theirs.Collection)
 		if err != nil || sameContent(in.ours, after) {
 			return false, err
@@ -178,7 +184,8 @@ func (in *intake) admit(entry release.Entry) (*origin.Release, error) {
 	return in.read(entry)
 }
 
-// addRelease needs no bytes, so that no withdrawal waits for them. The syncer finds those that the catalog lacks.
+// addRelease records a release before its artifacts' bytes are read, so that no
+// withdrawal waits for them. The syncer then looks for the bytes.
 func (in *intake) addRelease(ctx context.Context, r *origin.Release, entry release.Entry) error {
 	kept, withdrawn, err := partition(ctx, in.tx, in.theirs.Index, r.Manifest)
 	if err != nil {
@@ -203,7 +210,7 @@ func (in *intake) addRelease(ctx context.Context, r *origin.Release, entry relea
 }
 
 // takeDecisions keeps what was decided here after their index was signed, as when
-// a restored catalog was used while a mirror was down. In all else, theirs is the later.
+// a restored catalog was used while a mirror was down. In all else their index is later, and wins.
 func (in *intake) takeDecisions(ctx context.Context) error {
 	collection := in.theirs.Collection
 	past, err := in.tx.Knows(ctx, in.theirs)
@@ -296,7 +303,7 @@ func (in *intake) showUnchanged(ctx context.Context) error {
 	return in.show(ctx, in.tx, in.theirs)
 }
 
-// suspendTokens spares those made after their index, which the lost catalog cannot have revoked.
+// suspendTokens suspends the tokens that the lost catalog may have revoked: those made before their index was signed.
 func (in *intake) suspendTokens(ctx context.Context) error {
 	names, err := in.tx.SuspendTokens(ctx, in.theirs.Updated.Add(time.Second), in.Data.Token())
 	if err != nil || len(names) == 0 {

@@ -1,9 +1,12 @@
 // Package publisher turns a draft into a checked, signed release, and makes
 // every other change that a collection's signed index records.
+//
+// A release takes three calls: Draft says which files are needed (draft.go), Receive
+// stores and inspects each (receive.go), and Publish judges them and signs (publish.go).
+// Every change ends by signing the next index and queueing the jobs that follow (index.go).
 package publisher
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -56,7 +59,10 @@ func New(parts Parts) *Publisher {
 
 // AddCollection registers a definition. Releases already made keep their own.
 func (p *Publisher) AddCollection(ctx context.Context, c *collection.Collection) error {
-	if err := cmp.Or(c.Validate(), c.ValidateFormats(p.Formats.Names())); err != nil {
+	if err := c.Validate(); err != nil {
+		return fault.Invalid.Errorf("%w", err)
+	}
+	if err := c.ValidateFormats(p.Formats.Names()); err != nil {
 		return fault.Invalid.Errorf("%w", err)
 	}
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {

@@ -1,9 +1,7 @@
 package publisher
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -64,7 +62,10 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 		if changed, err = p.restore(ctx, tx, x, r.Drafts); err != nil {
 			return err
 		}
-		return errors.Join(tx.SetRestored(ctx, collection), tx.RecheckMirrors(ctx, collection))
+		if err := tx.SetRestored(ctx, collection); err != nil {
+			return err
+		}
+		return tx.RecheckMirrors(ctx, collection)
 	})
 	if err != nil {
 		return api.Restored{}, err
@@ -77,7 +78,7 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 	return api.Restored{Already: !changed, Sequence: restored.Sequence, Key: restored.Key(), PinsHold: broken == nil}, nil
 }
 
-// restore has a draft for each of the index's releases, or "" for one that the catalog has.
+// restore takes in an index. drafts has an id for each of its releases, or "" for one that the catalog has.
 func (p *Publisher) restore(ctx context.Context, tx *catalog.Catalog, x *signing.Index, drafts []string) (changed bool, _ error) {
 	in := &intake{Publisher: p, theirs: x, from: "the restored mirror", keys: keysAfterRestore}
 	in.read = func(entry release.Entry) (*origin.Release, error) {
@@ -99,7 +100,7 @@ func (p *Publisher) restore(ctx context.Context, tx *catalog.Catalog, x *signing
 			return false, err
 		}
 	}
-	if changed && len(in.ours.Releases) > 0 { // so the catalog is an old dump, and not a new one
+	if changed && len(in.ours.Releases) > 0 { // a catalog that had releases before is an old dump
 		return true, in.suspendTokens(ctx)
 	}
 	return changed, nil
@@ -128,14 +129,20 @@ func admit(ctx context.Context, c *catalog.Catalog, collection string, signed si
 // verify checks a release's own files against the index that lists it.
 func verify(x *release.Index, name string, read func(path string) ([]byte, error)) (*origin.Release, error) {
 	entry, err := x.Resolve(name)
-	if err := cmp.Or(err, collection.ValidateName("release", name)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := collection.ValidateName("release", name); err != nil {
 		return nil, err
 	}
 	r, err := origin.VerifyEntry(x, entry, read)
-	if err == nil && (r.Release != name || r.Collection != x.Collection || r.Definition.Name != x.Collection) {
-		err = fault.Mismatch.Errorf("the manifest of %s/%s is another release's", x.Collection, name)
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	if r.Release != name || r.Collection != x.Collection || r.Definition.Name != x.Collection {
+		return nil, fault.Mismatch.Errorf("the manifest of %s/%s is another release's", x.Collection, name)
+	}
+	return r, nil
 }
 
 // keysAfterRestore returns the daemon's keys as they will be once it has restored an index.
@@ -145,12 +152,12 @@ func keysAfterRestore(ctx context.Context, c *catalog.Catalog, x *release.Index)
 		return nil, err
 	}
 	switch i := slices.IndexFunc(keys, func(k release.Key) bool { return k.Public == x.Key() }); {
-	case i == 0: // imported, without the keys before it
+	case i == 0: // the mirror's key was imported, without the keys before it
 		return slices.Concat(x.Keys, keys[1:]), nil
 	case i > 0:
 		return keys, nil
 	}
-	// A dump from before a rotation.
+	// The catalog may be a dump from before the key was rotated.
 	collections, err := c.Indexed(ctx)
 	if err != nil {
 		return nil, err

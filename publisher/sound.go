@@ -133,7 +133,9 @@ func (p *Publisher) examine(ctx context.Context, ref digest.Ref, version blob.Ve
 		return err
 	}
 	last, seen := p.sightings.last(ref.Digest)
-	if version.Changed > examined.UnixNano() || seen && last.version != version {
+	writtenSince := version.Changed > examined.UnixNano()
+	replaced := seen && last.version != version
+	if writtenSince || replaced {
 		if damaged, err = p.rehash(ctx, ref, version); err != nil {
 			return err
 		}

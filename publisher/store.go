@@ -114,7 +114,8 @@ func (p *Publisher) takeInStore(ctx context.Context, collection string) error {
 	if x == nil {
 		return err
 	}
-	if news, err := isNews(ctx, p.Catalog, x); !news {
+	news, err := isNews(ctx, p.Catalog, x)
+	if err != nil || !news {
 		return err
 	}
 	in := &intake{Publisher: p, theirs: x, from: "the store", keys: laterKeys}

@@ -29,15 +29,15 @@ func (d *daemon) getGitDoc(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	gathered, err := inTurn(c, d.anonymous.pages, func() (*gitdoc.Release, error) {
+	gathered, err := inTurn(c, d.anonymous.pages, func() (*gitdoc.Subject, error) {
 		return d.gather(c.Request.Context(), r, x, d.publicURL(c))
 	})
 	return reply(c, gathered, err)
 }
 
 // gather collects what a page may say of a release.
-func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Index, base string) (*gitdoc.Release, error) {
-	p := &gitdoc.Release{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base, Formats: d.formats}}
+func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Index, base string) (*gitdoc.Subject, error) {
+	p := &gitdoc.Subject{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base, Formats: d.formats}}
 	p.Source = d.publisher.Source(r.Definition, p.Offered())
 	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
 		return compare.DrawFigures(ctx, r.Definition, r.Release, d.studies.Of(r, x))
@@ -65,7 +65,7 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Inde
 func (d *daemon) newDocs() *gitdocs.Service {
 	return &gitdocs.Service{
 		Targets: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
-		Gather: func(ctx context.Context, r *catalog.Release, x *signing.Index) (*gitdoc.Release, error) {
+		Gather: func(ctx context.Context, r *catalog.Release, x *signing.Index) (*gitdoc.Subject, error) {
 			return d.gather(ctx, r, x, cmp.Or(d.settings.PublicURL, d.url))
 		},
 	}

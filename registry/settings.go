@@ -31,9 +31,19 @@ func ReadSettings(name string) (s Settings, err error) {
 	s.Listen = cmp.Or(s.Listen, local.DefaultAddress)
 	s.Database = cmp.Or(os.Getenv("ACERVO_DATABASE_URL"), s.Database)
 	s.PublicURL = strings.TrimRight(s.PublicURL, "/")
-	_, err = webURL("public_url", s.PublicURL)
-	if err = cmp.Or(err, s.build(filepath.Dir(name)), gitdocs.Complete(s.Docs, filepath.Dir(name))); err != nil {
+	if err := s.complete(filepath.Dir(name)); err != nil {
 		return s, fault.Invalid.Errorf("%s: %w", name, err)
 	}
 	return s, nil
+}
+
+// complete checks the settings, and builds the places that they name. Relative paths start at dir.
+func (s *Settings) complete(dir string) error {
+	if _, err := webURL("public_url", s.PublicURL); err != nil {
+		return err
+	}
+	if err := s.build(dir); err != nil {
+		return err
+	}
+	return gitdocs.Complete(s.Docs, dir)
 }

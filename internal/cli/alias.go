@@ -89,11 +89,14 @@ func (a *app) yankCommand() *cobra.Command {
 		}
 		if *undo {
 			err = daemon.Unyank(ctx, collection, r.Name)
-		} else if err = daemon.Yank(ctx, collection, r.Name, *reason); err == nil {
-			a.printf("yanked %s", r.Name)
+		} else {
+			err = daemon.Yank(ctx, collection, r.Name, *reason)
 		}
 		if err != nil {
 			return err
+		}
+		if !*undo {
+			a.printf("yanked %s", r.Name)
 		}
 		return a.printAlias(ctx, collection, release.Latest)
 	}

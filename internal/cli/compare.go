@@ -25,9 +25,11 @@ func (a *app) compareCommand() *cobra.Command {
 // comparing makes a command work out a result from its last argument, a
 // SOURCE, and print it. Each of pictures is a choice for --format svg.
 func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context.Context, view, []string) (compare.Result, error)) *cobra.Command {
-	formats, picture := []string{"text", "json", "csv"}, &choice{allowed: pictures}
+	formats := []string{"text", "json", "csv"}
+	picture := &choice{allowed: pictures}
 	if len(pictures) > 0 {
-		formats, picture.value = append(formats, "svg"), pictures[0]
+		formats = append(formats, "svg")
+		picture.value = pictures[0]
 	}
 	var from string
 	if len(pictures) > 1 {
@@ -51,7 +53,7 @@ func (a *app) comparing(cmd *cobra.Command, pictures []string, work func(context
 		if err != nil {
 			return err
 		}
-		if *format == "csv" { // which has no place for it
+		if *format == "csv" { // a CSV has no place for notes
 			sayOmissions(source, result, a.say)
 		}
 		if *format != "text" {

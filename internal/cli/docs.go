@@ -70,15 +70,18 @@ func (a *app) docsCommand() *cobra.Command {
 		for _, warning := range outcome.Warnings {
 			a.say("warning: %s", warning)
 		}
-		if err := a.report(*format, outcome, func() { a.printOutcome(outcome) }); err != nil || outcome.Diff == "" {
+		if err := a.report(*format, outcome, func() { a.printOutcome(outcome) }); err != nil {
 			return err
+		}
+		if outcome.Diff == "" {
+			return nil
 		}
 		return fault.Rejected.Errorf("%s is stale; run this without --check to update it", outcome.File)
 	}
 	return cmd
 }
 
-func (a *app) gitDocRelease(ctx context.Context, name string) (*gitdoc.Release, error) {
+func (a *app) gitDocRelease(ctx context.Context, name string) (*gitdoc.Subject, error) {
 	daemon, collection, err := a.remote(ctx)
 	if err != nil {
 		return nil, err

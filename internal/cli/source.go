@@ -135,7 +135,9 @@ func (a *app) release(ctx context.Context, name string) (*client.Release, error)
 
 // source opens a SOURCE argument: a folder, or else a release or alias on the daemon.
 func (a *app) source(ctx context.Context, name string) (view, error) {
-	if info, err := os.Stat(name); (err != nil || !info.IsDir()) && collection.ValidateName("release", name) == nil {
+	info, err := os.Stat(name)
+	isFolder := err == nil && info.IsDir()
+	if !isFolder && collection.ValidateName("release", name) == nil {
 		published, err := a.release(ctx, name)
 		if err != nil {
 			return nil, err

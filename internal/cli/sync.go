@@ -103,7 +103,8 @@ func (a *app) scrubCommand() *cobra.Command {
 		}
 		display := progress.New(a.stderr)
 		result, err := daemon.Scrub(cmd.Context(), request, display)
-		if display.Close(); err != nil {
+		display.Close()
+		if err != nil {
 			return err
 		}
 		if !result.OK {
@@ -119,7 +120,8 @@ func (a *app) printScrubbed(s api.Scrubbed) {
 	for _, d := range s.Damage {
 		outcome := "NOT repaired"
 		if d.Repaired {
-			outcome, repaired = "repaired", repaired+1
+			outcome = "repaired"
+			repaired++
 		}
 		a.printf("%s: %s %s; %s", d.Where, path.Join(d.Collection, d.Release, d.Path), d.Problem, outcome)
 	}
@@ -141,7 +143,8 @@ func (a *app) awaitErasure(ctx context.Context, d digest.Digest) error {
 	for _, e := range erasures {
 		outcome := "erased"
 		if !e.Erased {
-			outcome, err = "NOT erased", fault.Rejected.Errorf("the bytes are withdrawn, but not yet erased everywhere; run this again to see what is left")
+			outcome = "NOT erased"
+			err = fault.Rejected.Errorf("the bytes are withdrawn, but not yet erased everywhere; run this again to see what is left")
 		}
 		a.printf("%s: %s", strings.TrimSpace(e.Where+" "+e.Location), outcome)
 		for _, remains := range e.Remains {

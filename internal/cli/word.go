@@ -62,7 +62,9 @@ func (a *app) locateCommand() *cobra.Command {
 
 // textOf reads the file that an argument names, or else takes the argument itself.
 func (a *app) textOf(ctx context.Context, arg string) (text compare.Text, err error) {
-	if info, err := os.Stat(arg); arg != tweet.Stdin && (err != nil || info.IsDir()) {
+	info, err := os.Stat(arg)
+	isFile := err == nil && !info.IsDir()
+	if arg != tweet.Stdin && !isFile {
 		// A mistyped name would otherwise be located, as a text of its own.
 		if regexp.MustCompile(`^[.~]*/\S*$|^\S+\.[a-z]{2,5}$`).MatchString(arg) {
 			return nil, fault.Invalid.Errorf("%s: no such file; give a text file, or the text itself in quotes", arg)

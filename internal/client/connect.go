@@ -14,6 +14,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/local"
 	"github.com/ingeotec/acervo/internal/base/loopback"
+	"github.com/ingeotec/acervo/internal/base/transport"
 )
 
 // startWait is how long a daemon on this machine may take to begin listening.
@@ -33,7 +34,7 @@ func Address() string {
 // starting. The token is ACERVO_TOKEN, or else the daemon's owner's.
 func Connect(ctx context.Context) (*Client, error) {
 	c := &Client{URL: Address()}
-	if u, err := url.Parse(c.URL); err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
+	if u, err := url.Parse(c.URL); err != nil || !transport.IsPlainWeb(u) {
 		return nil, fault.Invalid.Errorf("ACERVO_URL must be a URL such as https://models.example.org, with no user or password")
 	}
 	if loopback.URL(c.URL) {

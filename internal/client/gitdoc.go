@@ -11,8 +11,8 @@ import (
 )
 
 // GitDocRelease returns what a page may say of a release. Its figures call waiting if they take long.
-func (c *Client) GitDocRelease(ctx context.Context, collection, name string, waiting func()) (*gitdoc.Release, error) {
-	p, err := call[*gitdoc.Release](ctx, c, http.MethodGet, route("collections", collection, "releases", name, "page"), nil)
+func (c *Client) GitDocRelease(ctx context.Context, collection, name string, waiting func()) (*gitdoc.Subject, error) {
+	p, err := call[*gitdoc.Subject](ctx, c, http.MethodGet, route("collections", collection, "releases", name, "page"), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -26,21 +26,21 @@ func (c *Client) ReleaseMirrors(ctx context.Context, collection, name string) ([
 
 // Sync starts work on the mirrors that are behind and, if asked, waits until each is complete or has failed.
 func (c *Client) Sync(ctx context.Context, request api.Sync, display *progress.Display) ([]api.Mirror, error) {
-	return attend[[]api.Mirror](ctx, c, route("sync"), request, display)
+	return callWithProgress[[]api.Mirror](ctx, c, route("sync"), request, display)
 }
 
 // Scrub checks every copy, and repairs those that it can.
 func (c *Client) Scrub(ctx context.Context, request api.Scrub, display *progress.Display) (api.Scrubbed, error) {
-	return attend[api.Scrubbed](ctx, c, route("scrub"), request, display)
+	return callWithProgress[api.Scrubbed](ctx, c, route("scrub"), request, display)
 }
 
 // Erase waits for the mirrors to erase withdrawn bytes, and says what is left of them.
 func (c *Client) Erase(ctx context.Context, d digest.Digest, display *progress.Display) ([]api.Erasure, error) {
-	return attend[[]api.Erasure](ctx, c, route("blobs", d.String(), "erasure"), nil, display)
+	return callWithProgress[[]api.Erasure](ctx, c, route("blobs", d.String(), "erasure"), nil, display)
 }
 
-// attend is call for a long request, whose progress it shows.
-func attend[T any](ctx context.Context, c *Client, path string, body any, display *progress.Display) (result T, _ error) {
+// callWithProgress is call for a long request, whose progress it shows.
+func callWithProgress[T any](ctx context.Context, c *Client, path string, body any, display *progress.Display) (result T, _ error) {
 	response, err := c.request(ctx, http.MethodPost, path, body)
 	if err != nil {
 		return result, err

@@ -34,7 +34,7 @@ type Folder struct {
 	filled     map[collection.Cell]fs.FileInfo // the file that fills it, or the folder that holds its files
 	taken      map[string]bool                 // the artifacts' paths
 	folders    map[string]bool                 // entered already, by real path
-	origins    map[string]Origin               // by path
+	origins    map[string]Provenance           // by path
 	lastHolder struct {
 		name string
 		info fs.FileInfo
@@ -47,7 +47,7 @@ func Scan(c *collection.Collection, paths ...string) (*Folder, error) {
 	f := &Folder{
 		Paths: paths, Ignored: []string{}, collection: c,
 		filled: map[collection.Cell]fs.FileInfo{}, taken: map[string]bool{},
-		folders: map[string]bool{}, origins: map[string]Origin{},
+		folders: map[string]bool{}, origins: map[string]Provenance{},
 	}
 	for _, name := range paths {
 		info, err := os.Stat(name)

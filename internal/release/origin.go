@@ -15,15 +15,15 @@ import (
 // where its imported files came from.
 const OriginsFile = ".acervo-origins.jsonl"
 
-// An Origin is the URL that some bytes were imported from.
-type Origin struct {
+// A Provenance is the URL that some bytes were imported from.
+type Provenance struct {
 	Path string `json:"path"` // in a release
 	digest.Ref
 	URL string `json:"url"`
 }
 
-// Record adds the origin to those of a folder.
-func (o Origin) Record(dir string) error {
+// Record adds the provenance to those of a folder.
+func (o Provenance) Record(dir string) error {
 	line, err := json.Marshal(o)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (f *Folder) readOrigins(dir string) error {
 		return nil
 	}
 	for line := range bytes.Lines(data) {
-		if o := new(Origin); json.Unmarshal(line, o) == nil {
+		if o := new(Provenance); json.Unmarshal(line, o) == nil {
 			f.origins[o.Path] = *o
 		}
 	}

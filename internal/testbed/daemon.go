@@ -38,7 +38,8 @@ func NewDaemon(t testing.TB, settings string, env ...string) *Daemon {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if d.Stop(); t.Failed() {
+		d.Stop()
+		if t.Failed() {
 			t.Log(d.Log())
 		}
 	})

@@ -74,7 +74,7 @@ type Service struct {
 	Targets []Target
 	Catalog *catalog.Catalog
 	// Gather collects what a page may say of a release.
-	Gather func(context.Context, *catalog.Release, *signing.Index) (*gitdoc.Release, error)
+	Gather func(context.Context, *catalog.Release, *signing.Index) (*gitdoc.Subject, error)
 	Cache  string // a folder for what is fetched
 	Log    *slog.Logger
 
@@ -212,7 +212,7 @@ func (s *Service) isDue(last, next catalog.GitDocAttempt) bool {
 	return last.Failed && time.Since(last.Time) >= docsRetry
 }
 
-func (s *Service) write(ctx context.Context, p Target, r *gitdoc.Release) (gitdoc.Outcome, error) {
+func (s *Service) write(ctx context.Context, p Target, r *gitdoc.Subject) (gitdoc.Outcome, error) {
 	repo, err := gitrepo.Open(gitrepo.Options{Location: p.Repo, Branch: p.Branch, Cache: s.Cache})
 	if err != nil {
 		return gitdoc.Outcome{}, err

@@ -2,7 +2,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -134,7 +133,10 @@ func (m Mirror) Stat(_ context.Context, at sync.Place, paths []string) (map[stri
 func (m Mirror) Open(_ context.Context, at sync.Place, path string) (io.ReadCloser, error) {
 	file, err := os.Open(m.name(at, path))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, cmp.Or(m.mounted(at), fault.NotFound.Errorf("%w", err))
+		if err := m.mounted(at); err != nil {
+			return nil, err
+		}
+		return nil, fault.NotFound.Errorf("%w", err)
 	}
 	if err != nil {
 		return nil, err

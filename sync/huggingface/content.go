@@ -1,7 +1,6 @@
 package huggingface
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -66,5 +65,8 @@ func (c *content) Check(ctx context.Context) error {
 
 // damaged reads the file again, which tells a damaged blob from a bad read.
 func (c *content) damaged(ctx context.Context) error {
-	return cmp.Or(c.Verify(ctx), fault.Unavailable.Errorf("the daemon's copy was misread"))
+	if err := c.Verify(ctx); err != nil {
+		return err
+	}
+	return fault.Unavailable.Errorf("the daemon's copy was misread")
 }

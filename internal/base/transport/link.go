@@ -17,3 +17,9 @@ func Below(base *url.URL, path string) string {
 	link.RawPath = EscapePath(link.Path)
 	return link.String()
 }
+
+// IsPlainWeb reports whether a URL is an http or https one, with a host and with no user or password.
+func IsPlainWeb(u *url.URL) bool {
+	web := u.Scheme == "http" || u.Scheme == "https"
+	return web && u.Host != "" && u.User == nil
+}

@@ -178,7 +178,7 @@ func (d *download) resume(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := (release.Origin{Path: d.Path, Ref: hasher.Ref(), URL: provenance(d.URL)}).Record(d.To); err != nil {
+	if err := (release.Provenance{Path: d.Path, Ref: hasher.Ref(), URL: provenance(d.URL)}).Record(d.To); err != nil {
 		return err
 	}
 	return part.Commit(d.name)

@@ -107,7 +107,8 @@ func validate(text io.Reader, flag func(kind Kind, line int64, format string, ar
 	lines.Split(scanLine)
 	for lines.Scan() {
 		number++
-		if v.read(lines.Text(), number); v.size > maxSentence {
+		v.read(lines.Text(), number)
+		if v.size > maxSentence {
 			return v.Counts, fmt.Errorf("by line %d, a sentence is longer than the limit of 16 MiB", number)
 		}
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/ingeotec/acervo/internal/render"
 )
 
-// A Release is all that a page may say of one. The daemon gathers it, and it
+// A Subject is all that a page may say of a release. The daemon gathers it, and it
 // holds nothing that is not public.
-type Release struct {
+type Subject struct {
 	render.Published
 	Changes  string            `json:"changes"` // since its parent, in a phrase
 	Links    map[string]string `json:"links"`   // by path, of the files that a public mirror holds
@@ -39,21 +39,21 @@ type Content struct {
 
 // blocks holds each block's writer by name. A writer runs only for a page that
 // has its block, and gives the same bytes for the same release.
-var blocks = map[string]func(context.Context, *Release) (Content, error){
-	"resources":       textBlock((*Release).resources),
+var blocks = map[string]func(context.Context, *Subject) (Content, error){
+	"resources":       textBlock((*Subject).resources),
 	"corpus":          corpusBlock,
 	"figures":         figuresBlock,
-	"checksums":       textBlock((*Release).checksums),
-	"mirrors":         textBlock(func(r *Release) string { return tableOr(r.Mirrors, "No public mirror holds this release yet.") }),
-	"reproducibility": textBlock(func(r *Release) string { return tableOr(r.Verdicts, "No reproduction of this release is on record.") }),
-	"citation":        textBlock(func(r *Release) string { return render.Fenced("bibtex", r.BibTeX()) }),
+	"checksums":       textBlock((*Subject).checksums),
+	"mirrors":         textBlock(func(r *Subject) string { return tableOr(r.Mirrors, "No public mirror holds this release yet.") }),
+	"reproducibility": textBlock(func(r *Subject) string { return tableOr(r.Verdicts, "No reproduction of this release is on record.") }),
+	"citation":        textBlock(func(r *Subject) string { return render.Fenced("bibtex", r.BibTeX()) }),
 }
 
 // Blocks lists the blocks' names.
 func Blocks() []string { return slices.Sorted(maps.Keys(blocks)) }
 
-func textBlock(write func(*Release) string) func(context.Context, *Release) (Content, error) {
-	return func(_ context.Context, r *Release) (Content, error) { return Content{Text: write(r)}, nil }
+func textBlock(write func(*Subject) string) func(context.Context, *Subject) (Content, error) {
+	return func(_ context.Context, r *Subject) (Content, error) { return Content{Text: write(r)}, nil }
 }
 
 func tableOr(t render.Table, otherwise string) string {
@@ -64,7 +64,7 @@ func tableOr(t render.Table, otherwise string) string {
 }
 
 // link returns where a file can be had, or "" if it was withdrawn.
-func (r *Release) link(a release.Artifact) string {
+func (r *Subject) link(a release.Artifact) string {
 	if r.Withdrawal(a) != nil {
 		return ""
 	}
@@ -73,7 +73,7 @@ func (r *Release) link(a release.Artifact) string {
 
 // cellLink is link for a cell. Many files are listed by their web page or, where
 // readers cannot reach that, by the manifest.
-func (r *Release) cellLink(filling release.Filling) string {
+func (r *Subject) cellLink(filling release.Filling) string {
 	switch {
 	case !r.Intact(filling):
 		return ""
@@ -88,14 +88,14 @@ func (r *Release) cellLink(filling release.Filling) string {
 
 // name returns the release's name as a link to its web page. On a loopback daemon
 // it is plain text, since one loopback link would stop the push.
-func (r *Release) name() string {
+func (r *Subject) name() string {
 	if loopback.URL(r.Base) {
 		return render.Markdown(r.Release)
 	}
 	return render.MarkdownLink(r.Release, r.PageURL())
 }
 
-func (r *Release) resources() string {
+func (r *Subject) resources() string {
 	var b strings.Builder
 	b.WriteString(render.ResourcesOf(r.Definition, r.Artifacts, r.cellLink).Table().Markdown())
 	fmt.Fprintf(&b, "\nRelease %s, published on %s.", r.name(), r.Manifest.Published.UTC().Format(time.DateOnly))
@@ -125,7 +125,7 @@ var bases = map[corpusstats.Basis]string{
 	render.Mixed:         "Some of these figures were measured from the tweets, and the rest are declared by the authors.",
 }
 
-func corpusBlock(ctx context.Context, r *Release) (Content, error) {
+func corpusBlock(ctx context.Context, r *Subject) (Content, error) {
 	stats, err := corpusstats.Of(ctx, r.Source)
 	corpus := render.CorpusOf(r.Definition, nil, stats)
 	if err != nil || len(corpus.Regions) == 0 {
@@ -134,7 +134,7 @@ func corpusBlock(ctx context.Context, r *Release) (Content, error) {
 	return Content{Text: corpus.PageTable().Markdown() + "\n" + bases[corpus.Total.Basis]}, nil
 }
 
-func (r *Release) checksums() string {
+func (r *Subject) checksums() string {
 	t := render.Table{Columns: []render.Column{{Heading: "file"}, {Heading: "bytes", Right: true}, {Heading: "SHA-256"}}}
 	for _, a := range r.Offered() {
 		t.Rows = append(t.Rows, []render.Entry{{{Text: a.Path, URL: r.link(a)}}, render.Text(humanize.Comma(a.Size)), render.Text(a.Digest.String())})

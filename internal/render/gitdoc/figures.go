@@ -7,7 +7,7 @@ import (
 )
 
 // figuresBlock shows the pictures that compare the regions, and brings their files.
-func figuresBlock(ctx context.Context, r *Release) (Content, error) {
+func figuresBlock(ctx context.Context, r *Subject) (Content, error) {
 	figures, err := r.DrawFigures(ctx)
 	if err != nil {
 		return Content{}, err

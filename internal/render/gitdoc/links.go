@@ -22,7 +22,7 @@ type Move struct {
 
 // moveLinks returns the page with its links to files' old addresses moved. An
 // address in code may be an example, so it stays, with a warning.
-func (d *document) moveLinks(r *Release) (page []byte, moves []Move, warnings []string) {
+func (d *document) moveLinks(r *Subject) (page []byte, moves []Move, warnings []string) {
 	moved := r.movedFiles()
 	copied := 0
 	for _, at := range address.FindAllIndex(d.source, -1) {
@@ -50,7 +50,7 @@ type movedFiles struct {
 	byOrigin, byPath map[string]string
 }
 
-func (r *Release) movedFiles() movedFiles {
+func (r *Subject) movedFiles() movedFiles {
 	m := movedFiles{collection: r.Collection, byOrigin: map[string]string{}, byPath: map[string]string{}}
 	for _, a := range r.Offered() {
 		m.byPath[a.Path] = render.SafeURL(r.link(a))

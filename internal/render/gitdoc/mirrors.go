@@ -9,7 +9,7 @@ import (
 // AddMirror takes in the links, by path, of the files that a public mirror
 // holds. A file's link is that of the first mirror to have it. The table gives
 // no dates, so that a scrub which finds all well makes no commit.
-func (r *Release) AddMirror(name string, links map[string]string) {
+func (r *Subject) AddMirror(name string, links map[string]string) {
 	manifest := links[release.ManifestFile]
 	if !r.Reaches(manifest) {
 		return

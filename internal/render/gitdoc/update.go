@@ -25,7 +25,7 @@ var usualFiles = []string{"README.md", "index.md", "docs/README.md", "docs/index
 
 // An Update brings one page of a repository to what a release says.
 type Update struct {
-	Release *Release
+	Release *Subject
 	Repo    *gitrepo.Repo
 	File    string // by default, the one of usualFiles that has a block or a table to adopt
 

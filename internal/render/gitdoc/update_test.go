@@ -33,7 +33,7 @@ func write(t *testing.T, dir string, files map[string]string) {
 }
 
 // releaseOf makes a release of the given files.
-func releaseOf(t *testing.T, files map[string]string) *Release {
+func releaseOf(t *testing.T, files map[string]string) *Subject {
 	c, _ := collection.BuiltIn(collection.Default)
 	dir := t.TempDir()
 	write(t, dir, files)
@@ -46,7 +46,7 @@ func releaseOf(t *testing.T, files map[string]string) *Release {
 		m.Artifacts[i].Digest = digest.Of([]byte(a.Path))
 	}
 	index := &release.Index{Releases: []release.Entry{{Name: "v1"}}}
-	return &Release{Published: render.Published{Manifest: m, Index: index, Base: "https://models.example.org"}, Source: folder}
+	return &Subject{Published: render.Published{Manifest: m, Index: index, Base: "https://models.example.org"}, Source: folder}
 }
 
 // checkoutOf commits files to a new checkout, and pushes them to its remote.
@@ -65,7 +65,7 @@ func checkoutOf(t *testing.T, files map[string]string) (repo *gitrepo.Repo, dir,
 	return repo, dir, remote
 }
 
-func commit(t *testing.T, r *Release, repo *gitrepo.Repo) Outcome {
+func commit(t *testing.T, r *Subject, repo *gitrepo.Repo) Outcome {
 	t.Helper()
 	outcome, err := (&Update{Release: r, Repo: repo}).Commit(t.Context())
 	if err != nil {
@@ -129,7 +129,7 @@ func TestLoopbackIsNeverPushed(t *testing.T) {
 }
 
 func TestABlockBringsFiles(t *testing.T) {
-	blocks["picture"] = func(context.Context, *Release) (Content, error) {
+	blocks["picture"] = func(context.Context, *Subject) (Content, error) {
 		return Content{"![map](pictures/map.svg)", map[string][]byte{"pictures/map.svg": []byte("<svg/>\n")}}, nil
 	}
 	defer delete(blocks, "picture")

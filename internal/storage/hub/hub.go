@@ -58,7 +58,7 @@ type Client struct {
 // silence. It asks for the token at each request, so a renewed one is used at once.
 func NewClient(endpoint string, token func() string, silence time.Duration) (*Client, error) {
 	base, err := url.Parse(strings.TrimRight(endpoint, "/"))
-	if err != nil || base.Scheme != "https" && base.Scheme != "http" || base.Host == "" || base.User != nil {
+	if err != nil || !transport.IsPlainWeb(base) {
 		return nil, fault.Invalid.Errorf("a Hub's endpoint is a URL with no password, such as %s", DefaultEndpoint)
 	}
 	t := transport.Guarded(silence)

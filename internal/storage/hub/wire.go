@@ -146,7 +146,8 @@ func Under(entries []Entry, dir string, recursive bool) []Entry {
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
 		rest, ok := strings.CutPrefix(e.Path, dir)
-		return !ok || !recursive && strings.Contains(rest, "/")
+		tooDeep := !recursive && strings.Contains(rest, "/")
+		return !ok || tooDeep
 	})
 }
 

@@ -22,7 +22,8 @@ func folderAt(root, collection string) (Origin, error) {
 		return err == nil
 	}
 	// One release's folder stays as it was given, for noIndex to recognise.
-	if !has(release.IndexFile) && (has(collection) || !has(release.ManifestFile)) {
+	isRelease := has(release.ManifestFile) && !has(collection)
+	if !has(release.IndexFile) && !isRelease {
 		dir = filepath.Join(dir, collection)
 	}
 	return folder(dir), err

@@ -33,7 +33,10 @@ func hubID(root string) (id string, ok bool) {
 func newHubRepo(id, collection string) (Origin, error) {
 	id = hub.RepoFor(id, collection)
 	client, err := hub.NewClient(hubEndpoint(), hub.SavedToken, patience)
-	if err := cmp.Or(err, hub.CheckID(id)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := hub.CheckID(id); err != nil {
 		return nil, err
 	}
 	return hubRepo{client.Repo(id)}, nil

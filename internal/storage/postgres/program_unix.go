@@ -104,7 +104,8 @@ func (p Program) protectDump() error {
 	if info, err := os.Stat(*name); err == nil && info.Mode().IsRegular() {
 		return os.Chmod(*name, 0o600)
 	}
-	dumpsToStdout := *name == "-" || *name == "" && p.Args[0] != "pg_restore"
+	byDefault := *name == "" && p.Args[0] != "pg_restore"
+	dumpsToStdout := *name == "-" || byDefault
 	if stdout, ok := p.Stdout.(*os.File); ok && dumpsToStdout {
 		if info, err := stdout.Stat(); err == nil && info.Mode().IsRegular() {
 			// Under sudo the file may be another account's, which chose to take the dump.

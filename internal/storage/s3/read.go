@@ -1,7 +1,6 @@
 package s3
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +43,9 @@ func (b *Bucket) head(ctx context.Context, key string, withCRC bool) (Info, erro
 	}
 	out, err := call(ctx, b, key, func(c *client) (*sdk.HeadObjectOutput, error) { return c.HeadObject(ctx, in) })
 	if errors.Is(err, fault.Unauthorized) {
-		return Info{}, cmp.Or(b.whyRefused(ctx, key), err)
+		if reason := b.whyRefused(ctx, key); reason != nil {
+			return Info{}, reason
+		}
 	}
 	if err != nil {
 		return Info{}, err

@@ -172,7 +172,9 @@ func (b *Bucket) Complete(ctx context.Context, u Upload, parts []Part, size int6
 	})
 	if errors.Is(err, fault.NotFound) && tries > 1 {
 		// The first attempt may have worked, and only its reply been lost.
-		if info, statErr := b.Stat(ctx, u.Key); statErr == nil && info.Size == size && (info.CRC == nil || *info.CRC == crc) {
+		info, statErr := b.Stat(ctx, u.Key)
+		crcFits := info.CRC == nil || *info.CRC == crc
+		if statErr == nil && info.Size == size && crcFits {
 			err = nil
 		}
 	}
