@@ -41,7 +41,16 @@ func publishSuite(b *bench) {
 		daemonPeak = max(daemonPeak, d.peak())
 		return t
 	}
-	dvc := func() timing {
+	m := b.medians(first, again, b.dvcAdd(models), b.bareWrite(models))
+	b.ratio("`publish` of a region's models, checked and durable", "`dvc add` and `sync`", "2x", m[0], m[2])
+	b.ratio("", "a bare durable copy", "", m[0], m[3])
+	b.ratio("the same again, under a new name", "the first time", "10x", m[1], m[0])
+	b.row("the daemon's memory during both", words.Bytes(daemonPeak), "", "", "under 200 MB")
+}
+
+// dvcAdd times DVC on a copy of a folder, in a new repository.
+func (b *bench) dvcAdd(files string) func() timing {
+	return func() timing {
 		dir := b.scratch()
 		defer os.RemoveAll(dir)
 		in := func(args ...string) *exec.Cmd {
@@ -49,14 +58,9 @@ func publishSuite(b *bench) {
 			cmd.Dir, cmd.Env = dir, append(cmd.Env, "CI=true", "DVC_SITE_CACHE_DIR="+filepath.Join(dir, "site"))
 			return cmd
 		}
-		b.time(in("init", "--no-scm"), in("config", "core.check_update", "false"), b.command("cp", "-r", models, filepath.Join(dir, "models")), b.command("sync"))
-		return b.time(in("add", "models"), b.command("sync"))
+		b.time(in("init", "--no-scm"), in("config", "core.check_update", "false"), b.command("cp", "-r", files, filepath.Join(dir, "files")), b.command("sync"))
+		return b.time(in("add", "files"), b.command("sync"))
 	}
-	m := b.medians(first, again, dvc, b.bareWrite(models))
-	b.ratio("`publish` of a region's models, checked and durable", "`dvc add` and `sync`", "2x", m[0], m[2])
-	b.ratio("", "a bare durable copy", "", m[0], m[3])
-	b.ratio("the same again, under a new name", "the first time", "10x", m[1], m[0])
-	b.row("the daemon's memory during both", words.Bytes(daemonPeak), "", "", "under 200 MB")
 }
 
 // bareWrite gives the disk's limit: a folder's files written past the page

@@ -81,6 +81,15 @@ type storedDraft struct {
 	draft.Request
 }
 
+// file finds one of the draft's files by its path.
+func (d *storedDraft) file(path string) (draft.File, bool) {
+	i, ok := slices.BinarySearchFunc(d.Files, path, func(f draft.File, path string) int { return strings.Compare(f.Path, path) })
+	if !ok {
+		return draft.File{}, false
+	}
+	return d.Files[i], true
+}
+
 func (p *Publisher) addDraft(ctx context.Context, collection string, r draft.Request) (id string, _ error) {
 	request, err := json.Marshal(r)
 	if err != nil {
@@ -105,6 +114,7 @@ func (p *Publisher) findDraft(ctx context.Context, c *catalog.Catalog, id string
 	if err := json.Unmarshal(row.Request, &d.Request); err != nil {
 		return nil, err
 	}
+	slices.SortFunc(d.Files, func(a, b draft.File) int { return strings.Compare(a.Path, b.Path) })
 	p.drafts.Add(id, d)
 	return d, nil
 }
@@ -112,14 +122,22 @@ func (p *Publisher) findDraft(ctx context.Context, c *catalog.Catalog, id string
 func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Artifact) (api.Draft, error) {
 	reply := api.Draft{ID: id, Needed: []api.Upload{}}
 	absent, err := unstored(ctx, p.Catalog, artifacts)
-	for _, a := range absent {
-		offset, err := p.Store.Received(ctx, a.Digest)
-		if err != nil {
-			return reply, err
-		}
-		reply.Needed = append(reply.Needed, api.Upload{Path: a.Path, Ref: a.Ref, Offset: min(offset, a.Size)})
+	if err != nil {
+		return reply, err
 	}
-	return reply, err
+	for _, a := range absent {
+		upload := api.Upload{Path: a.Path, Ref: a.Ref}
+		// To send a small file again costs less than to ask how much of it came.
+		if a.Size > api.SmallFile {
+			received, err := p.Store.Received(ctx, a.Digest)
+			if err != nil {
+				return reply, err
+			}
+			upload.Offset = min(received, a.Size)
+		}
+		reply.Needed = append(reply.Needed, upload)
+	}
+	return reply, nil
 }
 
 // unstored lists the artifacts whose bytes are not stored, each digest once.

@@ -14,27 +14,22 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 // Receive stores one of a draft's files, whose bytes body gives from offset on.
 // It hashes and inspects them as they arrive.
 func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset int64, body io.Reader) error {
-	d, err := p.findDraft(ctx, p.Catalog, draftID)
+	d, c, err := p.draftWithDefinition(ctx, draftID)
 	if err != nil {
 		return err
 	}
-	c := d.Restores
-	if c == nil {
-		if c, err = p.Catalog.Collection(ctx, d.Collection); err != nil {
-			return err
-		}
-	}
-	i := slices.IndexFunc(d.Files, func(f draft.File) bool { return f.Path == path })
-	if i < 0 || offset < 0 || offset > d.Files[i].Size {
+	file, ok := d.file(path)
+	if !ok || offset < 0 || offset > file.Size {
 		return fault.Invalid.Errorf("the draft has no file %.200q with an offset %d", path, offset)
 	}
-	a := release.Artifact{Path: path, Ref: d.Files[i].Ref}
+	a := release.Artifact{Path: path, Ref: file.Ref}
 	stored, err := p.Catalog.Stored(ctx, []digest.Digest{a.Digest})
 	if err != nil || stored[a.Ref] {
 		return errors.Join(err, drain(body, a.Size))
@@ -60,14 +55,29 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 	return nil
 }
 
+// draftWithDefinition finds a draft, and the definition that its files are checked under.
+func (p *Publisher) draftWithDefinition(ctx context.Context, draftID string) (*storedDraft, *collection.Collection, error) {
+	d, err := p.findDraft(ctx, p.Catalog, draftID)
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.Restores != nil {
+		return d, d.Restores, nil
+	}
+	c, err := p.Catalog.Collection(ctx, d.Collection)
+	return d, c, err
+}
+
+// refuseToStore returns an error if any of the findings forbids storing a file.
+func refuseToStore(forbidding []release.Finding, restoring bool) error {
+	if restoring { // a doubt must not keep a published release from coming back whole
+		forbidding = check.WithoutUnread(forbidding)
+	}
+	return draft.Refuse(forbidding)
+}
+
 func (p *Publisher) receive(ctx context.Context, draftID string, source check.Source, a release.Artifact, offset int64, body io.Reader, restoring bool) error {
 	subject := p.Formats.Subject(source.Collection(), a)
-	refusal := func(findings []release.Finding) error {
-		if restoring { // a doubt must not keep a published release from coming back whole
-			findings = check.WithoutUnread(findings)
-		}
-		return draft.Refuse(findings)
-	}
 	// A file that resumes cannot be inspected on its way in, so it is read back.
 	inspect := func(err error) (check.Inspection, error) {
 		if err != nil {
@@ -81,7 +91,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if err := refusal(p.Formats.Screen(subject, head)); err != nil {
+		if err := refuseToStore(p.Formats.Screen(subject, head), restoring); err != nil {
 			return err
 		}
 		inspector := check.Start(ctx, source, a)
@@ -93,17 +103,36 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 	if err != nil {
 		return err
 	}
-	if err := refusal(inspection.Forbidding()); err != nil {
+	if err := refuseToStore(inspection.Forbidding(), restoring); err != nil {
 		return errors.Join(err, p.Store.Remove(ctx, a.Digest))
 	}
-	if err := refuseWithdrawn(ctx, p.Catalog, a); errors.Is(err, fault.Gone) {
-		return errors.Join(err, p.Store.Remove(ctx, a.Digest))
+	if err := p.removeWithdrawn(ctx, a); err != nil {
+		return err
 	}
 	if err := p.addBlob(ctx, draftID, a.Digest, sums); err != nil {
 		return err
 	}
 	inspection.Ref = a.Ref
 	return p.cacheInspection(ctx, subject, inspection)
+}
+
+// removeWithdrawn takes back any of the artifacts that was withdrawn while it was on its way, and refuses it.
+func (p *Publisher) removeWithdrawn(ctx context.Context, artifacts ...release.Artifact) error {
+	withdrawals, err := p.Catalog.Withdrawals(ctx)
+	if err != nil {
+		return err
+	}
+	paths := map[digest.Digest]string{}
+	for _, a := range artifacts {
+		paths[a.Digest] = a.Path
+	}
+	var refusals []error
+	for _, w := range withdrawals {
+		if path, ok := paths[w.Digest]; ok {
+			refusals = append(refusals, draft.Withdrawn(path, w), p.Store.Remove(ctx, w.Digest))
+		}
+	}
+	return errors.Join(refusals...)
 }
 
 // arriving reads a blob that Put has just verified, and that has no row yet.
@@ -118,12 +147,18 @@ func (s arriving) Open(ctx context.Context, a release.Artifact) (release.File, e
 
 // addBlob records a blob that has just been stored, and the version in which it is sound.
 func (p *Publisher) addBlob(ctx context.Context, draftID string, d digest.Digest, sums blob.Checksums) error {
-	version, err := p.version(ctx, d)
-	if err != nil {
+	if err := p.noteSound(ctx, d); err != nil {
 		return err
 	}
-	p.sightings.note(d, version, true)
 	return p.Catalog.AddBlob(ctx, draftID, d, sums)
+}
+
+func (p *Publisher) noteSound(ctx context.Context, d digest.Digest) error {
+	version, err := p.version(ctx, d)
+	if err == nil {
+		p.sightings.note(d, version, true)
+	}
+	return err
 }
 
 // keepAlive keeps a draft from gc during a long upload.

@@ -71,6 +71,28 @@ func (s *source) Inspection(ctx context.Context, a release.Artifact) (inspection
 	return inspection, err
 }
 
+// Inspections implements check.Batcher.
+func (s *source) Inspections(ctx context.Context, artifacts []release.Artifact) ([]check.Inspection, error) {
+	keys := make([]string, len(artifacts))
+	for i, a := range artifacts {
+		keys[i] = s.Formats().Subject(s.collection, a).Key()
+	}
+	cached, err := s.publisher.Catalog.Inspections(ctx, digestsOf(artifacts), keys)
+	if err != nil {
+		return nil, err
+	}
+	inspections := make([]check.Inspection, len(artifacts))
+	for i, data := range cached {
+		if data == nil {
+			continue
+		}
+		if err := json.Unmarshal(data, &inspections[i]); err != nil {
+			return nil, err
+		}
+	}
+	return inspections, nil
+}
+
 func (s *source) reread(ctx context.Context, a release.Artifact, subject check.Subject) (check.Inspection, error) {
 	p := s.publisher
 	if err := p.rereads.Acquire(ctx, 1); err != nil {

@@ -1,10 +1,8 @@
 package durable
 
 import (
-	"errors"
 	"io"
 	"os"
-	"syscall"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fanout"
@@ -26,11 +24,7 @@ func Held(temporary string) int64 {
 // If r fails, what came is kept. Wrong bytes are a fault.Mismatch and are
 // discarded; an offset past what the file holds is a fault.Busy.
 func Complete(temporary, name string, want digest.Ref, offset int64, r io.Reader, observer io.Writer) (err error) {
-	defer func() {
-		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-			err = fault.NoSpace.Errorf("the disk is full; make room, and run this again")
-		}
-	}()
+	defer func() { err = explained(err) }()
 	file, err := Resume(temporary, 0o644)
 	if err != nil {
 		return err

@@ -5,9 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
@@ -26,34 +23,28 @@ type Inspector interface {
 type inspected struct {
 	Inspector
 	draft       *Draft
-	inspections sync.Map // by path
+	inspections map[string]check.Inspection // by path
 }
 
 func (s *inspected) Collection() *collection.Collection { return s.draft.Collection }
 func (s *inspected) Artifacts() []release.Artifact      { return s.draft.Artifacts }
 
 func (s *inspected) Inspection(_ context.Context, a release.Artifact) (check.Inspection, error) {
-	inspection, _ := s.inspections.Load(a.Path)
-	return inspection.(check.Inspection), nil
+	return s.inspections[a.Path], nil
 }
 
 // Judge checks the draft's artifacts, and gives them their facts. The gate
 // compares them with parent, which is the draft's Parent, or nil if it has none.
 // A caller that has the folder also gives the findings on its names.
 func (d *Draft) Judge(ctx context.Context, inspector Inspector, parent check.Source, names ...release.Finding) (check.Ruling, error) {
-	source := &inspected{Inspector: inspector, draft: d}
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(4)
-	for i, a := range d.Artifacts {
-		group.Go(func() error {
-			inspection, err := inspector.Inspection(groupCtx, a)
-			d.Artifacts[i].Facts = inspection.Facts
-			source.inspections.Store(a.Path, inspection)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	inspections, err := check.Inspections(ctx, inspector, d.Artifacts)
+	if err != nil {
 		return check.Ruling{}, err
+	}
+	source := &inspected{Inspector: inspector, draft: d, inspections: make(map[string]check.Inspection, len(inspections))}
+	for i, inspection := range inspections {
+		d.Artifacts[i].Facts = inspection.Facts
+		source.inspections[d.Artifacts[i].Path] = inspection
 	}
 	findings, err := check.Run(ctx, source, nil)
 	if err != nil {

@@ -29,6 +29,10 @@ type Store interface {
 	// blob under way, or an offset that no longer holds, may give fault.Busy.
 	Put(ctx context.Context, want digest.Ref, offset int64, r io.Reader) (Checksums, error)
 
+	// PutAll is Put for many small blobs at once, each with a digest of its own.
+	// If it fails, some may have been stored.
+	PutAll(ctx context.Context, blobs []Small) error
+
 	// Received returns the offset at which an unfinished upload can continue.
 	Received(ctx context.Context, d digest.Digest) (int64, error)
 
@@ -52,6 +56,25 @@ type Store interface {
 
 	// List yields the blobs and the unfinished uploads, in no order.
 	List(ctx context.Context) iter.Seq2[Entry, error]
+}
+
+// A Small is a blob in memory, whose bytes are known to fit its digest.
+type Small struct {
+	ref  digest.Ref
+	data []byte
+}
+
+// NewSmall returns a fault.Mismatch unless data is the bytes that are wanted.
+func NewSmall(want digest.Ref, data []byte) (Small, error) {
+	hasher := digest.NewHasher()
+	_, _ = hasher.Write(data) // it never fails
+	return Small{want, data}, hasher.Verify(want)
+}
+
+// Checksums returns what Put would.
+func (s Small) Checksums() (sums Checksums) {
+	_, _ = sums.Write(s.data) // it never fails
+	return sums
 }
 
 // An Entry is a blob or an unfinished upload.

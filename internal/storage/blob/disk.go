@@ -38,10 +38,12 @@ func (s *Disk) uploadPath(d digest.Digest) string {
 	return filepath.Join(s.dir, "uploads", d.String())
 }
 
+var errBeingWritten = fault.Busy.Errorf("the same bytes are being uploaded by someone else")
+
 // Put implements Store.
 func (s *Disk) Put(_ context.Context, want digest.Ref, offset int64, r io.Reader) (Checksums, error) {
 	if _, busy := s.writing.LoadOrStore(want.Digest, true); busy {
-		return Checksums{}, fault.Busy.Errorf("the same bytes are being uploaded by someone else")
+		return Checksums{}, errBeingWritten
 	}
 	defer s.writing.Delete(want.Digest)
 
@@ -51,6 +53,23 @@ func (s *Disk) Put(_ context.Context, want digest.Ref, offset int64, r io.Reader
 		err = errDropped
 	}
 	return sums, err
+}
+
+// PutAll implements Store.
+func (s *Disk) PutAll(_ context.Context, blobs []Small) error {
+	var files []durable.Small
+	for _, b := range blobs {
+		if _, busy := s.writing.LoadOrStore(b.ref.Digest, true); busy {
+			return errBeingWritten
+		}
+		defer s.writing.Delete(b.ref.Digest) //nolint:gocritic // each is held until all are in place
+		files = append(files, durable.Small{Temporary: s.uploadPath(b.ref.Digest), Name: s.blobPath(b.ref.Digest), Data: b.data})
+	}
+	err := durable.WriteAll(files)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errDropped
+	}
+	return err
 }
 
 // Received implements Store.

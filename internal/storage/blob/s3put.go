@@ -1,12 +1,15 @@
 package blob
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/durable"
@@ -45,6 +48,22 @@ func (s *S3) Put(ctx context.Context, want digest.Ref, offset int64, r io.Reader
 		err = errDropped
 	}
 	return u.sums, err
+}
+
+// smallAtOnce hides the time that a bucket takes to answer.
+const smallAtOnce = 16
+
+// PutAll implements Store.
+func (s *S3) PutAll(ctx context.Context, blobs []Small) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(smallAtOnce)
+	for _, b := range blobs {
+		group.Go(func() error {
+			_, err := s.Put(ctx, b.ref, 0, bytes.NewReader(b.data))
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 type s3Upload struct {

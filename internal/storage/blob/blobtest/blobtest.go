@@ -21,6 +21,7 @@ import (
 func Run(t *testing.T, open func(*testing.T) blob.Store) {
 	for name, test := range map[string]func(suite){
 		"stores and reads":       suite.storesAndReads,
+		"stores many at once":    suite.storesMany,
 		"refuses wrong bytes":    suite.refusesWrongBytes,
 		"resumes a cut upload":   suite.resumes,
 		"removes a cut upload":   suite.removesUnfinished,
@@ -166,4 +167,28 @@ func (s suite) refusesStaleOffset() {
 		s.Errorf("Put past what was received: %v", err)
 	}
 	s.lacks(data)
+}
+
+func (s suite) storesMany() {
+	for _, count := range []int{2, 40} { // a disk flushes a few one by one, and many together
+		var blobs []blob.Small
+		for size := range count {
+			small, err := blob.NewSmall(digest.RefOf(random(size)), random(size))
+			s.must(err)
+			blobs = append(blobs, small)
+		}
+		s.must(s.store.PutAll(s.Context(), blobs))
+		for size := range count {
+			file, err := s.store.Open(s.Context(), digest.Of(random(size)))
+			s.must(err)
+			data, err := io.ReadAll(file)
+			s.must(errors.Join(err, file.Close()))
+			if !bytes.Equal(data, random(size)) {
+				s.Errorf("the blob of %d bytes came back as %x", size, data)
+			}
+		}
+	}
+	if _, err := blob.NewSmall(digest.RefOf(random(1)), random(2)); !errors.Is(err, fault.Mismatch) {
+		s.Errorf("wrong bytes: got %v", err)
+	}
 }

@@ -1,0 +1,57 @@
+package check
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/release"
+)
+
+// MaxBatch is how many inspections a Batcher is asked for at once.
+const MaxBatch = 250
+
+// A Batcher is a source for which each inspection costs a query or a request.
+type Batcher interface {
+	// Inspections returns one for each artifact, which is zero if it is not at hand.
+	Inspections(ctx context.Context, artifacts []release.Artifact) ([]Inspection, error)
+}
+
+type inspecting interface {
+	Inspection(ctx context.Context, a release.Artifact) (Inspection, error)
+}
+
+// Inspections returns those of many artifacts, in their order. A Batcher is asked for them in batches.
+func Inspections(ctx context.Context, source inspecting, artifacts []release.Artifact) ([]Inspection, error) {
+	inspections := make([]Inspection, len(artifacts))
+	if batcher, ok := source.(Batcher); ok {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(MaxParallel)
+		for start := 0; start < len(artifacts); start += MaxBatch {
+			group.Go(func() error {
+				batch, err := batcher.Inspections(ctx, artifacts[start:min(start+MaxBatch, len(artifacts))])
+				copy(inspections[start:], batch)
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(MaxParallel)
+	for i, a := range artifacts {
+		if inspections[i].Digest != (digest.Digest{}) {
+			continue
+		}
+		group.Go(func() (err error) {
+			inspections[i], err = source.Inspection(ctx, a)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return inspections, nil
+}
