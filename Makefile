@@ -4,12 +4,14 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 COMMIT ?= $(shell git describe --always --dirty --abbrev=40 --exclude '*' 2>/dev/null)
 VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null)),0.0.$(or $(shell git rev-list --count HEAD 2>/dev/null),0))
 STAMP = -X github.com/ingeotec/acervo/internal/cli.version=$(VERSION) -X github.com/ingeotec/acervo/internal/cli.commit=$(COMMIT)
+# This leaves out a codec that gin would link and acervo never calls.
+TAGS = -tags nomsgpack
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build run test soak fuzz lint install dist bench
 
 build: ## Build bin/acervo
-	go build -ldflags '$(STAMP)' -o bin/acervo ./cmd/acervo
+	go build $(TAGS) -ldflags '$(STAMP)' -o bin/acervo ./cmd/acervo
 
 run: build ## Serve a made-up release from a scratch folder
 	@scripts/tools postgres
@@ -17,7 +19,7 @@ run: build ## Serve a made-up release from a scratch folder
 
 test: ## Install what the tests need, and run them all
 	@scripts/tools test
-	go build -o bin/acervo ./cmd/acervo
+	go build $(TAGS) -o bin/acervo ./cmd/acervo
 	go test -count=1 -timeout 40m -skip '^TestSoak$$' ./...
 	go test -count=1 -timeout 40m -race -run '^TestSoak$$' ./soak
 

@@ -38,7 +38,7 @@ runs:
           tar -xzf "$tools/go.tar.gz" -C "$tools"
           export PATH="$tools/go/bin:$PATH" GOROOT=
         fi
-        go build -buildvcs=false -o "$RUNNER_TEMP/acervo" ./cmd/acervo
+        go build -tags nomsgpack -buildvcs=false -o "$RUNNER_TEMP/acervo" ./cmd/acervo
 
     - name: Check
       shell: bash

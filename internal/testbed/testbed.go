@@ -114,7 +114,7 @@ var Binary = sync.OnceValues(func() (string, error) {
 
 // Build builds the command at path, with more flags for go build.
 func Build(path string, flags ...string) error {
-	build := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"./cmd/acervo"})...)
+	build := exec.Command("go", slices.Concat([]string{"build", "-tags", "nomsgpack", "-o", path}, flags, []string{"./cmd/acervo"})...)
 	build.Dir = Root()
 	if output, err := build.CombinedOutput(); err != nil {
 		return errors.Join(err, errors.New(string(output)))
