@@ -235,7 +235,17 @@ paths:
       summary: Point an alias at a release
       x-scope: publish
       security: *token
-      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [release], properties: {release: *string}}}}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [release]
+              properties:
+                release: *string
+                drop: {type: array, items: *string, description: Patterns for the files that latest may lose}
+                waivers: {type: array, items: {$ref: "#/components/schemas/Waiver"}, description: For errors of the gate against latest}
       responses: *done
     delete:
       summary: Remove an alias
@@ -268,10 +278,13 @@ paths:
                 drop: &strings {type: array, items: *string}
                 allow_missing: *boolean
                 no_latest: *boolean
+                latest:
+                  type: string
+                  description: The release that the caller saw as latest, or "" for none. By default, the one that is latest now. Publishing answers 409 if it has moved.
                 waivers: &waivers {type: array, items: {$ref: "#/components/schemas/Waiver"}}
       responses: &theDraft
         "200":
-          description: The draft. It has no id in a dry run, or if the same release exists.
+          description: The draft. It has no id in a dry run, or if the same release exists and is whole. If the store has lost some of that release, those files are needed, and publishing the draft ends the mending.
           content:
             application/json:
               schema:
@@ -566,7 +579,7 @@ components:
       type: object
       additionalProperties: false
       required: [rule, severity, path, message]
-      properties: {rule: *string, severity: {type: string, enum: [error, warning]}, path: *string, line: *integer, message: *string, absolute: {type: boolean, description: No waiver lets the file through.}}
+      properties: {rule: *string, severity: {type: string, enum: [error, warning]}, path: *string, line: *integer, message: *string, waived: *string, absolute: {type: boolean, description: No waiver lets the file through.}}
     Waiver:
       type: object
       additionalProperties: false
