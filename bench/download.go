@@ -157,7 +157,8 @@ func (b *bench) get(url string) []byte {
 	b.check(err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if b.check(err); response.StatusCode != http.StatusOK {
+	b.check(err)
+	if response.StatusCode != http.StatusOK {
 		b.check(fmt.Errorf("%s: %s: %.200s", url, response.Status, body))
 	}
 	return body

@@ -28,7 +28,7 @@ type intake struct {
 	// keys returns the catalog's keys as they are to be, or says why the index is not to be believed.
 	keys func(context.Context, *catalog.Catalog, *release.Index) ([]release.Key, error)
 	// read returns the own files of a release that the catalog lacks.
-	read func(release.Entry) (*origin.Release, error)
+	read func(release.Entry) (*origin.Signed, error)
 
 	ours    *release.Index           // what the catalog said before
 	shared  map[string]release.Entry // those of their releases that the catalog has, or has gained
@@ -45,7 +45,7 @@ func (p *Publisher) TakeIn(ctx context.Context, x *signing.Index, mirror string,
 		return err
 	}
 	in := &intake{Publisher: p, theirs: x, from: "the mirror " + mirror, keys: keysIfEndorsed}
-	in.read = func(entry release.Entry) (*origin.Release, error) {
+	in.read = func(entry release.Entry) (*origin.Signed, error) {
 		return verify(x.Index, entry.Name, func(path string) ([]byte, error) { return read(entry.Name, path) })
 	}
 	err = p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
@@ -176,7 +176,7 @@ func (in *intake) takeReleases(ctx context.Context) error {
 	return in.tx.PutCollection(ctx, definition)
 }
 
-func (in *intake) admit(entry release.Entry) (*origin.Release, error) {
+func (in *intake) admit(entry release.Entry) (*origin.Signed, error) {
 	if nameIsFree(&signing.Index{Index: in.ours}, entry.Name) != nil {
 		return nil, fault.Conflict.Errorf("%s has a release of that name, and this daemon has since given the name to something else; "+
 			"pull that release if you need it, and give the mirror another place", in.from)
@@ -186,7 +186,7 @@ func (in *intake) admit(entry release.Entry) (*origin.Release, error) {
 
 // addRelease records a release before its artifacts' bytes are read, so that no
 // withdrawal waits for them. The syncer then looks for the bytes.
-func (in *intake) addRelease(ctx context.Context, r *origin.Release, entry release.Entry) error {
+func (in *intake) addRelease(ctx context.Context, r *origin.Signed, entry release.Entry) error {
 	kept, withdrawn, err := partition(ctx, in.tx, in.theirs.Index, r.Manifest)
 	if err != nil {
 		return err

@@ -81,7 +81,7 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 // restore takes in an index. drafts has an id for each of its releases, or "" for one that the catalog has.
 func (p *Publisher) restore(ctx context.Context, tx *catalog.Catalog, x *signing.Index, drafts []string) (changed bool, _ error) {
 	in := &intake{Publisher: p, theirs: x, from: "the restored mirror", keys: keysAfterRestore}
-	in.read = func(entry release.Entry) (*origin.Release, error) {
+	in.read = func(entry release.Entry) (*origin.Signed, error) {
 		i := slices.IndexFunc(x.Releases, func(e release.Entry) bool { return e.Name == entry.Name })
 		if i >= len(drafts) {
 			return nil, fault.Invalid.Errorf("the index lists %d releases, and there are %d drafts", len(x.Releases), len(drafts))
@@ -127,7 +127,7 @@ func admit(ctx context.Context, c *catalog.Catalog, collection string, signed si
 }
 
 // verify checks a release's own files against the index that lists it.
-func verify(x *release.Index, name string, read func(path string) ([]byte, error)) (*origin.Release, error) {
+func verify(x *release.Index, name string, read func(path string) ([]byte, error)) (*origin.Signed, error) {
 	entry, err := x.Resolve(name)
 	if err != nil {
 		return nil, err
@@ -189,7 +189,7 @@ func partition(ctx context.Context, c *catalog.Catalog, x *release.Index, m *rel
 }
 
 // readDraft returns the release that a draft brings back, if all its bytes have arrived.
-func (p *Publisher) readDraft(ctx context.Context, tx *catalog.Catalog, x *release.Index, name, draftID string) (*origin.Release, error) {
+func (p *Publisher) readDraft(ctx context.Context, tx *catalog.Catalog, x *release.Index, name, draftID string) (*origin.Signed, error) {
 	own, err := p.ownFilesOf(ctx, tx, draftID)
 	if err != nil {
 		return nil, err

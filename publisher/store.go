@@ -119,7 +119,7 @@ func (p *Publisher) takeInStore(ctx context.Context, collection string) error {
 		return err
 	}
 	in := &intake{Publisher: p, theirs: x, from: "the store", keys: laterKeys}
-	in.read = func(entry release.Entry) (*origin.Release, error) { return p.storedRelease(ctx, x.Index, entry) }
+	in.read = func(entry release.Entry) (*origin.Signed, error) { return p.storedRelease(ctx, x.Index, entry) }
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
 		if _, err := in.run(ctx, tx); err != nil || len(in.missed) == 0 {
 			return err
@@ -136,7 +136,7 @@ func (p *Publisher) takeInStore(ctx context.Context, collection string) error {
 
 // storedRelease finds a release's own files among the blobs. Its SHA256SUMS names
 // two of them, and its signature, which names no digest, is looked for among the rest.
-func (p *Publisher) storedRelease(ctx context.Context, x *release.Index, entry release.Entry) (*origin.Release, error) {
+func (p *Publisher) storedRelease(ctx context.Context, x *release.Index, entry release.Entry) (*origin.Signed, error) {
 	read := func(d digest.Digest) ([]byte, error) { return origin.ReadAll(p.Store.Open(ctx, d)) }
 	data, err := read(entry.Sums)
 	if err != nil {

@@ -20,7 +20,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
-	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
 const (
@@ -87,11 +86,18 @@ func (d *daemon) sendFile(c *gin.Context, r *catalog.Release, x *signing.Index, 
 	case answered:
 		return nil
 	}
-	if bucket, ok := d.store.(*blob.S3); ok && redirectable(c.Request) {
+	link, err := d.storeLink(c.Request, path, ref.Digest)
+	if err != nil {
+		return err
+	}
+	if link != "" {
 		if err := d.publisher.Vouch(c.Request.Context(), ref); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		return d.redirect(c, bucket, path, ref.Digest)
+		c.Header("Cache-Control", "no-store") // the link expires
+		c.Header("Access-Control-Allow-Origin", "*")
+		c.Redirect(http.StatusFound, link)
+		return nil
 	}
 	file, err := d.publisher.Open(c.Request.Context(), ref)
 	if err != nil {
@@ -108,20 +114,18 @@ func redirectable(r *http.Request) bool {
 	return r.Method == get && r.Header.Get("If-None-Match")+r.Header.Get("If-Match")+r.Header.Get("If-Range") == ""
 }
 
-func (d *daemon) redirect(c *gin.Context, bucket *blob.S3, name string, sum digest.Digest) error {
+// storeLink returns where the store itself can answer a request for a file, or "" if the daemon must.
+func (d *daemon) storeLink(r *http.Request, name string, sum digest.Digest) (string, error) {
+	if !redirectable(r) {
+		return "", nil
+	}
 	// A link's download attribute is lost in a redirect to another origin, and a browser would show a text artifact.
 	manner := "attachment"
 	if slices.Contains(release.OwnFiles, name) {
 		manner = "inline"
 	}
 	disposition := mime.FormatMediaType(manner, map[string]string{"filename": path.Base(name)})
-	link, err := bucket.SignedURL(c.Request.Context(), sum, d.formats.ContentType(name), disposition)
-	if err == nil {
-		c.Header("Cache-Control", "no-store") // the link expires
-		c.Header("Access-Control-Allow-Origin", "*")
-		c.Redirect(http.StatusFound, link)
-	}
-	return err
+	return d.store.SignedURL(r.Context(), sum, d.formats.ContentType(name), disposition)
 }
 
 func (d *daemon) send(c *gin.Context, path string, sum digest.Digest, content io.ReadSeeker) {

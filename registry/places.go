@@ -106,11 +106,19 @@ func (m MirrorSettings) build(dir string) (sync.Mirror, error) {
 	}
 	switch m.Type {
 	case "s3":
-		b, err := openBucket(m.Config)
-		if err == nil && m.Public && publicURL == nil {
-			publicURL, err = b.URL(context.Background())
+		if err := m.only("bucket", "prefix", "region", "endpoint", "profile", "public_url"); err != nil {
+			return nil, err
 		}
-		return bucket.New(b, publicURL, format.All().ContentType), cmp.Or(m.only("bucket", "prefix", "region", "endpoint", "profile", "public_url"), err)
+		b, err := openBucket(m.Config)
+		if err != nil {
+			return nil, err
+		}
+		if m.Public && publicURL == nil {
+			if publicURL, err = b.URL(context.Background()); err != nil {
+				return nil, err
+			}
+		}
+		return bucket.New(b, publicURL, format.All().ContentType), nil
 	case "huggingface":
 		if err := m.only("repo", "endpoint"); err != nil {
 			return nil, err
@@ -130,8 +138,11 @@ func (m MirrorSettings) build(dir string) (sync.Mirror, error) {
 		if !filepath.IsAbs(m.Path) {
 			m.Path = filepath.Join(dir, m.Path)
 		}
+		if err := m.only("path", "public_url"); err != nil {
+			return nil, err
+		}
 		root, err := filepath.Abs(m.Path)
-		return folder.Mirror{Root: root, PublicURL: publicURL}, cmp.Or(m.only("path", "public_url"), err)
+		return folder.Mirror{Root: root, PublicURL: publicURL}, err
 	}
 	return nil, fmt.Errorf("%q is not a type of mirror; use s3, huggingface or folder", m.Type)
 }

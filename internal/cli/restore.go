@@ -51,7 +51,8 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if results = append(results, result); *format == "text" {
+			results = append(results, result)
+			if *format == "text" {
 				a.printRestored(result)
 			}
 		}

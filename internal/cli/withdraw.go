@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
@@ -34,7 +33,7 @@ func (a *app) withdrawCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		files, err := a.filesToWithdraw(r.Manifest, args[1])
+		files, err := r.FilesToWithdraw(args[1], a.say)
 		if err != nil {
 			return err
 		}
@@ -59,39 +58,6 @@ func (a *app) withdrawCommand() *cobra.Command {
 		return unerased
 	}
 	return cmd
-}
-
-// filesToWithdraw returns the file at a path, or those of a cell. Of a folder it
-// spares a tokenizer or the like that other cells share, since they would lose it too.
-func (a *app) filesToWithdraw(m *release.Manifest, path string) (release.Files, error) {
-	if artifact, ok := m.Artifact(path); ok {
-		return release.Files{artifact}, nil
-	}
-	filling, ok := m.FillingAt(path)
-	if !ok {
-		return nil, m.NoFile(path)
-	}
-	elsewhere := map[digest.Digest]string{}
-	for _, other := range m.Artifacts {
-		if other.Cell != filling.Cell {
-			elsewhere[other.Digest] = other.Path
-		}
-	}
-	var files release.Files
-	for _, file := range filling.Files {
-		other, shared := elsewhere[file.Digest]
-		switch {
-		case file.Size == 0: // it holds nothing, and is every other empty file too
-		case shared && a.formats.MayRepeat(m.Definition, file):
-			a.say("%s stays, since %s has the same bytes; to erase both, withdraw it by its own path", file.Path, other)
-		default:
-			files = append(files, file)
-		}
-	}
-	if len(files) == 0 {
-		return nil, fault.Invalid.Errorf("nothing was withdrawn, since %s has no bytes of its own", path)
-	}
-	return files, nil
 }
 
 // sayHolders lists all that holds the files' bytes, and counts the releases for each file.

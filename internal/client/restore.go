@@ -107,7 +107,7 @@ func (r *restorer) readNewestIndex(ctx context.Context) error {
 
 // sendRelease fills a draft and returns its id, or "" if the daemon has the release already.
 func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, entry release.Entry) (id string, err error) {
-	var signed *origin.Release
+	var signed *origin.Signed
 	err = r.origins.Try(ctx, func(o origin.Origin) (err error) {
 		signed, err = origin.ReadRelease(ctx, o, r.index.Index, entry)
 		return err

@@ -27,7 +27,7 @@ const parallelFiles = 4
 
 // download puts the wanted artifacts in the folder, then the release's own
 // files, and returns how many bytes it had to fetch.
-func (p *puller) download(ctx context.Context, r *origin.Release, wanted []release.Artifact) (int64, error) {
+func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []release.Artifact) (int64, error) {
 	files := slices.Clone(wanted)
 	for _, name := range slices.Sorted(maps.Keys(r.Own)) {
 		files = append(files, release.Artifact{Path: name, Ref: digest.RefOf(r.Own[name])})
@@ -114,7 +114,7 @@ func (p *puller) begin(next record, leftovers []string) error {
 	return writeJSON(p.folder.recordPath(), next)
 }
 
-func (p *puller) nextRecord(r *origin.Release, wanted, files []release.Artifact) record {
+func (p *puller) nextRecord(r *origin.Signed, wanted, files []release.Artifact) record {
 	next := record{
 		Origin: p.source.String(), Collection: p.Collection, Asked: p.Release, Release: r.Release,
 		Sums: digest.Of(r.Own[release.SumsFile]), Paths: pathsOf(wanted), Written: slices.Clone(p.record.Written),

@@ -83,7 +83,7 @@ func (f folder) manifest() *release.Manifest {
 
 // leftovers lists the files that must go for the folder to be the release's.
 // Bytes that acervo did not write go only with Force, and only from a path of the release.
-func (p *puller) leftovers(ctx context.Context, r *origin.Release) (paths []string, err error) {
+func (p *puller) leftovers(ctx context.Context, r *origin.Signed) (paths []string, err error) {
 	files := p.unwanted(r)
 	if len(files) == 0 {
 		return nil, nil
@@ -114,7 +114,7 @@ func (p *puller) leftovers(ctx context.Context, r *origin.Release) (paths []stri
 
 // unwanted lists the paths at which the folder should hold nothing: those that
 // were pulled and that the release lacks, and those of its withdrawn files.
-func (p *puller) unwanted(r *origin.Release) (files []release.Artifact) {
+func (p *puller) unwanted(r *origin.Signed) (files []release.Artifact) {
 	if p.record.Collection != r.Collection {
 		return nil
 	}

@@ -111,7 +111,7 @@ func (p *puller) resolve() (release.Entry, error) {
 	return recorded, nil
 }
 
-func (p *puller) readRelease(ctx context.Context, entry release.Entry) (r *origin.Release, err error) {
+func (p *puller) readRelease(ctx context.Context, entry release.Entry) (r *origin.Signed, err error) {
 	if p.record.Sums == entry.Sums {
 		if r, err = origin.VerifyEntry(p.index.Index, entry, p.folder.read); err == nil {
 			return r, nil

@@ -54,19 +54,19 @@ func unsigned(file string, err error) error {
 	return err
 }
 
-// A Release is a manifest that a trusted key has signed.
-type Release struct {
+// A Signed is a release's manifest and own files, verified against a trusted key.
+type Signed struct {
 	*release.Manifest
 	Own map[string][]byte // the files that acervo adds, by path
 }
 
 // ReadRelease reads the own files of a release that a trusted index lists.
-func ReadRelease(ctx context.Context, o Origin, x *release.Index, entry release.Entry) (*Release, error) {
+func ReadRelease(ctx context.Context, o Origin, x *release.Index, entry release.Entry) (*Signed, error) {
 	return VerifyEntry(x, entry, func(path string) ([]byte, error) { return ReadFile(ctx, o, entry.Name, path) })
 }
 
 // VerifyEntry is VerifyRelease for a release that a trusted index lists.
-func VerifyEntry(x *release.Index, entry release.Entry, read func(path string) ([]byte, error)) (*Release, error) {
+func VerifyEntry(x *release.Index, entry release.Entry, read func(path string) ([]byte, error)) (*Signed, error) {
 	return VerifyRelease(x.PublicKeys(), x.Collection, entry.Name, func(path string) ([]byte, error) {
 		data, err := read(path)
 		if err == nil && path == release.SumsFile && digest.Of(data) != entry.Sums {
@@ -78,8 +78,8 @@ func VerifyEntry(x *release.Index, entry release.Entry, read func(path string) (
 
 // VerifyRelease reads a release's own files, and checks that one of the keys
 // signed them as this release, and that they agree with each other.
-func VerifyRelease(keys []string, collection, name string, read func(path string) ([]byte, error)) (r *Release, err error) {
-	r = &Release{Own: map[string][]byte{}}
+func VerifyRelease(keys []string, collection, name string, read func(path string) ([]byte, error)) (r *Signed, err error) {
+	r = &Signed{Own: map[string][]byte{}}
 	if r.Own[release.SumsFile], err = read(release.SumsFile); err != nil {
 		return nil, err
 	}
