@@ -10,9 +10,12 @@ const (
 	// fastLink is about as many bytes a second as a core can pack. A link that carries more gains nothing.
 	fastLink = 300e6
 
-	// Probes grow fourfold, until one lasts long enough to be believed.
-	firstProbe  = 256 << 10
-	probeEnough = 30 * time.Millisecond
+	// Probes double. A link is believed slow after two in a row that last, since one
+	// may have met a busy moment. It is believed fast only after a large one, since
+	// a limited link lets a short burst through at any speed.
+	firstProbe = 256 << 10
+	largeProbe = 8 << 20
+	longProbe  = 20 * time.Millisecond
 	// MaxProbe is the largest. A transfer of no more is packed with no probe, which would cost more than packing it.
 	MaxProbe = 16 << 20
 
@@ -44,24 +47,34 @@ func (g *Gauge) Probe(coming int64, move func(n int64) (int64, error)) {
 		return
 	}
 	g.probed.Do(func() {
-		var best float64
-		for n := int64(firstProbe); n <= MaxProbe && best < fastLink; n *= 4 {
-			start := time.Now()
-			moved, err := move(n)
-			if err != nil {
-				break // the transfer will meet the same trouble, and report it
-			}
-			took := max(time.Since(start), time.Microsecond)
-			best = max(best, float64(moved)/took.Seconds())
-			// The first probe also pays for the connection, and for waking the other side.
-			if took > probeEnough && n > firstProbe {
-				break
-			}
-		}
+		rate := measure(move)
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.plainRate = best
+		g.plainRate = rate
 	})
+}
+
+// measure returns the bytes a second of the last probe, or 0 if one fails.
+func measure(move func(n int64) (int64, error)) (rate float64) {
+	long := 0
+	for n := int64(firstProbe); n <= MaxProbe && long < 2; n *= 2 {
+		start := time.Now()
+		moved, err := move(n)
+		if err != nil {
+			return 0 // the transfer will meet the same trouble, and report it
+		}
+		took := max(time.Since(start), time.Microsecond)
+		rate = float64(moved) / took.Seconds()
+		switch {
+		case rate >= fastLink && n >= largeProbe:
+			return rate
+		case rate < fastLink && took > longProbe:
+			long++
+		default:
+			long = 0
+		}
+	}
+	return rate
 }
 
 // Packs reports whether the next bytes should be packed.

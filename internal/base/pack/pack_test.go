@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -211,6 +212,32 @@ func TestGauge(t *testing.T) {
 	}
 	if !run(g, restWindows, 20e6) || !run(g, 30, 50e6) {
 		t.Error("it does not pack once the link has become slower")
+	}
+}
+
+func TestProbeTellsSlowLinksFromFast(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate, burst float64
+		hiccup      time.Duration
+		packs       bool
+	}{
+		"slow":                  {rate: 25e6, packs: true},
+		"limited after a burst": {rate: 125e6, burst: 3e6, packs: true},
+		"fast":                  {rate: 2e9},
+		"fast after a hiccup":   {rate: 2e9, hiccup: time.Second},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var g Gauge
+			g.Probe(1<<30, func(n int64) (int64, error) {
+				free := min(c.burst, float64(n))
+				time.Sleep(c.hiccup + time.Duration((float64(n)-free)/c.rate*1e9))
+				c.burst, c.hiccup = c.burst-free, 0
+				return n, nil
+			})
+			if g.Packs() != c.packs {
+				t.Errorf("%s: it measured %.0f bytes a second", name, g.plainRate)
+			}
+		})
 	}
 }
 
