@@ -11,6 +11,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/jobs"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
@@ -163,14 +164,9 @@ func (p *Publisher) noteSound(ctx context.Context, d digest.Digest) error {
 
 // keepAlive keeps a draft from gc during a long upload.
 func (p *Publisher) keepAlive(ctx context.Context, draftID string) {
-	for tick := time.Tick(time.Minute); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			_ = p.Catalog.TouchDraft(ctx, draftID) // AddBlob reports a draft that is gone
-		}
-	}
+	jobs.Repeat(ctx, time.Minute, func() {
+		_ = p.Catalog.TouchDraft(ctx, draftID) // AddBlob reports a draft that is gone
+	})
 }
 
 // drain lets a client finish sending, so that it sees the reply.

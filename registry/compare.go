@@ -95,7 +95,10 @@ func comparisonOf(c *gin.Context, stored compare.Stored, dim int) (compare.Resul
 	case "words":
 		return stored.ParticularWords(ctx, c.Query("region"))
 	case "word":
-		if c.Query("format") == "svg" { // which shows no neighbours, and must not wait for them
+		if strings.TrimSpace(c.Query("q")) == "" {
+			return nil, fault.Invalid.Errorf("there is no word to look up; give it as q")
+		}
+		if c.Query("format") == "svg" { // a picture shows no neighbours, and must not wait for them
 			return stored.RatesOf(ctx, c.Query("q"))
 		}
 		return stored.WordOf(ctx, c.Query("q"), dim)

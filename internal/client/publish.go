@@ -70,7 +70,8 @@ func (c *Client) Publish(ctx context.Context, publication Publication) (*Publish
 	err := r.run(ctx)
 	if refusal, ok := errors.AsType[*draft.Refusal](err); ok {
 		// The daemon may have found what the command did not.
-		r.note(slices.DeleteFunc(slices.Clone(refusal.Findings), func(f release.Finding) bool { return slices.Contains(r.result.Findings, f) }))
+		noted := func(f release.Finding) bool { return slices.Contains(r.result.Findings, f) }
+		r.note(slices.DeleteFunc(slices.Clone(refusal.Findings), noted))
 	}
 	return &r.result, err
 }
@@ -112,7 +113,7 @@ func (r *publishing) run(ctx context.Context) error {
 	switch {
 	case !first.Exists:
 		r.result.Outcome = Added
-	case first.ID != "":
+	case first.ID != "": // a draft for a release that exists brings back lost bytes
 		r.result.Outcome = Mended
 	default:
 		r.result.Outcome = Unchanged
@@ -142,8 +143,11 @@ func (r *publishing) scan(ctx context.Context) (*check.Folder, error) {
 func (r *publishing) definition(ctx context.Context) (*collection.Collection, error) {
 	theirs, err := r.client.Collection(ctx, r.Collection)
 	unknown := errors.Is(err, fault.NotFound)
-	if r.DefinitionFile == "" || err != nil && !unknown {
+	if r.DefinitionFile == "" {
 		return theirs, err
+	}
+	if err != nil && !unknown {
+		return nil, err
 	}
 	ours, err := collection.Read(r.DefinitionFile, r.client.Formats.Names()...)
 	if err != nil {

@@ -46,7 +46,8 @@ func (p *plan) send(ctx context.Context, display *progress.Display) (*api.Draft,
 		if err != nil {
 			return d, err
 		}
-		if d.Exists { // so whatever the folder has is of use, and the daemon will name the rest
+		if d.Exists {
+			// The daemon has lost some of this release. Send what the folder has; the daemon will name the rest.
 			d.Needed = slices.DeleteFunc(d.Needed, func(upload api.Upload) bool { return p.fileFor(upload) == "" })
 		}
 		first = cmp.Or(first, &d)
@@ -97,11 +98,12 @@ func persist(ctx context.Context, ask func() (api.Draft, error), complete func(a
 	return err
 }
 
+// patienceFor returns how long to go on trying after an error while no byte gets through.
 func patienceFor(err error) time.Duration {
 	switch fault.Of(err) {
 	case fault.Busy:
 		return stallLimit
-	case fault.Unavailable, fault.Internal, fault.Mismatch, fault.NotFound: // the last: gc took the draft
+	case fault.Unavailable, fault.Internal, fault.Mismatch, fault.NotFound: // NotFound if gc took the draft
 		return patience
 	default:
 		return 0
@@ -156,7 +158,10 @@ func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, di
 	}
 	err := p.link.putFile(ctx, draftID, name, upload, advance)
 	if a, ok := release.Find(p.folder.Artifacts(), upload.Path); ok && err != nil {
-		return cmp.Or(p.folder.Unchanged(a), err)
+		// A file that changed since it was checked explains the failure better.
+		if changed := p.folder.Unchanged(a); changed != nil {
+			return changed
+		}
 	}
 	return err
 }

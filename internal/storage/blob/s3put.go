@@ -89,12 +89,14 @@ func (u *s3Upload) resume(ctx context.Context, offset int64) (err error) {
 // receive takes the next part into a temporary file. The last part is verified with all before it.
 func (u *s3Upload) receive(spool *os.File) (body s3.Body, last bool, err error) {
 	left := u.want.Size - u.sums.Size
-	limit, last := int64(PartSize), left <= PartSize
+	last = left <= PartSize
+	limit := int64(PartSize)
 	if last {
 		limit++ // to see a byte too many
 	}
 	n, err := fanout.Copy(io.LimitReader(u.r, limit), u.hasher, io.MultiWriter(&u.sums, io.NewOffsetWriter(spool, 0)))
-	if err == nil && (last || n < PartSize) {
+	ended := last || n < PartSize
+	if err == nil && ended {
 		err = u.hasher.Verify(u.want)
 	}
 	body = s3.Body{Size: n, Open: func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, 0, n)), nil }}
