@@ -122,6 +122,9 @@ func (a *audit) prose(p passage) {
 	if len(a.card.declared) == 0 {
 		return
 	}
+	if strings.Contains(p.text, "|\n|") {
+		return // a table that Markdown does not take for one, whose figures belong to no name near them
+	}
 	// A heading or label that is only a metric's name goes with the figure below it.
 	if a.label != "" && strings.HasPrefix(p.text, numeral().FindString(p.text)) && readFigure(numeral().FindString(p.text)) != nil {
 		p.text = a.label + " " + p.text

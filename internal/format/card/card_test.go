@@ -135,6 +135,7 @@ func TestProse(t *testing.T) {
 		"| model | accuracy |\n|-|-|\n| ALL | 0.4777 |\n| MX | **0.4885** |", "| metric | value |\n|-|-|\n| Accuracy | 48,9 % |",
 		// Logs, parts of a result, other metrics and changes.
 		"| Training Loss | Epoch | Step | Accuracy |\n|-|-|-|-|\n| 0.9 | 1.0 | 50 | 0.41 |\n| 0.6 | 2.0 | 100 | 0.51 |",
+		"| Epoch | Accuracy |\n|-|\n| 1.0 | 0.41 |",
 		"After the first epoch, accuracy was 0.31.", "- val_accuracy: 0.51", "| Class | Accuracy |\n|-|-|\n| joy | 0.71 |\n| fear | 0.22 |",
 		"| Type | Score |\n|-|-|\n| `TOKEN_ACC` | 99.80 |", "| Metric | Value |\n|-|-|\n| dot_accuracy@3 | 0.81 |",
 		"| Task | acc_norm |\n|-|-|\n| emoji | 0.61 |", "- Balanced accuracy: 0.31", "- Lemma accuracy: 0.97", "Its balanced accuracy is 0.31.",

@@ -15,7 +15,7 @@ const Name collection.Format = "card"
 // Format is its entry in the table of formats.
 var Format = &check.Format{
 	Name:    Name,
-	Version: 2,
+	Version: 3,
 	Rules:   append([]*check.Rule{ruleMetricFell, ruleMetricGone, ruleStale}, cardRules[:]...),
 	Inspect: inspectCard,
 	Gate:    gateMetrics,
