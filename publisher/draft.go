@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check/draft"
@@ -128,7 +129,7 @@ func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Ar
 	for _, a := range absent {
 		upload := api.Upload{Path: a.Path, Ref: a.Ref}
 		// To send a small file again costs less than to ask how much of it came.
-		if a.Size > api.SmallFile {
+		if a.Size > batch.Small {
 			received, err := p.Store.Received(ctx, a.Digest)
 			if err != nil {
 				return reply, err

@@ -32,6 +32,16 @@ func (d *daemon) upload(c *gin.Context) error {
 	return done(c, nil)
 }
 
+func (d *daemon) uploadBundle(c *gin.Context) error {
+	body := newUploadBody(c.Request)
+	defer body.Close()
+	if err := d.publisher.ReceiveBundle(c.Request.Context(), c.Param("draft"), body); err != nil {
+		return err
+	}
+	d.metrics.received.Add(float64(body.came.Load()))
+	return done(c, nil)
+}
+
 func (d *daemon) publish(c *gin.Context) error {
 	collection, name, err := d.publisher.Publish(c.Request.Context(), c.Param("draft"))
 	if err != nil {

@@ -143,7 +143,7 @@ paths:
           description: The inspection
           content:
             application/json:
-              schema:
+              schema: &inspection
                 type: object
                 additionalProperties: false
                 required: [key, size, sha256, facts]
@@ -351,6 +351,30 @@ paths:
       parameters: [{name: offset, in: query, schema: *integer}]
       requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
       responses: *done
+  /api/v1/drafts/{draft}/bundle:
+    parameters: [*draft]
+    put:
+      summary: Send many of a draft's small files at once
+      description: The body is a tar archive of up to 1,000 whole files and 16 MiB, under their paths in the draft.
+      x-scope: publish
+      security: *token
+      requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
+      responses: *done
+  /api/v1/collections/{collection}/releases/{release}/inspections:
+    parameters: [*collection, *release]
+    post:
+      summary: What the checks found in up to 250 artifacts, for a release that is made from this one
+      x-scope: publish
+      security: *token
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [paths], properties: {paths: {type: array, items: *string}}}
+      responses:
+        "200":
+          description: The inspections, in the order of the paths
+          content: {application/json: {schema: {type: array, items: *inspection}}}
+        default: *problem
   /api/v1/probe:
     put:
       summary: Send up to 16 MiB that are dropped, to measure whether uploads are worth packing

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -112,6 +113,37 @@ func (d *daemon) getInspection(c *gin.Context) error {
 	}
 	inspection, err := d.publisher.Source(r.Definition, r.Artifacts).Inspection(c.Request.Context(), a)
 	return reply(c, api.Inspection{Key: d.formats.Subject(r.Definition, a).Key(), Inspection: inspection}, err)
+}
+
+func (d *daemon) getInspections(c *gin.Context) error {
+	request, err := decode[api.Paths](c)
+	if err != nil {
+		return err
+	}
+	if len(request.Paths) > check.MaxBatch {
+		return fault.TooLarge.Errorf("ask for up to %d inspections at once", check.MaxBatch)
+	}
+	r, x, err := d.release(c)
+	if err != nil {
+		return err
+	}
+	var artifacts []release.Artifact
+	for _, path := range request.Paths {
+		a, ok := r.Artifact(path)
+		if !ok {
+			return r.NoFile(path)
+		}
+		if err := x.Available(a.Path, a.Digest); err != nil {
+			return err
+		}
+		artifacts = append(artifacts, a)
+	}
+	inspections, err := check.Inspections(c.Request.Context(), d.publisher.Source(r.Definition, r.Artifacts), artifacts)
+	found := make([]api.Inspection, len(inspections))
+	for i, inspection := range inspections {
+		found[i] = api.Inspection{Key: d.formats.Subject(r.Definition, artifacts[i]).Key(), Inspection: inspection}
+	}
+	return reply(c, found, err)
 }
 
 func (d *daemon) yank(c *gin.Context) error {

@@ -59,6 +59,7 @@ func (d *daemon) routes() []route {
 		{get, aCollection + "/releases", api.Anyone, d.listReleases},
 		{get, aRelease, api.Anyone, d.getRelease},
 		{get, aRelease + "/inspections/*path", api.Anyone, d.getInspection},
+		{post, aRelease + "/inspections", api.Publish, d.getInspections},
 		{get, aRelease + "/compare/:what", api.Anyone, d.getComparison},
 		{get, aRelease + "/verdicts", api.Anyone, d.listVerdicts},
 		{post, aRelease + "/verdicts", api.Publish, d.addVerdicts},
@@ -71,6 +72,7 @@ func (d *daemon) routes() []route {
 
 		{post, aCollection + "/drafts", api.Publish, d.addDraft},
 		{put, api.Prefix + "/drafts/:draft/files/*path", api.Publish, d.upload},
+		{put, api.Prefix + "/drafts/:draft/bundle", api.Publish, d.uploadBundle},
 		{put, api.Prefix + "/probe", api.Publish, d.probe},
 		{post, api.Prefix + "/drafts/:draft/publish", api.Publish, d.publish},
 		{post, aCollection + "/restore/drafts", api.Admin, d.addRestoreDraft},

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,20 +34,23 @@ func (k publicKey) Set(value string) (err error) {
 
 func (a *app) pullCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "pull RELEASE --to DIR",
+		Use:   "pull RELEASE [PATH...] --to DIR",
 		Short: "Download a release, or some of it, and verify every byte",
 		Long: "Download a release, or some of it. Each file is verified against the signed checksums before it gets\n" +
-			"its name. Run it again to resume: the folder stays at the same release, even if an alias has moved.",
+			"its name. Run it again to resume: the folder stays at the same release, even if an alias has moved.\n" +
+			"A PATH is a file, a folder or a pattern. A file must fit one PATH, if any is given, and every flag.",
 		Example: "  acervo pull latest --to models --region MX,AR --kind fasttext-vec --dim 32\n" +
+			"  acervo pull v1 models/DZ 'data/*/test-*.parquet' --to dialects\n" +
 			"  acervo pull v1 --to copy --from https://mirror.example.org/public",
-		Args: takes(1, 1),
+		Args: takes(1, many),
 	}
 	request := pull.Request{Say: a.say}
 	flags := cmd.Flags()
 	flags.StringVar(&request.To, "to", "", "the folder, `DIR`")
 	flags.StringSliceVar(&request.Regions, "region", nil, "only these regions' files, by `CODE`")
 	flags.StringSliceVar(&request.Kinds, "kind", nil, "only files of this `KIND`")
-	flags.StringSliceVar(&request.Variants, "dim", nil, "only the variant of this `NAME`, such as 32")
+	variants := flags.StringSlice("variant", nil, "only the variant of this `NAME`, such as train")
+	dims := flags.StringSlice("dim", nil, "the same as --variant, for a `NUMBER` such as 32")
 	from := flags.StringArray("from", nil, "read the mirror at this `URL` in place of the daemon; repeat it for mirrors to fall back on")
 	flags.BoolVar(&request.Force, "force", false, "replace files in the folder that are not the release's")
 	keyFlag(cmd, &request.Key)
@@ -54,7 +58,8 @@ func (a *app) pullCommand() *cobra.Command {
 	_ = cmd.MarkFlagRequired("to")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		request.Release = args[0]
+		request.Release, request.Paths = args[0], args[1:]
+		request.Variants = slices.Concat(*variants, *dims)
 		if request.Collection, err = a.collectionName(); err != nil {
 			return err
 		}

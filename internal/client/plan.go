@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -88,10 +87,8 @@ func (p parts) locate(a release.Artifact) (check.Source, release.Artifact, error
 		return p.folder, local, nil
 	}
 	from := p.releases[p.From]
-	for _, inherited := range from.Artifacts() {
-		if path.Base(inherited.Path) == path.Base(a.Path) || inherited.Cell == a.Cell {
-			return from, inherited, nil
-		}
+	if inherited, ok := release.Find(from.Artifacts(), p.PathInFrom(a)); ok {
+		return from, inherited, nil
 	}
 	if i := slices.IndexFunc(from.Withdrawals, func(w release.Withdrawal) bool { return w.Digest == a.Digest }); i >= 0 {
 		return nil, a, draft.Withdrawn(a.Path, from.Withdrawals[i])
@@ -115,4 +112,31 @@ func (p parts) Inspection(ctx context.Context, a release.Artifact) (check.Inspec
 		return check.Inspection{}, err
 	}
 	return source.Inspection(ctx, a)
+}
+
+// Inspections implements check.Batcher, for the artifacts that come from the daemon.
+func (p parts) Inspections(ctx context.Context, artifacts []release.Artifact) ([]check.Inspection, error) {
+	var inherited []release.Artifact
+	var positions []int
+	for i, a := range artifacts {
+		source, a, err := p.locate(a)
+		if err != nil {
+			return nil, err
+		}
+		if source != p.folder {
+			inherited, positions = append(inherited, a), append(positions, i)
+		}
+	}
+	if len(inherited) == 0 {
+		return nil, nil
+	}
+	cached, err := p.releases[p.From].cachedInspections(ctx, inherited)
+	if err != nil {
+		return nil, err
+	}
+	inspections := make([]check.Inspection, len(artifacts))
+	for i, position := range positions {
+		inspections[position] = cached[i]
+	}
+	return inspections, nil
 }

@@ -71,6 +71,26 @@ func (r *Release) Inspection(ctx context.Context, a release.Artifact) (check.Ins
 	return check.Read(ctx, r, a, io.Discard)
 }
 
+// cachedInspections returns the daemon's, where it made them as this program would. The others are zero.
+func (r *Release) cachedInspections(ctx context.Context, artifacts []release.Artifact) ([]check.Inspection, error) {
+	var request api.Paths
+	for _, a := range artifacts {
+		request.Paths = append(request.Paths, a.Path)
+	}
+	path := route("collections", r.Manifest.Collection, "releases", r.Name, "inspections")
+	found, err := call[[]api.Inspection](ctx, r.client, http.MethodPost, path, request)
+	if err != nil {
+		return nil, err
+	}
+	inspections := make([]check.Inspection, len(artifacts))
+	for i, a := range artifacts {
+		if i < len(found) && found[i].Key == r.Formats().Subject(r.Collection(), a).Key() {
+			inspections[i] = found[i].Inspection
+		}
+	}
+	return inspections, nil
+}
+
 // Open makes no request until the file is read. What Read gives is verified at its end.
 func (r *Release) Open(ctx context.Context, a release.Artifact) (release.File, error) {
 	ctx, cancel := context.WithCancel(ctx)

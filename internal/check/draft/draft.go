@@ -47,6 +47,8 @@ type Draft struct {
 
 	from   *release.Manifest // nil with no --from
 	latest *release.Manifest // nil before the first release
+
+	pathsInFrom map[string]string // of the artifacts that are kept, by their paths here
 }
 
 // New works out a draft's artifacts: the request's files, and those of its From
@@ -56,7 +58,7 @@ func New(c *collection.Collection, r Request, find func(name string) (*release.M
 	if err := r.validate(); err != nil {
 		return nil, err
 	}
-	d = &Draft{Request: r, Collection: c}
+	d = &Draft{Request: r, Collection: c, pathsInFrom: map[string]string{}}
 	if d.latest, err = find(release.Latest); err != nil && !errors.Is(err, fault.NotFound) {
 		return nil, err
 	}
@@ -108,6 +110,7 @@ func (d *Draft) keep(filled map[collection.Cell]bool) error {
 			return fault.Rejected.Errorf("%s of %s fills no cell of the collection as it is now; leave it out with --drop", a.Path, d.From)
 		default:
 			kept[cell] = true
+			d.pathsInFrom[newPath] = a.Path
 			a.Cell, a.Path = cell, newPath
 			d.Artifacts = append(d.Artifacts, a)
 		}
@@ -156,6 +159,9 @@ func artifactsOf(m *release.Manifest) []release.Artifact {
 	}
 	return m.Artifacts
 }
+
+// PathInFrom returns the path that a kept artifact has in From, whose definition may have put it elsewhere.
+func (d *Draft) PathInFrom(a release.Artifact) string { return d.pathsInFrom[a.Path] }
 
 // Parent returns the release that this one follows, and that the gate compares it with, or nil.
 func (d *Draft) Parent() *release.Manifest {

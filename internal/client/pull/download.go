@@ -1,29 +1,18 @@
 package pull
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"os"
-	"path"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/origin"
 )
-
-const parallelFiles = 4
 
 // download puts the wanted artifacts in the folder, then the release's own
 // files, and returns how many bytes it had to fetch.
@@ -48,7 +37,7 @@ func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []releas
 		}
 	}
 	if free, err := durable.Free(p.To); err == nil && free < left {
-		return 0, fault.NoSpace.Errorf("%s has %s free, and the files need %s; make room, or pick fewer with --region, --kind or --dim",
+		return 0, fault.NoSpace.Errorf("%s has %s free, and the files need %s; make room, or pick fewer with --region, --kind, --variant or paths",
 			p.To, words.Bytes(free), words.Bytes(left))
 	}
 	next := p.nextRecord(r, wanted, files)
@@ -82,7 +71,7 @@ func (p *puller) lacking(ctx context.Context, files []release.Artifact) (lacking
 			continue
 		}
 		lacking = append(lacking, a)
-		if found[i] != nil && !p.Force && !slices.Contains(p.record.Written, found[i].Digest) {
+		if found[i] != nil && !p.Force && !p.record.wrote(found[i].Digest) {
 			foreign = append(foreign, a.Path)
 		}
 	}
@@ -136,43 +125,4 @@ func (p *puller) nextRecord(r *origin.Signed, wanted, files []release.Artifact) 
 	slices.SortFunc(next.Written, digest.Digest.Compare)
 	next.Paths, next.Written = slices.Compact(next.Paths), slices.Compact(next.Written)
 	return next
-}
-
-// fetchAll goes on past a file that no origin has sound, and stops when none can be reached.
-func (p *puller) fetchAll(ctx context.Context, name string, artifacts []release.Artifact) error {
-	total := p.Display.PackedBar("pulling", release.TotalSize(artifacts), p.origins.Transferred)
-	defer total.Done()
-	slices.SortFunc(artifacts, func(a, b release.Artifact) int { return cmp.Compare(b.Size, a.Size) })
-	var mu sync.Mutex
-	var failures []error
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelFiles)
-	for _, a := range artifacts {
-		group.Go(func() error {
-			err := p.fetch(ctx, name, a, total)
-			if errors.Is(err, fault.Mismatch) || fault.Of(err) == fault.NotFound {
-				mu.Lock()
-				defer mu.Unlock()
-				failures = append(failures, fault.Mismatch.Errorf("%s: no sound copy: %w", a.Path, err))
-			} else if err != nil {
-				return fmt.Errorf("%s: %w; what was fetched is kept, so run this command again to go on", a.Path, err)
-			}
-			return nil
-		})
-	}
-	err := group.Wait()
-	return errors.Join(append(failures, err)...)
-}
-
-func (p *puller) fetch(ctx context.Context, name string, a release.Artifact, total *progress.Bar) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	bar := p.Display.Bar(path.Base(a.Path), a.Size)
-	defer bar.Done()
-	partial := p.folder.partial(a)
-	return p.origins.Fetch(ctx, name, a.Path, a.Ref, min(durable.Held(partial), a.Size), func(offset int64, r io.Reader) error {
-		bar.Set(0)
-		return durable.Complete(partial, p.folder.path(a.Path), a.Ref, offset, r, io.MultiWriter(bar, total))
-	})
 }

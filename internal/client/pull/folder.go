@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,7 +32,7 @@ type record struct {
 	Release    string          `json:"release"`
 	Sums       digest.Digest   `json:"sha256sums"`
 	Paths      []string        `json:"paths"`   // the artifacts wanted
-	Written    []digest.Digest `json:"written"` // bytes that are acervo's to replace
+	Written    []digest.Digest `json:"written"` // bytes that are acervo's to replace, in order
 	// As the index last had them, for verify.
 	Keys        []release.Key        `json:"keys"`
 	Withdrawals []release.Withdrawal `json:"withdrawals,omitempty"`
@@ -45,6 +46,12 @@ func (r record) key() string {
 		return ""
 	}
 	return r.Keys[len(r.Keys)-1].Public
+}
+
+// wrote reports whether some bytes are acervo's to replace.
+func (r record) wrote(d digest.Digest) bool {
+	_, found := slices.BinarySearchFunc(r.Written, d, digest.Digest.Compare)
+	return found
 }
 
 func (f folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }

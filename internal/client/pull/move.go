@@ -98,7 +98,7 @@ func (p *puller) leftovers(ctx context.Context, r *origin.Signed) (paths []strin
 		switch {
 		case found[i] == nil:
 		case *found[i] == a.Ref && !p.moves(r.Manifest): // pulled before it was withdrawn
-		case slices.Contains(p.record.Written, found[i].Digest), inRelease && p.Force:
+		case p.record.wrote(found[i].Digest), inRelease && p.Force:
 			paths = append(paths, a.Path)
 		case inRelease:
 			foreign = append(foreign, a.Path)

@@ -2,6 +2,7 @@ package origin
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,17 @@ func (s *Set) Fetch(ctx context.Context, release, path string, want digest.Ref, 
 		}
 		return err
 	})
+}
+
+// FetchSmall returns a file's bytes, verified.
+func (s *Set) FetchSmall(ctx context.Context, release, path string, want digest.Ref) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, want.Size+bytes.MinRead))
+	err := s.Fetch(ctx, release, path, want, 0, func(_ int64, r io.Reader) error {
+		data.Reset()
+		_, err := data.ReadFrom(digest.Verified(r, want))
+		return err
+	})
+	return data.Bytes(), err
 }
 
 // fetchWhole gives a sink all of one origin's copy, and reports whether that starts as gzip does.
