@@ -64,7 +64,13 @@ func (r *Rows) Count(name string, n int64) {
 type Preview struct {
 	Words  []WordCount  // the most frequent first
 	Months []MonthCount // those that have any rows, in order
+
+	Columns []Heading  // of a table
+	Rows    [][]string // its first ones, which may stop short of the last columns
 }
+
+// A Heading is the name and type of a table's column.
+type Heading struct{ Name, Type string }
 
 // A WordCount is a word and its occurrences.
 type WordCount struct {

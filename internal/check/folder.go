@@ -27,6 +27,7 @@ type Folder struct {
 	formats     Formats
 	inspections sync.Map // by path
 	stamps      sync.Map // by path, as the file was before it was read
+	spool       spool
 }
 
 // NewFolder makes scanned files a Source.

@@ -24,6 +24,8 @@ type Inspection struct {
 	Facts      release.Facts     `json:"facts"`
 	Findings   []release.Finding `json:"findings,omitempty"`
 	Sketch     json.RawMessage   `json:"sketch,omitempty"`
+
+	trace *Trace // nil unless a Folder has just read the file
 }
 
 // A File is an artifact under inspection. Its format reads it, reports on it, and fills in the rest.
@@ -44,6 +46,7 @@ type File struct {
 
 	formats Formats
 	input   *input
+	trace   *Trace
 }
 
 // A Vetting says how much of a guarded file is known to be harmless.
@@ -66,16 +69,16 @@ func (f *File) HasByteOrderMark() bool {
 // that needs random access calls open instead, once. What is wrong with the
 // bytes becomes findings; only a failure to get them is an error.
 func (formats Formats) Inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error)) (Inspection, error) {
-	return formats.inspect(subject, stream, open, false)
+	return formats.inspect(&File{Subject: subject}, stream, open)
 }
 
-func (formats Formats) inspect(subject Subject, stream io.Reader, open func() (io.ReaderAt, error), partial bool) (Inspection, error) {
-	format := formats.Get(subject.Format)
+func (formats Formats) inspect(f *File, stream io.Reader, open func() (io.ReaderAt, error)) (Inspection, error) {
+	format := formats.Get(f.Format)
 	if format.Version == 0 {
-		return Inspection{}, fault.Invalid.Errorf("this acervo does not know the format %q; upgrade acervo", subject.Format)
+		return Inspection{}, fault.Invalid.Errorf("this acervo does not know the format %q; upgrade acervo", f.Format)
 	}
 	in := &input{stream: stream, open: sync.OnceValues(open)}
-	f := &File{Subject: subject, Reader: bufio.NewReaderSize(in, 64<<10), Partial: partial, formats: formats, input: in}
+	f.Reader, f.formats, f.input = bufio.NewReaderSize(in, 64<<10), formats, in
 	head, _ := f.Reader.Peek(HeadSize)
 	recognised := formats.Recognise(head)
 	inspectContent(f, format)
@@ -89,7 +92,10 @@ func (formats Formats) inspect(subject Subject, stream io.Reader, open func() (i
 		format.Guard.Conclude(f)
 	}
 
-	inspection := Inspection{Facts: release.NewFacts(f.Facts), Findings: f.findings(subject.Path)}
+	inspection := Inspection{Facts: release.NewFacts(f.Facts), Findings: f.findings(f.Path)}
+	if f.trace != nil && f.trace.blocks != nil && f.trace.err == nil {
+		inspection.trace = f.trace
+	}
 	if f.Sketch == nil {
 		return inspection, nil
 	}

@@ -56,7 +56,11 @@ func Start(ctx context.Context, source Source, a release.Artifact) *Inspector {
 		in.yield = yield
 		var file release.File
 		formats := source.Formats()
-		in.inspection, in.err = formats.Inspect(formats.Subject(source.Collection(), a), inspectorInput{in}, func() (_ io.ReaderAt, err error) {
+		f := &File{Subject: formats.Subject(source.Collection(), a)}
+		if folder, ok := source.(*Folder); ok {
+			f.trace = &Trace{spool: &folder.spool}
+		}
+		in.inspection, in.err = formats.inspect(f, inspectorInput{in}, func() (_ io.ReaderAt, err error) {
 			if _, err = io.Copy(io.Discard, inspectorInput{in}); err == nil {
 				file, err = source.Open(ctx, a)
 			}
@@ -113,7 +117,7 @@ func (formats Formats) Screen(subject Subject, head []byte) []release.Finding {
 	}
 	open := func() (io.ReaderAt, error) { return bytes.NewReader(head), nil }
 	partial := int64(len(head)) < subject.Size
-	inspection, _ := formats.inspect(subject, bytes.NewReader(head), open, partial) // reading memory cannot fail
+	inspection, _ := formats.inspect(&File{Subject: subject, Partial: partial}, bytes.NewReader(head), open) // reading memory cannot fail
 	if partial {
 		// That the rest of the file went unread is no fault of the file.
 		return WithoutUnread(inspection.Forbidding())

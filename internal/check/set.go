@@ -14,6 +14,7 @@ type Set struct {
 	Collection *collection.Collection
 	cells      []*Cell
 	items      []*Item
+	spool      spool
 }
 
 // Of lists the set's items of a format, fresh ones first, then by path.
@@ -65,6 +66,7 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 	}
 
 	s := newSet(source, base)
+	defer s.spool.close()
 	if err := reportCopies(ctx, s); err != nil {
 		return nil, err
 	}

@@ -7,12 +7,17 @@ import (
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/format/conllu"
 	"github.com/ingeotec/acervo/internal/format/corpusstats"
+	"github.com/ingeotec/acervo/internal/format/csv"
 	"github.com/ingeotec/acervo/internal/format/emojis"
 	"github.com/ingeotec/acervo/internal/format/fasttext"
+	"github.com/ingeotec/acervo/internal/format/json"
+	"github.com/ingeotec/acervo/internal/format/jsonl"
 	"github.com/ingeotec/acervo/internal/format/keras"
 	"github.com/ingeotec/acervo/internal/format/opaque"
+	"github.com/ingeotec/acervo/internal/format/parquet"
 	"github.com/ingeotec/acervo/internal/format/safetensors"
 	"github.com/ingeotec/acervo/internal/format/sample"
+	"github.com/ingeotec/acervo/internal/format/text"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/format/wordpiece"
 )
@@ -33,6 +38,11 @@ func All() check.Formats {
 		safetensors.Format,
 		conllu.Format,
 		card.Format,
+		parquet.Format,
+		jsonl.Format,
+		csv.Format,
+		json.Format,
+		text.Format,
 		opaque.Format,
 	}
 }

@@ -8,6 +8,8 @@ import "strings"
 type Facts struct {
 	Rows    int64    `json:"rows"`
 	Columns []Column `json:"columns,omitempty"`
+	// Separator is what stands between the cells of a CSV file, unless that is a comma.
+	Separator string `json:"separator,omitempty"`
 }
 
 // A Column is a table's column, or a field within one.
@@ -16,6 +18,8 @@ type Column struct {
 	Type Type   `json:"type"`
 	// Fields are those of a struct, or of the structs in a list.
 	Fields []Column `json:"fields,omitempty"`
+	// Classes name the numbers in a column that the datasets library saved as a ClassLabel.
+	Classes []string `json:"classes,omitempty"`
 }
 
 // A Type is what a column holds, named as the datasets library names it. Besides

@@ -17,13 +17,14 @@ import (
 //
 // Give it each row with Add, and then call Refuses. A format that uses it lists RuleTweetText.
 type IDGuard struct {
-	columns  []*column
-	known    *column // the column of IDs, if the format knows it
-	headed   bool
-	alert    bool // some column may hold IDs or authors
-	rows     int64
-	newFault bool // a column has been condemned since the last look
-	certain  bool // no later row can clear the table
+	columns    []*column
+	known      *column // the column of IDs, if the format knows it
+	headed     bool
+	alert      bool // some column may hold IDs or authors
+	rows       int64
+	newFault   bool // a column has been condemned since the last look
+	certain    bool // no later row can clear the table
+	suspicious bool // AddCell has found a column that is largely tweet IDs
 }
 
 // NewIDGuard returns a guard for a table with these headings, or with none.
@@ -35,12 +36,14 @@ func NewIDGuard(headings []string) *IDGuard {
 	return g
 }
 
-// AddColumn appends a column, for tables such as JSON Lines, in which any row may bring a new one.
-func (g *IDGuard) AddColumn(heading string) {
+// AddColumn appends a column, for tables such as JSON Lines, in which any row may bring
+// a new one, and returns its position. In the zero IDGuard, one with no heading may hold IDs.
+func (g *IDGuard) AddColumn(heading string) int {
 	c := newColumn(Name(heading))
 	c.mayBeIDs = !g.headed && heading == "" || idHeading().MatchString(c.heading)
 	g.columns = append(g.columns, c)
 	g.alert = g.alert || c.mayBeIDs || c.namesAuthors
+	return len(g.columns) - 1
 }
 
 // knowIDs says which column holds tweet IDs, whatever its cells look like.
@@ -87,20 +90,26 @@ func (g *IDGuard) Refuses(f *check.File) bool {
 	if f.Partial && !g.certain {
 		return false
 	}
+	line, fault := g.Fault()
+	return fault != "" && forbid(&f.Report, line, "%s", fault)
+}
+
+// Fault says why the rows may not be published, without quoting a cell, or returns "".
+func (g *IDGuard) Fault() (line int64, fault string) {
 	at := g.offender((*column).condemned)
 	if at < 0 {
 		at = g.offender((*column).tooVaried)
 	}
 	if at < 0 {
-		return false
+		return 0, ""
 	}
 	c := g.columns[at]
 	name := fmt.Sprint("column ", at+1)
 	if c.heading != "" {
 		name = "the column " + Show(c.heading)
 	}
-	fault := cmp.Or(c.fault, "words that do not repeat as labels do")
-	return forbid(&f.Report, cmp.Or(c.faultLine, c.firstRareLine()), "%s holds %s, so it may quote tweets or identify their authors", name, fault)
+	held := cmp.Or(c.fault, "words that do not repeat as labels do")
+	return cmp.Or(c.faultLine, c.firstRareLine()), fmt.Sprintf("%s holds %s, so it may quote tweets or identify their authors", name, held)
 }
 
 // offender returns the first column beside tweet IDs that is guilty, or -1.

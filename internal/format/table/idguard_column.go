@@ -60,12 +60,17 @@ func newColumn(heading string) *column {
 	}
 }
 
-// add takes a cell that is not empty. row counts from 1.
-func (c *column) add(cell string, line, row int64) {
+// count notes whether a cell that is not empty is a tweet's ID.
+func (c *column) count(cell string) {
 	c.cells++
 	if c.mayBeIDs && IsTweetID(cell) {
 		c.ids++
 	}
+}
+
+// add counts and judges a cell that is not empty. row counts from 1.
+func (c *column) add(cell string, line, row int64) {
+	c.count(cell)
 	if c.condemned() {
 		return
 	}

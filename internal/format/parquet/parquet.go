@@ -1,0 +1,149 @@
+// Package parquet reads Parquet files with the parquet-go library: every page
+// of every column, in any codec and encoding that pyarrow writes.
+//
+// A file is "PAR1", row groups, a footer in Thrift, the footer's length and
+// "PAR1" again. A row group has a chunk for each leaf of the schema, and a chunk
+// is a run of pages, each behind a Thrift header.
+//
+// The library allocates what headers ask for, so they are held to the limits in
+// limits.go before it sees them.
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/ingeotec/acervo/internal/check"
+	"github.com/ingeotec/acervo/internal/format/dataset"
+	"github.com/ingeotec/acervo/internal/release/collection"
+)
+
+// Name is the format of a Parquet file. Its facts are dataset.Facts.
+const Name collection.Format = "parquet"
+
+const magic = "PAR1"
+
+var (
+	ruleTruncated = check.ErrorRule("parquet/truncated", "The file lacks the footer with which Parquet ends.",
+		"copy it again, or close the writer before the program ends")
+	ruleCorrupt = check.ErrorRule("parquet/corrupt", "The file is not Parquet, or its footer or one of its pages cannot be decoded, or they disagree.",
+		"copy or export it again")
+)
+
+// Format is its entry in the table of formats.
+var Format = dataset.Format(check.Format{
+	Name:       Name,
+	Version:    1,
+	Rules:      []*check.Rule{ruleTruncated, ruleCorrupt},
+	Inspect:    inspect,
+	Magic:      startsAsParquet,
+	Sniff:      func(name string, _ []byte) bool { return path.Ext(name) == ".parquet" || path.Ext(name) == ".pq" },
+	MediaTypes: map[string]string{".parquet": "application/vnd.apache.parquet"},
+	Loaders: []check.Loader{
+		dataset.Loader("parquet"),
+		{Tool: "pandas", Code: "import pandas\ntable = pandas.read_parquet(%q)"},
+	},
+})
+
+// startsAsParquet looks for the magic and the first field of a page's header or of the footer.
+func startsAsParquet(head []byte) bool { return bytes.HasPrefix(head, []byte(magic+"\x15")) }
+
+func inspect(f *check.File) {
+	if head, _ := f.Reader.Peek(len(magic)); string(head) != magic {
+		f.Add(ruleCorrupt, 0, "the file does not start as Parquet does")
+		return
+	}
+	table := dataset.NewTable(f)
+	facts, err := read(f, table)
+	if err == nil {
+		table.Finish(facts)
+		return
+	}
+	switch {
+	case errors.Is(err, errTruncated):
+		f.Add(ruleTruncated, 0, "%v", err)
+	case errors.Is(err, errPastLimit):
+		f.Add(dataset.RulePastLimit, 0, "%v", err)
+	default:
+		f.Add(ruleCorrupt, 0, "%.300v", err)
+	}
+	table.RefusesTweets()
+}
+
+func read(f *check.File, table *dataset.Table) (facts dataset.Facts, err error) {
+	defer func() {
+		// The library panics on some malformed schemas and pages.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it cannot be decoded: %v", cause)
+		}
+	}()
+	file, err := open(f.RandomAccess(), f.Size)
+	if err != nil {
+		return facts, err
+	}
+	if err := vetPages(f.RandomAccess(), file); err != nil {
+		return facts, err
+	}
+
+	r := &reader{file: f, table: table, leaves: leavesOf(file.Root(), table)}
+	for i, group := range file.RowGroups() {
+		if err := r.readGroup(group); err != nil {
+			return facts, fmt.Errorf("row group %d, %w", i+1, err)
+		}
+	}
+	if table.Rows() != file.NumRows() {
+		return facts, fmt.Errorf("the footer promises %d rows, and the row groups hold %d", file.NumRows(), table.Rows())
+	}
+	showFirstRows(r.leaves, table)
+	return dataset.Facts{Columns: columnsOf(file)}, nil
+}
+
+func open(r io.ReaderAt, size int64) (*parquet.File, error) {
+	if err := vetFooter(r, size); err != nil {
+		return nil, err
+	}
+	return parquet.OpenFile(r, size,
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedCodecs()...))
+}
+
+// window is how many rows are hashed at a time. pyarrow's row groups are no
+// longer by default, so that only one column's page is in memory.
+const window = 1 << 20
+
+type reader struct {
+	file   *check.File
+	table  *dataset.Table
+	leaves []*leaf
+	hashes []uint64
+}
+
+func (r *reader) readGroup(group parquet.RowGroup) error {
+	var cursors []*cursor
+	for i, chunk := range group.ColumnChunks() {
+		cursors = append(cursors, &cursor{leaf: r.leaves[i], reader: r, chunk: chunk})
+	}
+	isID := func(c *cursor) bool { return r.table.MayHoldIDs(c.field) }
+	ids := slices.DeleteFunc(slices.Clone(cursors), func(c *cursor) bool { return !isID(c) })
+	cursors = append(ids, slices.DeleteFunc(cursors, isID)...)
+
+	for left := group.NumRows(); left > 0; left -= window {
+		rows := int(min(left, window))
+		r.hashes = slices.Grow(r.hashes[:0], rows)[:rows]
+		clear(r.hashes)
+		for _, c := range cursors {
+			if err := c.read(r.hashes, left <= window); err != nil {
+				return fmt.Errorf("column %.60q: %w", c.name(), err)
+			}
+		}
+		for _, hash := range r.hashes {
+			r.table.AddRow(hash)
+		}
+	}
+	return nil
+}
