@@ -52,10 +52,17 @@ func leavesOf(root *parquet.Column, table *dataset.Table) (leaves []*leaf) {
 }
 
 func widthOf(t parquet.Type) int {
-	if t.Kind() == parquet.FixedLenByteArray {
+	switch t.Kind() {
+	case parquet.Int32, parquet.Float:
+		return 4
+	case parquet.Int64, parquet.Double:
+		return 8
+	case parquet.Int96:
+		return 12
+	case parquet.FixedLenByteArray:
 		return t.Length()
 	}
-	return t.Length() / 8 // the others' lengths are in bits
+	return 0
 }
 
 func (l *leaf) name() string { return strings.Join(l.path, ".") }

@@ -27,7 +27,7 @@ func (g *IDGuard) AddCell(at int, text []byte, line int64) {
 	} else {
 		c.count(cell)
 	}
-	if c.ids >= rowsToTellIDs && 2*c.ids >= c.cells {
+	if 2*c.ids >= c.cells && (c.ids >= rowsToTellIDs || line > rowsAlwaysJudged) {
 		g.suspicious = true
 	}
 	if g.suspicious && c.mayBeIDs && !g.certain && line <= rowsAlwaysJudged {

@@ -32,6 +32,9 @@ tokens: tokens
 labels: etiquetas
 rows: filas
 columns: columnas
+separator: separador
+entries: entradas
+lines: líneas
 metrics: métricas
 keras: Keras
 weights only: solo pesos

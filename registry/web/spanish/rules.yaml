@@ -35,6 +35,18 @@ corpus/measured: Las cifras medidas contradicen el vocabulario de la región.
 corpus/pipeline: corpus.json se midió con reglas distintas de las que indica la colección.
 corpus/region: corpus.json da cifras de una región que la colección no tiene.
 corpus/unreadable: corpus.json no es JSON, o contiene algo que no son recuentos por región.
+csv/bad-row: Una fila tiene más celdas que el encabezado, o unas comillas que abren una celda y no la cierran.
+csv/first-line: La primera línea es un título o parece una fila, y pandas y datasets la tomarán por el encabezado.
+csv/header: El archivo no tiene encabezado, o tiene dos columnas con el mismo nombre.
+csv/truncated: El archivo termina en mitad de una fila.
+dataset/columns: Los fragmentos, particiones y regiones de un mismo tipo difieren en sus columnas, en el tipo de una columna o en los nombres de sus clases.
+dataset/encoding: Una tabla o un archivo JSON contiene texto que no está en UTF-8.
+dataset/no-rows: Una tabla no tiene filas en ninguno de sus fragmentos.
+dataset/past-limit: Una tabla tiene una fila de más de 64 MiB, más de 20 000 columnas, o páginas de Parquet que declaran mucho más de lo que cabe en el archivo.
+dataset/shards: A unos fragmentos con nombres como train-00001-of-00004 les falta uno, o proceden de dos exportaciones.
+dataset/shared-rows: Hay filas de la partición de validación o de prueba que también están en la de entrenamiento, con el mismo identificador o con otro.
+dataset/tweet-text: Hay texto o usuarios junto a lo que parecen identificadores de tuits, y los tuits no se pueden redistribuir.
+dataset/unread: En una colección de tuits, no se pudo leer parte de un archivo, así que podría ocultar texto de tuits.
 emojis/bad-row: Una fila de la tabla de emojis no consta de un emoji, un código de región y un recuento positivo.
 emojis/repeated-row: Un emoji tiene más de una fila para una región.
 emojis/stale: Las filas de una región en la tabla de emojis no son las que da su vocabulario.
@@ -59,11 +71,14 @@ file/server-error: El archivo es un mensaje de error de un servidor, guardado co
 file/web-page: El archivo es una página web, como un error o un formulario de acceso, guardada con el nombre de un archivo de datos.
 file/wrong-compression: El archivo no está comprimido como dice su nombre.
 gate/collapsed: Los vectores de las palabras frecuentes están mucho más juntos que en el modelo al que sustituyen.
+gate/columns-added: Una tabla tiene una columna que no estaba en la tabla a la que sustituye.
+gate/columns-changed: A una tabla le falta una columna de la tabla a la que sustituye, o le da otro tipo u otras clases.
 gate/metric: Una métrica es peor que en la ficha sustituida, por más de lo que permite max_metric_fall.
 gate/metric-dropped: Ya no se da una métrica de la ficha sustituida, así que no se puede comparar.
 gate/neighbours-lost: Las palabras frecuentes ya no tienen las vecinas que tenían, como cuando se barajan los vectores entre las palabras.
 gate/not-compared: El modelo empieza con palabras distintas de las del modelo al que sustituye, así que no se pueden comparar sus vecinas.
 gate/parameters: El modelo no tiene el mismo número de parámetros que aquel al que sustituye.
+gate/rows-lost: Una tabla tiene muchas menos filas que la tabla a la que sustituye.
 gate/token-ids: El identificador de un token difiere del que tenía en el vocabulario sustituido. Un modelo antiguo leería mal el texto sin avisar.
 gate/words-lost: Al modelo o vocabulario le faltan demasiadas palabras de aquel al que sustituye.
 grid/near-miss: El nombre de un archivo está a una errata del de una celda que queda vacía.
@@ -73,6 +88,11 @@ hdf5/corrupt: El archivo no es HDF5, o sus grupos, atributos o tensores están d
 hdf5/external: Un enlace o un tensor lleva a otro archivo, que quien lo cargue leería de su propia máquina.
 hdf5/truncated: El archivo es más corto de lo que dice su superbloque.
 hdf5/unusual: El archivo tiene bytes tras su final, un enlace simbólico o tensores solapados, y Keras no escribe nada de eso.
+json/syntax: El archivo no es un único valor JSON.
+json/truncated: El archivo termina antes que su valor.
+jsonl/bad-row: Una línea no es un único objeto JSON completo.
+jsonl/mixed-types: Una columna contiene valores de varios tipos, como números y cadenas.
+jsonl/truncated: El archivo termina en mitad de una fila.
 keras/lambda: Una capa Lambda, o una capa de operación con acceso a archivos o a Python, ejecuta código al cargar o usar el modelo.
 keras/missing-weights: Una capa o un peso figura en la lista pero falta, o nunca se escribió.
 keras/not-finite: Un peso contiene NaN o infinito.
@@ -81,6 +101,8 @@ keras/optimizer: El estado del optimizador contiene NaN o infinito, así que no 
 keras/shape: Las formas de los pesos no concuerdan entre sí o con model_config.
 keras/unlisted: Un tensor no pertenece a ninguna capa ni al optimizador.
 keras/zero-weights: Un núcleo o una matriz de vectores solo tiene ceros, como en un modelo colapsado o sin llenar.
+parquet/corrupt: El archivo no es Parquet, o su pie o una de sus páginas no se pueden descodificar, o no concuerdan.
+parquet/truncated: Al archivo le falta el pie con el que termina un Parquet.
 safetensors/blank: El archivo no tiene tensores, o ninguno con un valor distinto de cero.
 safetensors/header: La cabecera está mal formada, repite una clave o sus tensores no cubren los datos exactamente.
 safetensors/not-finite: Un tensor contiene NaN o infinito.
@@ -97,6 +119,8 @@ table/header: Ninguna línea del principio de la tabla nombra, una vez cada una,
 table/no-rows: La tabla tiene encabezado y nada debajo.
 table/tweet-text: La tabla contiene texto de tuits o nombra a sus autores, lo que no se puede redistribuir. Junto a los identificadores solo se admiten fechas, códigos, números pequeños y unas pocas etiquetas cortas.
 table/unread: La tabla no se pudo leer hasta el final, o una línea que no es una fila válida contiene palabras, así que podría ocultar texto de tuits.
+text/binary: El archivo contiene bytes nulos, así que está dañado, no es texto o está en UTF-16 sin marca de orden de bytes.
+text/encoding: El texto no está en UTF-8.
 vec/absurd-row: Algunos vectores del .vec son mucho más largos que todos los demás, algo que el entrenamiento no produce.
 vec/bad-number: Un valor del .vec no es un número decimal.
 vec/blank-line: El .vec tiene una línea vacía, que algunos programas rechazan.
