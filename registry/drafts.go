@@ -9,8 +9,14 @@ import (
 	"github.com/ingeotec/acervo/internal/check/draft"
 )
 
+// A draft lists every file, and may have a waiver for each.
+const (
+	maxDraftBody   = 128 << 20
+	maxDraftValues = 8 * draft.MaxFiles
+)
+
 func (d *daemon) addDraft(c *gin.Context) error {
-	request, err := decode[draft.Request](c)
+	request, err := decodeUpTo[draft.Request](c, maxDraftBody, maxDraftValues)
 	if err != nil {
 		return err
 	}

@@ -135,10 +135,10 @@ func done(c *gin.Context, err error) error {
 }
 
 // decode reads a request's JSON. It must hold nothing that T lacks.
-func decode[T any](c *gin.Context) (*T, error) { return decodeUpTo[T](c, maxJSONBody) }
+func decode[T any](c *gin.Context) (*T, error) { return decodeUpTo[T](c, maxJSONBody, maxJSONValues) }
 
-// decodeUpTo is decode for a route whose body may have up to limit bytes.
-func decodeUpTo[T any](c *gin.Context, limit int64) (*T, error) {
+// decodeUpTo is decode for a route whose body may have up to limit bytes, and so many values.
+func decodeUpTo[T any](c *gin.Context, limit int64, values int) (*T, error) {
 	data, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, fault.TooLarge.Errorf("the request's body is over the limit of %d MiB", limit>>20)
@@ -146,8 +146,8 @@ func decodeUpTo[T any](c *gin.Context, limit int64) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.Count(data, []byte(",")) >= maxJSONValues {
-		return nil, fault.TooLarge.Errorf("the request's body has more than the limit of %s", words.Count(maxJSONValues, "value"))
+	if bytes.Count(data, []byte(",")) >= values {
+		return nil, fault.TooLarge.Errorf("the request's body has more than the limit of %s", words.Count(values, "value"))
 	}
 	v, decoder := new(T), json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()

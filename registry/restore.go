@@ -11,7 +11,7 @@ import (
 const maxRestoreBody = release.MaxOwnSize/3*4 + maxJSONBody
 
 func (d *daemon) addRestoreDraft(c *gin.Context) error {
-	request, err := decodeUpTo[api.RestoreDraft](c, maxRestoreBody)
+	request, err := decodeUpTo[api.RestoreDraft](c, maxRestoreBody, maxJSONValues)
 	if err != nil {
 		return err
 	}

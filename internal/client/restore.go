@@ -120,33 +120,49 @@ func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, en
 		return call[api.Draft](ctx, r.client, http.MethodPost, route("collections", r.Collection, "restore", "drafts"), request)
 	}, func(d api.Draft) error {
 		id = d.ID
-		return r.link.uploadAll(ctx, d, r.Display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
-			return r.relay(ctx, d.ID, entry.Name, upload, total)
-		})
+		return r.link.uploadAll(ctx, d, r.Display, relay{r, entry.Name})
 	})
 	return id, err
 }
 
-// relay passes one file from the mirrors to the daemon. If no mirror has it
-// sound, that is noted, and the others go on.
-func (r *restorer) relay(ctx context.Context, draftID, name string, upload api.Upload, total *progress.Bar) error {
-	bar := r.Display.Bar(path.Base(upload.Path), upload.Size)
+// A relay passes a release's files from the mirrors to the daemon. If no mirror
+// has one sound, that is noted, and the others go on.
+type relay struct {
+	*restorer
+	release string
+}
+
+func (r relay) upload(ctx context.Context, draftID string, upload api.Upload, display *progress.Display, total *progress.Bar) error {
+	bar := display.Bar(path.Base(upload.Path), upload.Size)
 	defer bar.Done()
 	var layout pack.Layout
 	if r.link.gauge.MayPack() {
 		// With no layout a file only packs less, and Fetch reports a mirror's trouble.
-		layout, _ = r.client.Formats.Layout(r.origins.ReaderAt(ctx, name, upload.Path, upload.Size), upload.Size)
+		layout, _ = r.client.Formats.Layout(r.origins.ReaderAt(ctx, r.release, upload.Path, upload.Size), upload.Size)
 	}
 	var refusal error // the daemon's
-	err := r.origins.Fetch(ctx, name, upload.Path, upload.Ref, upload.Offset, func(offset int64, body io.Reader) error {
+	err := r.origins.Fetch(ctx, r.release, upload.Path, upload.Ref, upload.Offset, func(offset int64, body io.Reader) error {
 		bar.Set(offset)
 		var unread error
 		upload.Offset = offset
 		body = io.TeeReader(body, io.MultiWriter(bar, total))
-		unread, refusal = r.link.putStream(ctx, draftID, upload, layout, body)
+		unread, refusal = r.link.putStream(ctx, uploadRoute(draftID, upload), upload, layout, body)
 		return cmp.Or(unread, refusal)
 	})
+	return r.note(upload, err, refusal)
+}
 
+func (r relay) read(ctx context.Context, upload api.Upload) ([]byte, error) {
+	data, err := r.origins.FetchSmall(ctx, r.release, upload.Path, upload.Ref)
+	if err != nil {
+		data = nil
+	}
+	return data, r.note(upload, err, nil)
+}
+
+// note records how a file fared, and returns an error if that must stop the others.
+// If it was the daemon that failed, refusal is its error.
+func (r relay) note(upload api.Upload, err, refusal error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -154,7 +170,7 @@ func (r *restorer) relay(ctx context.Context, draftID, name string, upload api.U
 		r.sent += upload.Size - upload.Offset
 		delete(r.unsound, upload.Digest)
 	case errors.Is(err, fault.Mismatch), errors.Is(err, fault.NotFound) && !errors.Is(refusal, fault.NotFound):
-		r.unsound[upload.Digest] = fmt.Errorf("%s/%s: no sound copy: %w", name, upload.Path, err)
+		r.unsound[upload.Digest] = fmt.Errorf("%s/%s: no sound copy: %w", r.release, upload.Path, err)
 	default:
 		return fmt.Errorf("%s: %w", upload.Path, err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
@@ -54,10 +55,7 @@ func (p *plan) send(ctx context.Context, display *progress.Display) (*api.Draft,
 		return d, nil
 	}
 	err := persist(ctx, ask, func(d api.Draft) error {
-		err := p.link.uploadAll(ctx, d, display, func(ctx context.Context, upload api.Upload, total *progress.Bar) error {
-			return p.upload(ctx, d.ID, upload, display, total)
-		})
-		if err != nil {
+		if err := p.link.uploadAll(ctx, d, display, p); err != nil {
 			return err
 		}
 		return p.client.send(ctx, http.MethodPost, route("drafts", d.ID, "publish")+"?manifest=false", nil)
@@ -110,21 +108,42 @@ func patienceFor(err error) time.Duration {
 	}
 }
 
-// uploadAll sends what a draft needs side by side, the largest first.
-func (u *uplink) uploadAll(ctx context.Context, d api.Draft, display *progress.Display, send func(context.Context, api.Upload, *progress.Bar) error) error {
+// A supplier has the bytes that a draft needs.
+type supplier interface {
+	// upload sends one file by itself.
+	upload(ctx context.Context, draftID string, upload api.Upload, display *progress.Display, total *progress.Bar) error
+	// read returns a small file's bytes, or nil if the others are to go on without it.
+	read(ctx context.Context, upload api.Upload) ([]byte, error)
+}
+
+// uploadAll sends what a draft needs side by side: the largest files first, and the small ones in bundles.
+func (u *uplink) uploadAll(ctx context.Context, d api.Draft, display *progress.Display, from supplier) error {
 	u.measure(ctx, d.Bytes())
 	total := display.PackedBar("sending", d.Bytes(), u.transferred.Load)
 	defer total.Done()
-	slices.SortFunc(d.Needed, func(a, b api.Upload) int { return cmp.Compare(b.Size, a.Size) })
-	group, groupCtx := errgroup.WithContext(ctx)
+	alone, bundles := batch.Split(d.Needed, func(upload api.Upload) int64 {
+		if slices.Contains(release.OwnFiles, upload.Path) {
+			return math.MaxInt64 // a bundle holds only artifacts
+		}
+		return upload.Size
+	})
+	slices.SortFunc(alone, func(a, b api.Upload) int { return cmp.Compare(b.Size, a.Size) })
+
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelUploads)
-	for _, upload := range d.Needed {
+	start := func(send func() error) {
 		group.Go(func() error {
-			if groupCtx.Err() != nil {
-				return groupCtx.Err()
+			if ctx.Err() != nil {
+				return ctx.Err()
 			}
-			return send(groupCtx, upload, total)
+			return send()
 		})
+	}
+	for _, upload := range alone {
+		start(func() error { return from.upload(ctx, d.ID, upload, display, total) })
+	}
+	for _, bundle := range bundles {
+		start(func() error { return u.putBundle(ctx, d.ID, bundle, from, total) })
 	}
 	return group.Wait()
 }
@@ -148,7 +167,7 @@ func (p *plan) fileFor(upload api.Upload) string {
 func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, display *progress.Display, total *progress.Bar) error {
 	name := p.fileFor(upload)
 	if name == "" {
-		return fault.Conflict.Errorf("the daemon has lost the bytes of %s; put the file in the folder, or run `acervo scrub`", upload.Path)
+		return lostBytes(upload)
 	}
 	bar := display.Bar(path.Base(upload.Path), upload.Size-upload.Offset)
 	defer bar.Done()
@@ -164,4 +183,20 @@ func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, di
 		}
 	}
 	return err
+}
+
+func (p *plan) read(_ context.Context, upload api.Upload) ([]byte, error) {
+	a, ok := release.Find(p.folder.Artifacts(), upload.Path)
+	if !ok {
+		return nil, lostBytes(upload)
+	}
+	data, err := os.ReadFile(a.Source)
+	if err != nil {
+		return nil, err
+	}
+	return data, p.folder.Unchanged(a)
+}
+
+func lostBytes(upload api.Upload) error {
+	return fault.Conflict.Errorf("the daemon has lost the bytes of %s; put the file in the folder, or run `acervo scrub`", upload.Path)
 }

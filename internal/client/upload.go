@@ -89,13 +89,13 @@ func (u *uplink) putFile(ctx context.Context, draftID, name string, upload api.U
 	if err != nil {
 		return err
 	}
-	unread, unsent := u.putStream(ctx, draftID, upload, layout, file)
+	unread, unsent := u.putStream(ctx, uploadRoute(draftID, upload), upload, layout, file)
 	return cmp.Or(unread, unsent)
 }
 
 // putStream uploads the bytes that source gives from the upload's offset on, and tells
 // a failure to read them from one to send them. When it returns, source is no longer being read.
-func (u *uplink) putStream(ctx context.Context, draftID string, upload api.Upload, layout pack.Layout, source io.Reader) (unread, unsent error) {
+func (u *uplink) putStream(ctx context.Context, route string, upload api.Upload, layout pack.Layout, source io.Reader) (unread, unsent error) {
 	packer := pack.Packer{Layout: layout, Offset: upload.Offset, Length: upload.Size - upload.Offset}
 	packer.Permit = func(length int64, code func()) {
 		u.gauge.Moved(length)
@@ -112,7 +112,7 @@ func (u *uplink) putStream(ctx context.Context, draftID string, upload api.Uploa
 	body, feed := io.Pipe()
 	var request sync.WaitGroup
 	request.Go(func() {
-		unsent = u.client.put(ctx, uploadRoute(draftID, upload), contentType, body, length)
+		unsent = u.client.put(ctx, route, contentType, body, length)
 		_ = body.Close()
 	})
 	wire := io.MultiWriter(feed, &u.transferred)

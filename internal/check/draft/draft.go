@@ -10,6 +10,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -91,6 +92,10 @@ func (d *Draft) compose() error {
 	if err := d.keep(filled); err != nil {
 		return err
 	}
+	if len(d.Artifacts) > MaxFiles {
+		return fault.TooLarge.Errorf("the release would have %s, and the limit is %s; join small files into shards, or split the collection",
+			words.Count(len(d.Artifacts), "file"), words.Count(MaxFiles, "file"))
+	}
 	release.SortByPath(d.Artifacts)
 	return release.CheckPaths(c, d.Artifacts)
 }
@@ -122,6 +127,9 @@ func (d *Draft) keep(filled map[collection.Cell]bool) error {
 	}
 	return nil
 }
+
+// MaxFiles is how many artifacts a release may have.
+const MaxFiles = 200_000
 
 const (
 	maxFileSize = 500_000_000_000 // the Hub's limit
