@@ -209,6 +209,7 @@ func TestEveryRoute(t *testing.T) {
 	w.call(api.Publish, 204, del, release+"/yank", "")
 	w.call(api.Publish, 204, del, collection+"/aliases/{alias}", "")
 	w.call(api.Publish, 200, get, "/api/v1/status", "")
+	w.call(api.Publish, 204, put, "/api/v1/probe", "some bytes")
 	w.call(api.Admin, 200, post, "/api/v1/scrub", `{"deep": true}`)
 	w.call(api.Admin, 200, get, "/api/v1/blobs/{sha256}/holders", "")
 	w.call(api.Admin, 204, put, "/api/v1/blobs/{sha256}/withdrawal", `{"reason": "asked to"}`)
@@ -224,7 +225,9 @@ func TestEveryRoute(t *testing.T) {
 		t.Errorf("%s is not called here", name)
 	}
 	for _, r := range new(daemon).siteRoutes() {
-		if r.method != get {
+		// A text to locate is too long for a URL, so its form posts. That changes nothing either.
+		takesText := r.method == post && strings.HasSuffix(r.path, "/compare/:what")
+		if r.method != get && !takesText {
 			t.Errorf("%s %s: the site only shows things", r.method, r.path)
 		}
 	}
