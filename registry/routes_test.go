@@ -175,7 +175,9 @@ func TestEveryRoute(t *testing.T) {
 	w.call(api.Publish, 409, post, "/api/v1/drafts/{draft}/publish", "")
 	w.call(api.Publish, 422, put, "/api/v1/drafts/{draft}/files/{path}", strings.ToUpper(vectors))
 	w.call(api.Publish, 204, put, "/api/v1/drafts/{draft}/files/{path}", vectors)
+	w.call(api.Publish, 204, put, "/api/v1/drafts/{draft}/bundle", strings.Repeat("\x00", 1024)) // an empty tar archive
 	w.call(api.Publish, 200, post, "/api/v1/drafts/{draft}/publish", "")
+	w.call(api.Publish, 200, post, release+"/inspections", `{"paths": ["MX.vec"]}`)
 
 	w.call(api.Publish, 204, put, collection+"/aliases/{alias}", `{"release": "v1"}`)
 	w.call(api.Publish, 204, post, release+"/verdicts", `{"regions": [{"region": "MX", "verdict": "inconclusive", "ids": 9, "found": 1, "used": 1, "files": []}]}`)
