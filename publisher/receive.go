@@ -72,7 +72,7 @@ func (p *Publisher) draftWithDefinition(ctx context.Context, draftID string) (*s
 // refuseToStore returns an error if any of the findings forbids storing a file.
 func refuseToStore(forbidding []release.Finding, restoring bool) error {
 	if restoring { // a doubt must not keep a published release from coming back whole
-		forbidding = check.WithoutUnread(forbidding)
+		forbidding = check.WithoutDoubts(forbidding)
 	}
 	return draft.Refuse(forbidding)
 }

@@ -34,7 +34,7 @@ var (
 // Format is its entry in the table of formats.
 var Format = dataset.Format(check.Format{
 	Name:    Name,
-	Version: 1,
+	Version: 2,
 	Rules:   []*check.Rule{ruleHeader, ruleBadRow, ruleTruncated, ruleFirstLine, dataset.RuleEncoding},
 	Inspect: inspect,
 	Gzip:    true,

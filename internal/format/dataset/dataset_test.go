@@ -2,6 +2,7 @@ package dataset_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -142,14 +143,14 @@ func TestTextBesideTweetIDs(t *testing.T) {
 		{"json", "[" + rows(`{"id_str": "`+id+`", "full_text": "`+secret+`"},`, 0, 100) + "{}]"},
 		{"text", rows(id+"\t"+secret, 0, 100)},
 	} {
-		for tweets, want := range map[string]string{"": "dataset/tweet-text", "tweets: {first_year: 2016, last_year: 2019}\n": "table/tweet-text"} {
+		for tweets, want := range map[string][]string{"": {"dataset/tweet-text"}, "tweets: {first_year: 2016, last_year: 2019}\n": {"table/tweet-text", "table/unproven"}} {
 			definition := fmt.Sprintf("name: lab\n%skinds: [{name: data, format: %s, path: data}]", tweets, c.format)
 			findings, err := check.Run(t.Context(), checktest.Texts{".grid.yaml": definition, "data": c.text}.Folder(t), nil)
 			if err != nil || len(findings) == 0 {
 				t.Fatalf("%.80s: got %v", c.text, err)
 			}
 			last := findings[len(findings)-1]
-			if last.Rule != want || last.Absolute != (tweets != "") || strings.Contains(fmt.Sprint(findings), "abuela") {
+			if !slices.Contains(want, last.Rule) || last.Absolute != (tweets != "") || strings.Contains(fmt.Sprint(findings), "abuela") {
 				t.Errorf("%.80s: got %v", c.text, findings)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 var (
 	// Numbers of the size of tweet IDs may be anything in a collection that is not of tweets.
 	ruleBesideIDs = check.ErrorRule("dataset/tweet-text",
-		"Text or users stand beside what look like tweet IDs, and tweets may not be redistributed. In a collection with `tweets` this is `table/tweet-text`, which cannot be waived.",
+		"Text or users stand beside what look like tweet IDs, and tweets may not be redistributed. In a collection with `tweets` this is `table/tweet-text` or `table/unproven`, which cannot be waived.",
 		"remove those columns, or if the numbers are not tweet IDs, waive this")
 	ruleUnread = check.AbsoluteRule("dataset/unread",
 		"In a collection with `tweets`, part of a file could not be read, so it may hide tweet text. `check` shows this only where it is the file's one error.",
@@ -19,7 +19,7 @@ var (
 
 // Guarded completes a format that calls Table.RefusesTweets, or Table.Finish.
 func Guarded(format check.Format) *check.Format {
-	format.Rules = append(format.Rules, ruleBesideIDs, ruleUnread, table.RuleTweetText)
+	format.Rules = append(format.Rules, ruleBesideIDs, ruleUnread, table.RuleTweetText, table.RuleUnproven)
 	format.Guard = &check.Guard{Suspects: func([]byte) bool { return false }, Conclude: reportUnread}
 	return &format
 }

@@ -35,7 +35,7 @@ const Name collection.Format = "emojis"
 // Format is its entry in the table of formats.
 var Format = table.Format(check.Format{
 	Name:    Name,
-	Version: 3,
+	Version: 4,
 	Rules: []*check.Rule{
 		ruleEmojiRow, ruleRepeatedEmoji, ruleEmojiRegion, ruleStaleEmojis,
 	},

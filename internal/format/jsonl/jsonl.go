@@ -32,7 +32,7 @@ var (
 // Format is its entry in the table of formats.
 var Format = dataset.Format(check.Format{
 	Name:    Name,
-	Version: 1,
+	Version: 2,
 	Rules:   []*check.Rule{ruleBadRow, ruleTruncated, ruleMixed, dataset.RuleEncoding},
 	Inspect: inspect,
 	Gzip:    true,

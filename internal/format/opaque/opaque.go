@@ -18,8 +18,8 @@ const Name collection.Format = "bytes"
 // Format is its entry in the table of formats.
 var Format = &check.Format{
 	Name:      Name,
-	Version:   2,
-	Rules:     []*check.Rule{table.RuleTweetText},
+	Version:   3,
+	Rules:     []*check.Rule{table.RuleTweetText, table.RuleUnproven},
 	Guard:     table.SearchGuard,
 	MayRepeat: isSetting,
 }

@@ -9,14 +9,14 @@ import (
 )
 
 func TestTweetsAreFoundInBytes(t *testing.T) {
-	const id, refused = "710338394438512641", "table/tweet-text"
+	const id, refused, unproven = "710338394438512641", "table/tweet-text", "table/unproven"
 	labelled := strings.Repeat(id+",pos\n", 5000)
 	for text, want := range map[string]string{
 		"id,screen_name,text\n" + id + ",ana,hola\n":               refused,
 		"screen_name\ttext\nana\thola\n":                           refused,
-		"Tweets of 2016\nTweet ID;x\n" + id + ";@ana\n":            refused,
-		id + " hoy fui al mercado\n":                               refused,
-		"id,label\n" + labelled + id + ",hoy fui a ver a mi tía\n": refused,
+		"Tweets of 2016\nTweet ID;x\n" + id + ";@ana\n":            unproven,
+		id + " hoy fui al mercado\n":                               unproven,
+		"id,label\n" + labelled + id + ",hoy fui a ver a mi tía\n": unproven,
 		`[{"id_str": "` + id + `", "full_text": "hola"}]`:          refused,
 
 		"id,label\n" + labelled:                                 "",

@@ -19,7 +19,7 @@ const (
 )
 
 // version is that of both formats, which are inspected alike.
-const version = 4
+const version = 5
 
 // Format is the entry of samples in the table of formats.
 var Format = table.Format(check.Format{

@@ -23,7 +23,7 @@ var (
 // Format completes a format whose files are tables with what all such share:
 // gzip, the rules of tables, and the guard against tweet text.
 func Format(format check.Format) *check.Format {
-	format.Rules = append(format.Rules, ruleHeader, ruleNoRows, RuleTweetText, ruleUnread)
+	format.Rules = append(format.Rules, ruleHeader, ruleNoRows, RuleTweetText, RuleUnproven, ruleUnread)
 	format.Gzip = true
 	format.Guard = &check.Guard{Suspects: holdsTweetFields, Conclude: reportUnread}
 	format.Memory = func(subject check.Subject) int64 { return SeenSetFor(subject).ExpectedBytes() }

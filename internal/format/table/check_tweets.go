@@ -13,9 +13,12 @@ import (
 )
 
 var (
-	// RuleTweetText is the rule under which an IDGuard refuses a file.
-	RuleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed. Beside tweet IDs, only times, codes, small numbers and a few short labels pass.",
+	// RuleTweetText is an IDGuard's rule for a column that its heading gives away.
+	RuleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
 		"remove those columns, or list the file in "+release.IgnoreFile)
+	// RuleUnproven is its rule for any other column that is not shown to be harmless.
+	RuleUnproven = check.AbsoluteRule("table/unproven", "What stands with tweet IDs is not shown to be harmless. Only times, codes, small numbers, a few short labels and a short title are.",
+		"remove it, or list the file in "+release.IgnoreFile)
 	// A waiver of a table's other errors would otherwise publish what no rule has looked at.
 	ruleUnread = check.AbsoluteRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
 		"make it a plain or gzipped table of sound rows, or list it in "+release.IgnoreFile)
@@ -83,7 +86,7 @@ func (g *tweetGuard) inTitle(title []Line) bool {
 			return true
 		}
 		if mention().MatchString(line.Text) {
-			return g.found(line.Number, "a line above the table opens with a user's name")
+			return forbid(g.report, RuleUnproven, line.Number, "a line above the table opens with a user's name")
 		}
 		if !isComment(line) && strings.ContainsFunc(line.Text, unicode.IsLetter) {
 			notes = append(notes, line)
@@ -92,7 +95,7 @@ func (g *tweetGuard) inTitle(title []Line) bool {
 	if len(notes) < proseLines {
 		return false
 	}
-	return g.found(notes[0].Number, `%d lines stand above the table, too many for a title; if they are comments, start each with "# "`, len(notes))
+	return forbid(g.report, RuleUnproven, notes[0].Number, `%d lines stand above the table, too many for a title; if they are comments, start each with "# "`, len(notes))
 }
 
 func forbiddenColumn(names []string) string {
@@ -158,13 +161,13 @@ func (g *tweetGuard) inRest(t *Reader) bool {
 }
 
 func (g *tweetGuard) found(line int64, format string, args ...any) bool {
-	return forbid(g.report, line, format, args...)
+	return forbid(g.report, RuleTweetText, line, format, args...)
 }
 
-// forbid replaces a file's findings with one of tweet text, and returns true.
-func forbid(report *check.Report, line int64, format string, args ...any) bool {
+// forbid replaces a file's findings with one, and returns true.
+func forbid(report *check.Report, rule *check.Rule, line int64, format string, args ...any) bool {
 	*report = check.Report{}
-	report.Add(RuleTweetText, line, format, args...)
+	report.Add(rule, line, format, args...)
 	return true
 }
 

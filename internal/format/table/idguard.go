@@ -15,7 +15,7 @@ import (
 // of it is times, codes, small numbers or a few short labels. A table with no
 // column of tweet IDs passes, unless it has Twitter's own heading for authors.
 //
-// Give it each row with Add, and then call Refuses. A format that uses it lists RuleTweetText.
+// Give it each row with Add, and then call Refuses. A format that uses it lists RuleTweetText and RuleUnproven.
 type IDGuard struct {
 	columns    []*column
 	known      *column // the column of IDs, if the format knows it
@@ -91,7 +91,11 @@ func (g *IDGuard) Refuses(f *check.File) bool {
 		return false
 	}
 	line, fault := g.Fault()
-	return fault != "" && forbid(&f.Report, line, "%s", fault)
+	rule := RuleUnproven
+	if g.offender(func(c *column) bool { return c.forbidden && c.condemned() }) >= 0 {
+		rule = RuleTweetText
+	}
+	return fault != "" && forbid(&f.Report, rule, line, "%s", fault)
 }
 
 // Fault says why the rows may not be published, without quoting a cell, or returns "".

@@ -57,7 +57,7 @@ func TestWhatMayNotStandBesideIDs(t *testing.T) {
 		"past the header's end":   besideIDs("id\n", 20, numbered("\tSECRETO%d")),
 	} {
 		got := checktest.InspectAs(t, sample.Name, "a.tsv", []byte(text))
-		if len(got.Findings) != 1 || got.Findings[0].Rule != table.RuleTweetText.ID || strings.Contains(fmt.Sprint(got), "SECRETO") {
+		if len(got.Findings) != 1 || !got.Findings[0].Absolute || strings.Contains(fmt.Sprint(got), "SECRETO") {
 			t.Errorf("%s: %v", name, got.Findings)
 		}
 	}
@@ -80,6 +80,16 @@ func TestWhatMayStandBesideIDs(t *testing.T) {
 			if got := format.All().Screen(check.Subject{Path: "a.tsv", Size: int64(len(text)), Format: sample.Name}, []byte(text[:size])); len(got) > 0 {
 				t.Fatalf("%s, cut to %d bytes: %v", name, size, got)
 			}
+		}
+	}
+}
+
+// A release that an earlier acervo accepted must still come back from its mirror.
+func TestARestoreIsNotHeldToWhatIsOnlyUnproven(t *testing.T) {
+	for heading, want := range map[string]int{"place": 0, "screen_name": 1} {
+		got := checktest.InspectAs(t, sample.Name, "a.csv", []byte(besideIDs("id,"+heading+"\n", 20, numbered(",Town%d"))))
+		if len(got.Forbidding()) != 1 || len(check.WithoutDoubts(got.Forbidding())) != want {
+			t.Errorf("%s: %v", heading, got.Findings)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func search(f *check.File) {
 		return // binary
 	}
 	if isJSONOfTweets(text) {
-		forbid(&f.Report, 0, "the file holds tweets in JSON")
+		forbid(&f.Report, RuleTweetText, 0, "the file holds tweets in JSON")
 		return
 	}
 	t := NewReader(f.Reader)

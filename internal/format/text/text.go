@@ -34,7 +34,7 @@ var (
 // Format is its entry in the table of formats.
 var Format = dataset.Guarded(check.Format{
 	Name:    Name,
-	Version: 1,
+	Version: 2,
 	Rules:   []*check.Rule{ruleBinary, ruleEncoding},
 	Inspect: inspect,
 	Gzip:    true,

@@ -15,7 +15,7 @@ const Name collection.Format = "vocabulary"
 // Format is its entry in the table of formats.
 var Format = table.Format(check.Format{
 	Name:    Name,
-	Version: 3,
+	Version: 4,
 	Rules: []*check.Rule{
 		ruleVocabularyRow, ruleRepeatedToken, ruleImpossibleCounts, ruleWeights, ruleRoundedWeights,
 		ruleNotTheMerge, RuleWordsLost,

@@ -117,7 +117,8 @@ sample/source-count: La lista de tuits de origen no tiene tantos identificadores
 sample/two-regions: Un identificador de tuit figura en las listas de dos regiones.
 table/header: Ninguna línea del principio de la tabla nombra, una vez cada una, las columnas que su formato necesita.
 table/no-rows: La tabla tiene encabezado y nada debajo.
-table/tweet-text: La tabla contiene texto de tuits o nombra a sus autores, lo que no se puede redistribuir. Junto a los identificadores solo se admiten fechas, códigos, números pequeños y unas pocas etiquetas cortas.
+table/tweet-text: La tabla contiene texto de tuits o nombra a sus autores, lo que no se puede redistribuir.
+table/unproven: No consta que lo que acompaña a los identificadores de tuits sea inocuo. Solo lo son las fechas, los códigos, los números pequeños, unas pocas etiquetas cortas y un título breve.
 table/unread: La tabla no se pudo leer hasta el final, o una línea que no es una fila válida contiene palabras, así que podría ocultar texto de tuits.
 text/binary: El archivo contiene bytes nulos, así que está dañado, no es texto o está en UTF-16 sin marca de orden de bytes.
 text/encoding: El texto no está en UTF-8.
