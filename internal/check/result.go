@@ -17,8 +17,9 @@ type Result struct {
 	Ignored   []string           `json:"ignored"`
 	Unused    []release.Waiver   `json:"-"` // the waivers that match no error
 
-	folder  *release.Folder
-	failing []release.Finding
+	folder    *release.Folder
+	failing   []release.Finding
+	isFailing map[release.Finding]bool
 }
 
 // Judge runs every rule on a folder that InspectAll has read. With a base,
@@ -42,6 +43,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 		Ignored:   folder.Ignored,
 		Unused:    ruling.Unused(waivers),
 		folder:    folder.Folder,
+		isFailing: map[release.Finding]bool{},
 	}
 	history := history{folder: folder, base: base}
 	for _, f := range r.Findings {
@@ -53,6 +55,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 		}
 		if !passes {
 			r.failing = append(r.failing, f)
+			r.isFailing[f] = true
 		}
 	}
 	r.OK = len(r.failing) == 0
@@ -71,4 +74,4 @@ func WithoutEchoes(findings []release.Finding) []release.Finding {
 	})
 }
 
-func (r *Result) fails(f release.Finding) bool { return slices.Contains(r.failing, f) }
+func (r *Result) fails(f release.Finding) bool { return r.isFailing[f] }
