@@ -91,7 +91,11 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 // or that the site's lines picked, or else all.
 func (f folder) wanted(rec record) (func(path string) bool, error) {
 	if rec.Release != "" {
-		return func(path string) bool { return slices.Contains(rec.Paths, path) }, nil
+		pulled := map[string]bool{}
+		for _, path := range rec.Paths {
+			pulled[path] = true
+		}
+		return func(path string) bool { return pulled[path] }, nil
 	}
 	data, err := f.read(release.PickedFile)
 	if errors.Is(err, fault.NotFound) {
