@@ -14,6 +14,6 @@ package check
 // engineRules lists the rules that belong to no format.
 var engineRules = []*Rule{
 	ruleCompression, ruleGzip, RulePastLimit, ruleSameBytes, RuleNotInspected,
-	ruleEmpty, ruleWebPage, ruleServerError, ruleLFSPointer, ruleLink, RulePickle,
+	ruleEmpty, ruleWebPage, ruleServerError, ruleLFSPointer, ruleLink, RulePickle, ruleSecret,
 	ruleTwoFiles, ruleNearMiss, ruleNoMatch,
 }

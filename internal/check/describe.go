@@ -27,6 +27,8 @@ func Counted(n int64, noun string) []string {
 type Loader struct {
 	Tool string
 	Code string // with %q for the file's path
+	// Suits, if set, says by their facts which of a format's files or folders it opens.
+	Suits func(release.Facts) bool
 }
 
 // A Description is what a generated card says of a model.

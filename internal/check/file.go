@@ -73,7 +73,7 @@ func search(f *File, format *Format) {
 func inspectGzip(f *File, format *Format) {
 	opaque := format.Inspect == nil
 	reportOnName := Report{slices.Clone(f.breaches)}
-	f.Reader = bufio.NewReaderSize(gunzip.NewReader(f.Reader), f.Reader.Size())
+	f.Reader = bufio.NewReaderSize(io.TeeReader(gunzip.NewReader(f.Reader), &f.input.secrets.unpacked), f.Reader.Size())
 	switch inner := compressionOf(f); {
 	case reportImpostor(f):
 	case opaque:

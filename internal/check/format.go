@@ -37,6 +37,9 @@ type Format struct {
 	// Stale is set if the files are cards, which give metrics for the artifacts
 	// of the same stem. It is the rule for one that stays while those change.
 	Stale *Rule
+	// Card is, for a format of folders that has Stale, the place of a folder's card.
+	// It describes the files in that folder which may not repeat, and no others.
+	Card string
 
 	// Gzip says that a file may be gzipped. Inspect is then given what is inside.
 	Gzip bool

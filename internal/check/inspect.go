@@ -77,20 +77,28 @@ func (formats Formats) inspect(f *File, stream io.Reader, open func() (io.Reader
 	if format.Version == 0 {
 		return Inspection{}, fault.Invalid.Errorf("this acervo does not know the format %q; upgrade acervo", f.Format)
 	}
-	in := &input{stream: stream, open: sync.OnceValues(open)}
+	in := &input{secrets: newSecretSearch()}
+	in.stream = io.TeeReader(stream, in.secrets)
+	in.open = sync.OnceValues(func() (io.ReaderAt, error) {
+		in.searchRest() // opening may use the stream up
+		return open()
+	})
 	f.Reader, f.formats, f.input = bufio.NewReaderSize(in, 64<<10), formats, in
 	head, _ := f.Reader.Peek(HeadSize)
 	recognised := formats.Recognise(head)
+	in.secrets.spareNumbers(head, recognised)
 	inspectContent(f, format)
 	if format.Inspect != nil && !format.Mixed {
 		nameTrueFormat(f, recognised)
 	}
+	in.searchRest()
 	if in.err != nil {
 		return Inspection{}, in.err
 	}
 	if format.Guard != nil && format.Inspect != nil && !f.forbidden() && !f.Broke(ruleEmpty) {
 		format.Guard.Conclude(f)
 	}
+	in.secrets.report(f)
 
 	inspection := Inspection{Facts: release.NewFacts(f.Facts), Findings: f.findings(f.Path)}
 	if f.trace != nil && f.trace.blocks != nil && f.trace.err == nil {
@@ -107,10 +115,11 @@ func (formats Formats) inspect(f *File, stream io.Reader, open func() (io.Reader
 // input remembers a failure of the disk or network, which a format's reader
 // would take for a fault in the data.
 type input struct {
-	stream io.Reader
-	open   func() (io.ReaderAt, error)
-	failed sync.Once
-	err    error
+	stream  io.Reader
+	open    func() (io.ReaderAt, error)
+	secrets *secretSearch
+	failed  sync.Once
+	err     error
 }
 
 func (in *input) Read(p []byte) (int, error) { return in.note(in.stream.Read(p)) }

@@ -18,10 +18,13 @@ func staleCards(ctx context.Context, source, base Source) ([]release.Finding, er
 	// A folder is checked as a change to base, whose other files stay. Any other source is a whole release.
 	_, othersStay := source.(*Folder)
 
-	var findings []release.Finding
+	findings, err := staleCardsInFolders(ctx, source, base)
+	if err != nil {
+		return nil, err
+	}
 	for _, card := range itemsOf(base, base.Artifacts(), false) {
 		alike := byStem[release.Stem(card.Path)]
-		if card.format.Stale == nil || len(alike) == 0 {
+		if card.format.Stale == nil || card.format.Card != "" || len(alike) == 0 {
 			continue
 		}
 		stays, changed := othersStay, ""
@@ -49,6 +52,54 @@ func staleCards(ctx context.Context, source, base Source) ([]release.Finding, er
 		findings = append(findings, card.findings(card.Path)...)
 	}
 	return findings, nil
+}
+
+// staleCardsInFolders finds the folders of source that keep the card of the one that they replace.
+func staleCardsInFolders(ctx context.Context, source, base Source) (findings []release.Finding, _ error) {
+	before := indexCells(cellsOf(base, false))
+	for _, replacement := range cellsOf(source, true) {
+		old, place := before[replacement.Cell], replacement.format.Card
+		if place == "" || old == nil || old.format != replacement.format {
+			continue
+		}
+		card, kept := old.File(place), replacement.File(place)
+		if card == nil || kept == nil {
+			continue
+		}
+		stays, err := sameBytes(ctx, kept, card)
+		if err != nil {
+			return nil, err
+		}
+		if !stays {
+			continue
+		}
+		changed, err := firstChange(ctx, old, replacement)
+		if err != nil {
+			return nil, err
+		}
+		if err := reportStale(ctx, card, changed); err != nil {
+			return nil, err
+		}
+		findings = append(findings, card.findings(kept.Path)...)
+	}
+	return findings, nil
+}
+
+// firstChange returns the path of a new or changed file among those that a folder's card describes, or "".
+func firstChange(ctx context.Context, old, replacement *Cell) (string, error) {
+	for _, it := range replacement.Files {
+		if it.source.Formats().MayRepeat(it.source.Collection(), it.Artifact) {
+			continue
+		}
+		was := old.File(it.Place)
+		if was == nil {
+			return it.Path, nil
+		}
+		if same, err := sameBytes(ctx, it, was); !same {
+			return it.Path, err
+		}
+	}
+	return "", nil
 }
 
 // reportStale judges a card that stays. If an artifact that it describes does not, changed is its path.

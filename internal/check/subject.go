@@ -10,7 +10,7 @@ import (
 
 // engineVersion is added to each format's Version. Raise it when a change in
 // this package would give another Inspection of the same bytes.
-const engineVersion = 3
+const engineVersion = 4
 
 // A Subject is what a file claims to be. An inspection depends on the file's
 // bytes, on this, and on nothing else.

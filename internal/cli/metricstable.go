@@ -55,6 +55,9 @@ func modelsWithMetrics(ctx context.Context, source view) (models []release.Artif
 		if err != nil {
 			return nil, err
 		}
+		if published, ok := source.(check.Published); ok {
+			files = slices.DeleteFunc(files, func(a release.Artifact) bool { return release.IsStale(published.Recorded().Findings, a.Path) })
+		}
 		for _, filling := range source.Formats().Fillings(source.Collection(), files) {
 			if len(filling.Facts.Metrics()) > 0 {
 				models = append(models, filling.Artifact)

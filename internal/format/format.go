@@ -18,6 +18,7 @@ import (
 	"github.com/ingeotec/acervo/internal/format/safetensors"
 	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/format/text"
+	"github.com/ingeotec/acervo/internal/format/transformers"
 	"github.com/ingeotec/acervo/internal/format/vocabulary"
 	"github.com/ingeotec/acervo/internal/format/wordpiece"
 )
@@ -36,6 +37,7 @@ func All() check.Formats {
 		keras.Format,
 		wordpiece.Format,
 		safetensors.Format,
+		transformers.Format,
 		conllu.Format,
 		card.Format,
 		parquet.Format,

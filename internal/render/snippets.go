@@ -24,6 +24,9 @@ func (p Published) Loads(a release.Artifact) []Snippet {
 	}
 	var snippets []Snippet
 	for _, loader := range format.Loaders {
+		if loader.Suits != nil && !loader.Suits(a.Facts) {
+			continue
+		}
 		snippets = append(snippets, Snippet{Tool: loader.Tool, Language: "python", Code: fmt.Sprintf(loader.Code, p.Folder()+"/"+a.Path)})
 	}
 	return snippets

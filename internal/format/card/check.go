@@ -67,18 +67,23 @@ func gateMetrics(ctx context.Context, limits collection.Gate, old, replacement *
 	if err != nil {
 		return err
 	}
-	own := after.Facts.MetricsOf("")
-	for _, was := range before.Facts.MetricsOf("") {
+	CompareMetrics(&replacement.Report, limits, before.Facts, after.Facts)
+	return nil
+}
+
+// CompareMetrics reports the metrics that got worse, or that are no longer given.
+func CompareMetrics(report *check.Report, limits collection.Gate, before, after release.Facts) {
+	own := after.MetricsOf("")
+	for _, was := range before.MetricsOf("") {
 		now, ok := was.Counterpart(own)
 		if !ok {
-			replacement.Add(ruleMetricGone, 0, "it no longer gives %s, which was %v", was.Label(), was.Value)
+			report.Add(ruleMetricGone, 0, "it no longer gives %s, which was %v", was.Label(), was.Value)
 			continue
 		}
 		// The margin keeps a fall of exactly the limit from failing on its last bit.
 		if fall := was.Gain(now); fall > math.Abs(was.Value)*(limits.MetricFall()+1e-9) {
-			replacement.Add(ruleMetricFell, 0, "%s went from %v to %v, which is worse by more than the %.3g%% allowed",
+			report.Add(ruleMetricFell, 0, "%s went from %v to %v, which is worse by more than the %.3g%% allowed",
 				was.Label(), was.Value, now.Value, 100*limits.MetricFall())
 		}
 	}
-	return nil
 }

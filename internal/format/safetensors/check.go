@@ -21,23 +21,27 @@ var (
 		"save the model again after loading its trained weights")
 )
 
-func inspectSafetensors(f *check.File) {
+func inspectSafetensors(f *check.File) { Inspect(f) }
+
+// Inspect reads a file. If it is whole, it gets tensor.Facts, and its tensors are returned.
+func Inspect(f *check.File) (tensors []tensor.Named) {
 	header, err := ReadHeader(f.Reader, f.Size)
 	switch {
 	case errors.Is(err, ErrTruncated):
 		f.Add(ruleSafetensorsTruncated, 0, "%v", err)
-		return
+		return nil
 	case err != nil:
 		f.Add(ruleSafetensorsHeader, 0, "%v", err)
-		return
+		return nil
 	case header.Padded:
 		f.Add(ruleSafetensorsPadded, 0, "the header does not start with {")
 	}
 	facts := &tensor.Facts{Tensors: len(header.Tensors)}
-	f.Facts = facts
 	buffer := make([]byte, 256<<10)
 	blank := true
 	for _, t := range header.Tensors {
+		named := tensor.Named{Name: t.Name, Shape: t.Shape}
+		tensors = append(tensors, named)
 		facts.Parameters += t.Shape.Elements()
 		float, known := t.Float()
 		if !known {
@@ -46,9 +50,9 @@ func inspectSafetensors(f *check.File) {
 		summary, err := float.Scan(f.Reader, t.Size(), buffer)
 		if err != nil {
 			f.Add(ruleSafetensorsTruncated, 0, "the file ends inside the tensor %.80q", t.Name)
-			return
+			return nil
 		}
-		if summary.NonFinite > 0 {
+		if summary.NonFinite > 0 && !named.IsMask() {
 			f.Add(ruleSafetensorsNaN, 0, "the tensor %.80q has NaN or infinity in %s of its values", t.Name, humanize.Comma(summary.NonFinite))
 		}
 		blank = blank && summary.AllZero
@@ -56,4 +60,6 @@ func inspectSafetensors(f *check.File) {
 	if blank {
 		f.Add(ruleSafetensorsBlank, 0, "it has %d tensors, and no value other than zero", len(header.Tensors))
 	}
+	f.Facts = facts
+	return tensors
 }

@@ -13,7 +13,7 @@ const Name collection.Format = "safetensors"
 // Format is its entry in the table of formats.
 var Format = &check.Format{
 	Name:    Name,
-	Version: 1,
+	Version: 2,
 	Rules: []*check.Rule{
 		ruleSafetensorsTruncated, ruleSafetensorsHeader, ruleSafetensorsPadded, ruleSafetensorsNaN, ruleSafetensorsBlank,
 		tensor.RuleParameters,

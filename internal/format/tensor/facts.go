@@ -37,9 +37,14 @@ func GateParameters(ctx context.Context, _ collection.Gate, old, replacement *ch
 	if err != nil {
 		return err
 	}
+	CompareParameters(&replacement.Report, before, after)
+	return nil
+}
+
+// CompareParameters reports a change in the number of parameters.
+func CompareParameters(report *check.Report, before, after Facts) {
 	if before.Parameters > 0 && after.Parameters > 0 && before.Parameters != after.Parameters {
-		replacement.Add(RuleParameters, 0, "it has %s parameters, and the model that it replaces has %s",
+		report.Add(RuleParameters, 0, "it has %s parameters, and the model that it replaces has %s",
 			humanize.Comma(after.Parameters), humanize.Comma(before.Parameters))
 	}
-	return nil
 }

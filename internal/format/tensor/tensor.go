@@ -40,6 +40,16 @@ func (s Shape) Elements() int64 {
 	return n
 }
 
+// A Named is a tensor without its values.
+type Named struct {
+	Name  string `json:"name"`
+	Shape Shape  `json:"shape"`
+}
+
+// IsMask reports whether the tensor is the constant with which GPT-2 and its kin
+// hide later tokens. It is no weight, and in half precision it is minus infinity.
+func (t Named) IsMask() bool { return strings.HasSuffix(t.Name, ".masked_bias") }
+
 // A Float is an encoding of floats: the bits that are all set in a NaN or an
 // infinity, repeated to fill 64 bits. The zero Float stands for other data.
 type Float uint64

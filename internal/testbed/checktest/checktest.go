@@ -52,6 +52,9 @@ func (files Texts) Folder(t *testing.T) *check.Folder {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range (Texts{".grid.yaml": smallGrid}).With(files) {
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755); err != nil {
+			t.Fatal(err)
+		}
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}

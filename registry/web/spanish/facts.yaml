@@ -53,3 +53,9 @@ feed-forward width: anchura de la capa prealimentada
 sequence length: longitud de la secuencia
 saved by Keras: guardado con Keras
 custom objects that Keras needs to load it: objetos propios que Keras necesita para cargarlo
+
+# A model's folder.
+library: biblioteca
+model type: tipo de modelo
+architecture: arquitectura
+base model: modelo base

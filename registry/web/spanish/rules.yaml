@@ -67,6 +67,7 @@ file/not-inspected: Puede que el archivo sea válido, pero acervo no puede leerl
 file/past-limit: Una tabla tiene una línea demasiado larga, o un flujo gzip crece demasiado al descomprimirse.
 file/pickle: El archivo es un pickle de Python, que puede ejecutar cualquier código al cargarse.
 file/same-bytes: Dos celdas contienen los mismos bytes.
+file/secret: El archivo contiene un token de acceso o una clave privada.
 file/server-error: El archivo es un mensaje de error de un servidor, guardado con el nombre de un archivo de datos.
 file/web-page: El archivo es una página web, como un error o un formulario de acceso, guardada con el nombre de un archivo de datos.
 file/wrong-compression: El archivo no está comprimido como dice su nombre.
@@ -103,6 +104,10 @@ keras/unlisted: Un tensor no pertenece a ninguna capa ni al optimizador.
 keras/zero-weights: Un núcleo o una matriz de vectores solo tiene ceros, como en un modelo colapsado o sin llenar.
 parquet/corrupt: El archivo no es Parquet, o su pie o una de sus páginas no se pueden descodificar, o no concuerdan.
 parquet/truncated: Al archivo le falta el pie con el que termina un Parquet.
+pytorch/code: El pickle del archivo nombra algo que los pesos no necesitan, así que puede ejecutar código al cargarse.
+pytorch/corrupt: El archivo no es como los que escribe torch.save, falla una suma de verificación o le faltan los valores de un tensor.
+pytorch/not-finite: Un tensor contiene NaN o infinito.
+pytorch/truncated: Un archivo de PyTorch termina antes de tiempo.
 safetensors/blank: El archivo no tiene tensores, o ninguno con un valor distinto de cero.
 safetensors/header: La cabecera está mal formada, repite una clave o sus tensores no cubren los datos exactamente.
 safetensors/not-finite: Un tensor contiene NaN o infinito.
@@ -122,6 +127,15 @@ table/unproven: No consta que lo que acompaña a los identificadores de tuits se
 table/unread: La tabla no se pudo leer hasta el final, o una línea que no es una fila válida contiene palabras, así que podría ocultar texto de tuits.
 text/binary: El archivo contiene bytes nulos, así que está dañado, no es texto o está en UTF-16 sin marca de orden de bytes.
 text/encoding: El texto no está en UTF-8.
+transformers/config: La configuración da un tamaño de vocabulario, una anchura, una profundidad o un número de etiquetas distintos de los de los pesos.
+transformers/doubtful-fit: La configuración, el tokenizador y los pesos parecen no corresponderse, de un modo que en algunos modelos es intencionado.
+transformers/index: El índice y los fragmentos no coinciden en qué tensores hay en cada uno.
+transformers/leftover: La carpeta contiene puntos de control, el estado de un optimizador o archivos de un guardado anterior.
+transformers/missing-file: A la carpeta le falta la configuración, los pesos, un fragmento, su índice o un módulo.
+transformers/no-tokenizer: Un modelo de texto no tiene tokenizador en su carpeta.
+transformers/remote-code: Cargar el modelo ejecutaría código ajeno a su biblioteca, como pide auto_map.
+transformers/tokenizer: El tokenizador da identificadores para los que la matriz de vectores del modelo no tiene fila.
+transformers/unreadable: Una configuración, un índice o un tokenizador no es el JSON que espera su biblioteca.
 vec/absurd-row: Algunos vectores del .vec son mucho más largos que todos los demás, algo que el entrenamiento no produce.
 vec/bad-number: Un valor del .vec no es un número decimal.
 vec/blank-line: El .vec tiene una línea vacía, que algunos programas rechazan.
