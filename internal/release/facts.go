@@ -75,6 +75,7 @@ type Fact struct {
 }
 
 // List returns all facts except the metrics, by name, with the nested ones last.
+// A list of objects, such as a table's columns, is given as its length.
 func (f Facts) List() []Fact {
 	plain := strings.NewReplacer(`"`, "", "[", "", "]", "", ",", ", ")
 	var facts []Fact
@@ -82,6 +83,10 @@ func (f Facts) List() []Fact {
 		fact := Fact{Name: change.Name, Text: plain.Replace(string(change.New))}
 		if n, err := strconv.ParseInt(string(change.New), 10, 64); err == nil {
 			fact.Number = &n
+		}
+		var objects []struct{}
+		if json.Unmarshal(change.New, &objects) == nil && len(objects) > 0 {
+			fact.Number, fact.Text = new(int64(len(objects))), strconv.Itoa(len(objects))
 		}
 		facts = append(facts, fact)
 	}

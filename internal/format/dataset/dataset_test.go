@@ -90,7 +90,7 @@ func TestColumnsMustAgree(t *testing.T) {
 func TestSharedRows(t *testing.T) {
 	// Another ID, order of keys and spelling hide nothing, but another label does.
 	test := rows(`{"label": 1.0, "text": "a\u00f1o %[1]d", "id": 9%[1]d}`, 45, 55) + rows(`{"id": %[1]d, "text": "año %[1]d", "label": 2}`, 0, 30)
-	const want = "DZ-test-*.jsonl…it shares 10 rows with DZ-train-*.jsonl, 25% of its 40…dataset/shared-rows"
+	const want = "DZ-test-*.jsonl…it shares 10 rows with DZ-train-*.jsonl, out of its 40…dataset/shared-rows"
 	lab.With(only("DZ-test-0.jsonl", test)).Give(t, nil, want)
 	only("DZ-test-0.jsonl", test).Give(t, lab.Folder(t), want)
 	only("DZ-train-0.jsonl", rows(usual, 0, 101)).Give(t, lab.Folder(t), "DZ-train-*.jsonl…it holds 1 row of DZ-test-*.jsonl")

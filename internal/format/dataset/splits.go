@@ -93,12 +93,11 @@ func reportSharedRows(ctx context.Context, set *check.Set, splits []*sharded) er
 		if counts[i] == 0 {
 			continue
 		}
-		shared := words.Count(counts[i], "row")
-		share := check.Percent(float64(counts[i]) / float64(t.total.Rows))
+		shared, all := words.Count(counts[i], "row"), humanize.Comma(t.total.Rows)
 		if t.Fresh {
-			t.Add(ruleSharedRows, 0, "it shares %s with %s, %s of its %s", shared, pathsOf(train), share, humanize.Comma(t.total.Rows))
+			t.Add(ruleSharedRows, 0, "it shares %s with %s, out of its %s", shared, pathsOf(train), all)
 		} else {
-			train[freshTrain].Add(ruleSharedRows, 0, "it holds %s of %s, %s of that split", shared, t.Path, share)
+			train[freshTrain].Add(ruleSharedRows, 0, "it holds %s of %s, out of its %s", shared, t.Path, all)
 		}
 	}
 	return nil

@@ -44,6 +44,7 @@ var Format = dataset.Format(check.Format{
 	Inspect:    inspect,
 	Magic:      startsAsParquet,
 	Sniff:      func(name string, _ []byte) bool { return path.Ext(name) == ".parquet" || path.Ext(name) == ".pq" },
+	Layout:     layOut,
 	MediaTypes: map[string]string{".parquet": "application/vnd.apache.parquet"},
 	Loaders: []check.Loader{
 		dataset.Loader("parquet"),
@@ -77,12 +78,7 @@ func inspect(f *check.File) {
 }
 
 func read(f *check.File, table *dataset.Table) (facts dataset.Facts, err error) {
-	defer func() {
-		// The library panics on some malformed schemas and pages.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("it cannot be decoded: %v", cause)
-		}
-	}()
+	defer recoverInto(&err)
 	file, err := open(f.RandomAccess(), f.Size)
 	if err != nil {
 		return facts, err
@@ -104,7 +100,15 @@ func read(f *check.File, table *dataset.Table) (facts dataset.Facts, err error) 
 	return dataset.Facts{Columns: columnsOf(file)}, nil
 }
 
-func open(r io.ReaderAt, size int64) (*parquet.File, error) {
+// recoverInto turns a panic into an error. The library panics on some malformed schemas and pages.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("it cannot be decoded: %v", cause)
+	}
+}
+
+func open(r io.ReaderAt, size int64) (_ *parquet.File, err error) {
+	defer recoverInto(&err)
 	if err := vetFooter(r, size); err != nil {
 		return nil, err
 	}

@@ -13,9 +13,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	parquetgo "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/dataset"
 	"github.com/ingeotec/acervo/internal/format/parquet"
@@ -61,7 +63,7 @@ func TestWhatPythonWrites(t *testing.T) {
 		for _, path := range shards {
 			files[filepath.Base(path)] = read(t, path)
 		}
-		files.Give(t, nil, "it shares 120 rows with train-*.parquet, 1% of its 12,000…dataset/shared-rows")
+		files.Give(t, nil, "it shares 120 rows with train-*.parquet, out of its 12,000…dataset/shared-rows")
 	})
 	t.Run("a row group longer than the window", func(t *testing.T) {
 		files := checktest.Texts{".grid.yaml": splits, "train-0.parquet": written("long-train.parquet"), "test-0.parquet": written("long-test.parquet")}
@@ -231,6 +233,16 @@ func TestTextBesideTweetIDs(t *testing.T) {
 	files.Give(t, nil, `the column "text"…dataset/tweet-text`)
 	files[".grid.yaml"] += "tweets: {first_year: 2016, last_year: 2019}\n"
 	files.Give(t, nil, `the column "text"…table/tweet-text`)
+}
+
+func TestOnlyChunksThatAreCompressedWellTravelRaw(t *testing.T) {
+	for codec, want := range map[compress.Codec]int{&parquetgo.Zstd: 1, &parquetgo.Snappy: 0, &parquetgo.Uncompressed: 0} {
+		file := fileOf(t, []row{{"hola", 1}}, parquetgo.Compression(codec))
+		layout := parquet.Format.Layout([]byte(file), strings.NewReader(file), int64(len(file)))
+		if len(layout) != want || want > 0 && (layout[0].Offset != 4 || layout[0].Kind != pack.Raw) {
+			t.Errorf("%v: got %+v", codec, layout)
+		}
+	}
 }
 
 func FuzzParquet(f *testing.F) {

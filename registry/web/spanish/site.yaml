@@ -122,6 +122,7 @@ Get it: Descárgalo
 Load it: Cárgalo
 Most frequent words: Palabras más frecuentes
 Word: Palabra
+Columns and first rows: Columnas y primeras filas
 Occurrences: Apariciones
 Tweets by month: Tuits por mes
 The figures: Las cifras
