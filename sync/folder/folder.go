@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fanout"
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -108,7 +109,12 @@ func (m Mirror) mounted(at sync.Place) error {
 // unfinished names a file while it is written. The name is the same each time,
 // so that the next attempt clears what a killed one left.
 func unfinished(name string) string {
-	return filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+".part")
+	const maxName = 255 // bytes, as most file systems have it
+	dir, base := filepath.Split(name)
+	if len(base) > maxName-len("..part") {
+		base = digest.Of([]byte(base)).Short()
+	}
+	return filepath.Join(dir, "."+base+".part")
 }
 
 // Stat implements sync.Mirror.
