@@ -116,7 +116,7 @@ func (r *restorer) sendRelease(ctx context.Context, index signing.IndexFiles, en
 		return "", err
 	}
 	request := api.RestoreDraft{IndexFiles: index, Release: entry.Name, Files: signed.Own}
-	err = persist(ctx, func() (api.Draft, error) {
+	err = sendWithRetries(ctx, func() (api.Draft, error) {
 		return call[api.Draft](ctx, r.client, http.MethodPost, route("collections", r.Collection, "restore", "drafts"), request)
 	}, func(d api.Draft) error {
 		id = d.ID

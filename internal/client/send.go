@@ -54,7 +54,7 @@ func (p *plan) send(ctx context.Context, display *progress.Display) (*api.Draft,
 		first = cmp.Or(first, &d)
 		return d, nil
 	}
-	err := persist(ctx, ask, func(d api.Draft) error {
+	err := sendWithRetries(ctx, ask, func(d api.Draft) error {
 		if err := p.link.uploadAll(ctx, d, display, p); err != nil {
 			return err
 		}
@@ -63,9 +63,9 @@ func (p *plan) send(ctx context.Context, display *progress.Display) (*api.Draft,
 	return first, err
 }
 
-// persist asks for a draft and completes it. After a failure that may pass, it
+// sendWithRetries asks for a draft and completes it. After a failure that may pass, it
 // asks again what is lacking, and goes on from there.
-func persist(ctx context.Context, ask func() (api.Draft, error), complete func(api.Draft) error) error {
+func sendWithRetries(ctx context.Context, ask func() (api.Draft, error), complete func(api.Draft) error) error {
 	leastLeft := int64(math.MaxInt64)
 	var failingSince time.Time // zero while bytes get through
 	attempt := func() error {
