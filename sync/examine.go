@@ -112,7 +112,10 @@ func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (observation
 	local, file := e.About(e.collection).Local, localFile{r.Ref.Digest, r.Version}
 	if value, ok := e.files.Load(file); ok {
 		same := value.(observation)
-		r.State, r.Version, r.Verified, r.Read = same.State, same.Version, same.Verified, same.Read
+		r.State = same.State
+		r.Version = same.Version
+		r.Verified = same.Verified
+		r.Read = same.Read
 		return observation{Replica: r, problem: same.problem}, nil
 	}
 	err := e.read(ctx, r)
@@ -126,7 +129,9 @@ func (e *examiner) readBack(ctx context.Context, r catalog.Replica) (observation
 		}
 		return o, err
 	}
-	r.State, r.Verified, r.Read = catalog.Verified, new(time.Now()), new(time.Now())
+	r.State = catalog.Verified
+	r.Verified = new(time.Now())
+	r.Read = new(time.Now())
 	e.remember(r)
 	return observation{Replica: r}, nil
 }
@@ -198,7 +203,11 @@ func unread(r catalog.Replica, held Copy) catalog.Replica {
 
 // reset returns a replica in a state, with no evidence.
 func reset(r catalog.Replica, state catalog.State) catalog.Replica {
-	r.State, r.Version, r.HasCRC, r.Verified, r.Read = state, "", false, nil, nil
+	r.State = state
+	r.Version = ""
+	r.HasCRC = false
+	r.Verified = nil
+	r.Read = nil
 	return r
 }
 
