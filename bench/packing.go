@@ -38,7 +38,7 @@ func (l *link) through(cmd *exec.Cmd) *exec.Cmd {
 	return cmd
 }
 
-// packedBytesSuite counts every byte that crosses a link of 1 Gbit/s in a publish and in a pull.
+// packedBytesSuite counts every byte that crosses a link of 200 Mbit/s in a publish and in a pull.
 func packedBytesSuite(b *bench) {
 	definition := filepath.Join(b.scratch(), "weights.yaml")
 	b.check(os.WriteFile(definition, []byte(`{name: weights, license: mit, regions: [CU], kinds: [{name: model, format: safetensors, path: "{region}.safetensors"}]}`), 0o644))
@@ -48,7 +48,7 @@ func packedBytesSuite(b *bench) {
 		{"a bfloat16 model", b.bfloat16Model(), "weights", "70%"},
 	} {
 		d, to := b.daemon(), b.scratch()
-		l := b.link(d.URL, 1000)
+		l := b.link(d.URL, 200)
 		b.time(d.acervo("collection", "add", definition))
 		size := b.folderSize(row.dir)
 		moved := func(args ...string) int64 {

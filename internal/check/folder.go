@@ -23,6 +23,8 @@ type Folder struct {
 	*release.Folder
 	// Cache, if set, spares reading files that have not changed.
 	Cache *stamp.Cache[Inspection]
+	// Inspected, if set, is told of each file as soon as it is inspected, from any goroutine.
+	Inspected func(a release.Artifact, inspection Inspection, cached bool)
 
 	formats     Formats
 	inspections sync.Map // by path
@@ -108,6 +110,9 @@ func (f *Folder) inspect(ctx context.Context, a release.Artifact, progress io.Wr
 		f.Cache.Put(a.Source, before, key, inspection)
 	}
 	f.inspections.Store(a.Path, inspection)
+	if f.Inspected != nil {
+		f.Inspected(a, inspection, ok)
+	}
 	return inspection, nil
 }
 

@@ -92,10 +92,8 @@ func (r *publishing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := Inspect(ctx, folder, r.Progress); err != nil {
-		return err
-	}
-	if err := r.judge(ctx, p); err != nil {
+	sentEarly, err := r.check(ctx, p)
+	if err != nil {
 		return err
 	}
 	if r.DryRun {
@@ -109,6 +107,7 @@ func (r *publishing) run(ctx context.Context) error {
 		return err
 	}
 	r.noteDraft(*first)
+	r.result.Sent += sentEarly
 	r.result.Transferred = p.link.transferred.Load()
 	switch {
 	case !first.Exists:
@@ -119,6 +118,25 @@ func (r *publishing) run(ctx context.Context) error {
 		r.result.Outcome = Unchanged
 	}
 	return nil
+}
+
+// check reads and judges the folder. Meanwhile, large files that pass start on
+// their way, and it returns how many bytes of them arrived.
+func (r *publishing) check(ctx context.Context, p *plan) (sent int64, err error) {
+	display := progress.New(r.Progress)
+	defer display.Close()
+	early := newEarlyUploads(p, display)
+	if !r.DryRun && p.Existing == nil {
+		early.start(ctx)
+	}
+	err = inspect(ctx, p.folder, display)
+	if err == nil {
+		err = r.judge(ctx, p)
+	}
+	if err != nil {
+		early.stop()
+	}
+	return early.wait(), err
 }
 
 // scan matches the folder's files to the cells of the daemon's definition.
@@ -237,6 +255,10 @@ func patiently[T any](ctx context.Context, step func() (T, error)) (result T, er
 func Inspect(ctx context.Context, folder *check.Folder, w io.Writer) error {
 	display := progress.New(w)
 	defer display.Close()
+	return inspect(ctx, folder, display)
+}
+
+func inspect(ctx context.Context, folder *check.Folder, display *progress.Display) error {
 	bar := display.Bar("checking", release.TotalSize(folder.Artifacts()))
 	defer bar.Done()
 	return folder.InspectAll(ctx, bar)
