@@ -1,10 +1,11 @@
 package registry
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,17 +17,37 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
+	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 )
 
-// To the Hub's clients, each collection is the model repo acervo/COLLECTION.
-// Releases are its tags, aliases its branches, and main is latest.
-const (
-	hubOwner = "acervo"
-	aRepo    = "/api/models/" + hubOwner + "/:collection"
-)
+// To the Hub's clients, each collection is the model repo acervo/COLLECTION, and
+// the dataset repo of that name. Releases are its tags, aliases its branches, and main is latest.
+const hubOwner = "acervo"
+
+// hubRoutes returns the routes of one type of repo, given where its API and its files start.
+func (d *daemon) hubRoutes(apiRoot, filesRoot string) []route {
+	repo := apiRoot + hubOwner + "/:collection"
+	return []route{
+		{get, repo, api.Anyone, asHub(d.hubInfo)},
+		{get, repo + "/revision/*path", api.Anyone, asHub(d.hubInfo)},
+		{get, repo + "/tree/*path", api.Anyone, asHub(d.hubTree)},
+		{get, repo + "/refs", api.Anyone, asHub(d.hubRefs)},
+		{get, repo + "/commits/*path", api.Anyone, asHub(d.hubCommits)},
+		{get, repo + "/auth-check", api.Anyone, asHub(d.hubMayRead)},
+		{get, repo + "/auth-check/write", api.Anyone, asHub(d.hubMayWrite)},
+		{post, repo + "/paths-info/:revision", api.Anyone, asHub(d.hubPaths)},
+		{get, filesRoot + hubOwner + "/:collection/resolve/:revision/*path", api.Anyone, asHub(d.hubResolve)},
+	}
+}
+
+// isDatasetRoute reports whether a request names a dataset repo.
+func isDatasetRoute(c *gin.Context) bool {
+	return strings.Contains(c.FullPath(), "/"+hub.DatasetPrefix)
+}
 
 // asHub gives a route's errors the form that the Hub's clients read.
 func asHub(handle handler) handler {
@@ -58,17 +79,19 @@ var foreignRepo = regexp.MustCompile(`^(/api/(models|datasets|spaces)/|(/[^/]+){
 
 // noRepo answers such a request, which a plain 404 would make look like a network failure.
 func noRepo(c *gin.Context) error {
-	if strings.HasPrefix(c.Request.URL.Path, "/api/models/"+hubOwner+"/") {
+	asked := c.Request.URL.Path
+	if strings.HasPrefix(asked, "/api/models/"+hubOwner+"/") || strings.HasPrefix(asked, "/api/datasets/"+hubOwner+"/") {
 		return fault.NotFound.Errorf("acervo serves only the Hub's routes for listing and downloading")
 	}
-	return coded(hub.RepoNotFound, fault.NotFound.Errorf("the repos here are models named %s/COLLECTION", hubOwner))
+	return coded(hub.RepoNotFound, fault.NotFound.Errorf("the repos here are named %s/COLLECTION", hubOwner))
 }
 
 // A snapshot is a release as a commit of a repo.
 type snapshot struct {
 	*catalog.Release
-	index  *signing.Index
-	commit string
+	index     *signing.Index
+	commit    string
+	isDataset bool
 }
 
 // commitDigits is how many of a commit id's 40 digits come from the digest of
@@ -113,6 +136,7 @@ func (d *daemon) snapshot(c *gin.Context, revision string) (snapshot, error) {
 		return snapshot{}, coded(hub.RevisionNotFound, err)
 	}
 	s := snapshotOf(r, x)
+	s.isDataset = isDatasetRoute(c)
 	if len(revision) == len(s.commit) && revision[:commitDigits] == s.commit[:commitDigits] {
 		s.commit = revision // as it was before a withdrawal
 	}
@@ -162,14 +186,38 @@ func (s snapshot) expand(c *gin.Context, entries []hub.Entry) []hub.Entry {
 	return entries
 }
 
-// files lists every file as one in LFS, which is how clients learn its SHA-256.
-func (s snapshot) files() (files []hub.Entry) {
-	for _, path := range slices.Sorted(maps.Keys(s.Files)) {
-		if _, withdrawn := s.index.Withdrawn(s.Files[path].Digest); !withdrawn {
-			files = append(files, hub.LFSEntry(path, s.Files[path]))
+// configs returns the file that tells the datasets library how to load the release, or nil if the repo has none.
+func (s snapshot) configs() ([]byte, error) {
+	if !s.isDataset {
+		return nil, nil
+	}
+	return render.DatasetConfigs(s.Manifest, func(a release.Artifact) bool { return s.isWithdrawn(a.Ref) })
+}
+
+func (s snapshot) isWithdrawn(ref digest.Ref) bool {
+	_, withdrawn := s.index.Withdrawn(ref.Digest)
+	return withdrawn
+}
+
+// files lists the wanted files as ones in LFS, which is how clients learn their SHA-256.
+func (s snapshot) files(wanted func(file string) bool) ([]hub.Entry, error) {
+	var files []hub.Entry
+	for file, ref := range s.Files {
+		if wanted(file) && !s.isWithdrawn(ref) {
+			files = append(files, hub.LFSEntry(file, ref))
 		}
 	}
-	return files
+	if wanted(render.ConfigsFile) {
+		configs, err := s.configs()
+		if err != nil {
+			return nil, err
+		}
+		if configs != nil {
+			files = append(files, hub.LFSEntry(render.ConfigsFile, digest.RefOf(configs)))
+		}
+	}
+	slices.SortFunc(files, func(a, b hub.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return files, nil
 }
 
 func (d *daemon) hubInfo(c *gin.Context) error {
@@ -177,7 +225,8 @@ func (d *daemon) hubInfo(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return reply(c, hub.Info{ID: hubOwner + "/" + s.Collection, Commit: s.commit, Modified: s.Published.UTC(), Siblings: hub.Siblings(s.files())}, nil)
+	files, err := s.files(func(string) bool { return true })
+	return reply(c, hub.Info{ID: hubOwner + "/" + s.Collection, Commit: s.commit, Modified: s.Published.UTC(), Siblings: hub.Siblings(files)}, err)
 }
 
 func (d *daemon) hubTree(c *gin.Context) error {
@@ -187,7 +236,12 @@ func (d *daemon) hubTree(c *gin.Context) error {
 		return err
 	}
 	recursive, _ := strconv.ParseBool(c.Query("recursive"))
-	entries := hub.Under(hub.WithDirectories(s.files()), strings.Trim(dir, "/"), recursive)
+	dir = strings.Trim(dir, "/")
+	files, err := s.files(func(file string) bool { return strings.HasPrefix(file, dir) })
+	if err != nil {
+		return err
+	}
+	entries := hub.Under(hub.WithDirectories(files), dir, recursive)
 	if len(entries) == 0 {
 		return coded(hub.EntryNotFound, fault.NotFound.Errorf("%s has no folder %.200q", s.Manifest.Release, dir))
 	}
@@ -206,9 +260,18 @@ func (d *daemon) hubPaths(c *gin.Context) error {
 	if c.ShouldBind(&request) != nil {
 		return fault.Invalid.Errorf("the request's body must list up to 2,000 paths")
 	}
-	unasked := func(e hub.Entry) bool { return !slices.Contains(request.Paths, e.Path) }
-	entries := slices.DeleteFunc(hub.WithDirectories(s.files()), unasked)
-	return reply(c, s.expand(c, entries), nil)
+	asked := map[string]bool{}
+	for _, name := range request.Paths {
+		asked[name] = true
+	}
+	files, err := s.files(func(file string) bool {
+		for !asked[file] && file != "." {
+			file = path.Dir(file)
+		}
+		return asked[file]
+	})
+	entries := slices.DeleteFunc(hub.WithDirectories(files), func(e hub.Entry) bool { return !asked[e.Path] })
+	return reply(c, s.expand(c, entries), err)
 }
 
 func (d *daemon) hubRefs(c *gin.Context) error {
@@ -275,5 +338,15 @@ func (d *daemon) hubResolve(c *gin.Context) error {
 		return err
 	}
 	c.Header(hub.CommitHeader, s.commit)
+	if pathParam(c) == render.ConfigsFile {
+		configs, err := s.configs()
+		if err != nil {
+			return err
+		}
+		if configs != nil {
+			d.send(c, render.ConfigsFile, digest.Of(configs), bytes.NewReader(configs))
+			return nil
+		}
+	}
 	return coded(hub.EntryNotFound, d.sendFile(c, s.Release, s.index, pathParam(c)))
 }

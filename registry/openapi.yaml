@@ -44,7 +44,7 @@ paths:
         "304": {description: Unchanged}
         default: *problem
 
-  /api/models/acervo/{collection}:
+  /api/models/acervo/{collection}: &hubRepo
     parameters: [*collection]
     get:
       summary: For Hugging Face's clients, the latest release as a repo
@@ -52,34 +52,34 @@ paths:
       responses: &hub
         "200": {description: As the Hub answers, content: {application/json: {}}}
         default: &hubError {description: "An error, whose kind X-Error-Code names", content: {application/json: {}}}
-  /api/models/acervo/{collection}/revision/{path}:
+  /api/models/acervo/{collection}/revision/{path}: &hubRevision
     parameters: [*collection, *path]
     get: {summary: The repo at a revision, responses: *hub}
-  /api/models/acervo/{collection}/tree/{path}:
+  /api/models/acervo/{collection}/tree/{path}: &hubTree
     parameters: [*collection, *path]
     get:
       summary: List REVISION or REVISION/FOLDER
       parameters: [{name: recursive, in: query, schema: {type: string}}, {name: expand, in: query, schema: {type: string}}]
       responses: *hub
-  /api/models/acervo/{collection}/refs:
+  /api/models/acervo/{collection}/refs: &hubRefs
     parameters: [*collection]
     get: {summary: The releases as tags and the aliases as branches, responses: *hub}
-  /api/models/acervo/{collection}/commits/{path}:
+  /api/models/acervo/{collection}/commits/{path}: &hubCommits
     parameters: [*collection, *path]
     get: {summary: "A revision's release and those before it, as commits", responses: *hub}
-  /api/models/acervo/{collection}/auth-check:
+  /api/models/acervo/{collection}/auth-check: &hubMayRead
     parameters: [*collection]
     get: {summary: Whether the repo may be read, responses: *hub}
-  /api/models/acervo/{collection}/auth-check/write:
+  /api/models/acervo/{collection}/auth-check/write: &hubMayWrite
     parameters: [*collection]
     get: {summary: "Whether the repo may be written to, which it never may", responses: {default: *hubError}}
-  /api/models/acervo/{collection}/paths-info/{revision}:
+  /api/models/acervo/{collection}/paths-info/{revision}: &hubPaths
     parameters: [*collection, &revision {name: revision, in: path, required: true, schema: {type: string}}]
     post:
       summary: Describe those of up to 2,000 paths that exist
       requestBody: {content: {application/json: {}, application/x-www-form-urlencoded: {}}}
       responses: *hub
-  /acervo/{collection}/resolve/{revision}/{path}:
+  /acervo/{collection}/resolve/{revision}/{path}: &hubResolve
     parameters: [*collection, *revision, *path]
     get:
       summary: Download a file as /files does, with its commit id in X-Repo-Commit
@@ -87,6 +87,16 @@ paths:
         "200": {description: The file, content: {"*/*": {}}}
         "206": {description: A range of it, content: {"*/*": {}}}
         default: *hubError
+  # The same routes for the dataset repo, which also has the file .huggingface.yaml if the release has tables.
+  /api/datasets/acervo/{collection}: *hubRepo
+  /api/datasets/acervo/{collection}/revision/{path}: *hubRevision
+  /api/datasets/acervo/{collection}/tree/{path}: *hubTree
+  /api/datasets/acervo/{collection}/refs: *hubRefs
+  /api/datasets/acervo/{collection}/commits/{path}: *hubCommits
+  /api/datasets/acervo/{collection}/auth-check: *hubMayRead
+  /api/datasets/acervo/{collection}/auth-check/write: *hubMayWrite
+  /api/datasets/acervo/{collection}/paths-info/{revision}: *hubPaths
+  /datasets/acervo/{collection}/resolve/{revision}/{path}: *hubResolve
 
   /api/v1/collections:
     get:

@@ -3,6 +3,7 @@ package registry
 import (
 	_ "embed"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -36,22 +37,12 @@ const (
 )
 
 func (d *daemon) routes() []route {
-	return []route{
+	own := []route{
 		{get, "/healthz", api.Anyone, d.health},
 		{get, "/readyz", api.Anyone, d.readiness},
 		{get, "/metrics", api.Anyone, d.exposeMetrics},
 		{get, "/openapi.yaml", api.Anyone, describe},
 		{get, "/files/:collection/*path", api.Anyone, d.download},
-
-		{get, aRepo, api.Anyone, asHub(d.hubInfo)},
-		{get, aRepo + "/revision/*path", api.Anyone, asHub(d.hubInfo)},
-		{get, aRepo + "/tree/*path", api.Anyone, asHub(d.hubTree)},
-		{get, aRepo + "/refs", api.Anyone, asHub(d.hubRefs)},
-		{get, aRepo + "/commits/*path", api.Anyone, asHub(d.hubCommits)},
-		{get, aRepo + "/auth-check", api.Anyone, asHub(d.hubMayRead)},
-		{get, aRepo + "/auth-check/write", api.Anyone, asHub(d.hubMayWrite)},
-		{post, aRepo + "/paths-info/:revision", api.Anyone, asHub(d.hubPaths)},
-		{get, "/" + hubOwner + "/:collection/resolve/:revision/*path", api.Anyone, asHub(d.hubResolve)},
 
 		{get, api.Prefix + "/collections", api.Anyone, d.listCollections},
 		{get, aCollection, api.Anyone, d.getCollection},
@@ -94,6 +85,7 @@ func (d *daemon) routes() []route {
 		{del, api.Prefix + "/tokens/:token", api.Admin, d.revokeToken},
 		{get, api.Prefix + "/audit", api.Admin, d.listEvents},
 	}
+	return slices.Concat(own, d.hubRoutes("/api/models/", "/"), d.hubRoutes("/api/datasets/", "/datasets/"))
 }
 
 func (d *daemon) router() http.Handler {

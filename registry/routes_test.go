@@ -150,7 +150,6 @@ func TestEveryRoute(t *testing.T) {
 	const (
 		collection = "/api/v1/collections/{collection}"
 		release    = collection + "/releases/{release}"
-		repo       = "/api/models/acervo/{collection}"
 		vectors    = "2 2\nsol 1 0\nluna 0 1\n"
 	)
 	sum := digest.Of([]byte(vectors))
@@ -182,13 +181,18 @@ func TestEveryRoute(t *testing.T) {
 	w.call(api.Publish, 204, put, collection+"/aliases/{alias}", `{"release": "v1"}`)
 	w.call(api.Publish, 204, post, release+"/verdicts", `{"regions": [{"region": "MX", "verdict": "inconclusive", "ids": 9, "found": 1, "used": 1, "files": []}]}`)
 	w.call(api.Publish, 200, post, "/api/v1/sync", `{"wait": true}`)
-	w.call(api.Anyone, 200, post, repo+"/paths-info/{revision}", `{"paths": ["MX.vec"]}`)
-	w.call(api.Anyone, 200, get, repo, "")
+	repos := []string{"/api/models/acervo/{collection}", "/api/datasets/acervo/{collection}"}
+	for _, repo := range repos {
+		w.call(api.Anyone, 200, post, repo+"/paths-info/{revision}", `{"paths": ["MX.vec"]}`)
+		w.call(api.Anyone, 200, get, repo, "")
+		w.call(api.Anyone, 200, get, repo+"/refs", "")
+		w.call(api.Anyone, 200, get, repo+"/auth-check", "")
+	}
 	w.call(api.Publish, 204, put, release+"/yank", `{"reason": "wrong"}`)
 	for _, path := range []string{
 		"/healthz", "/readyz", "/metrics", "/openapi.yaml", "/api/v1/keys", "/api/v1/collections", collection, collection + "/releases",
 		release, release + "/inspections/{path}", release + "/verdicts", release + "/cards/{path}", release + "/page", release + "/mirrors",
-		repo + "/refs", repo + "/auth-check", "/acervo/{collection}/resolve/{revision}/{path}",
+		"/acervo/{collection}/resolve/{revision}/{path}", "/datasets/acervo/{collection}/resolve/{revision}/{path}",
 	} {
 		w.call(api.Anyone, 200, get, path, "")
 	}
@@ -199,10 +203,12 @@ func TestEveryRoute(t *testing.T) {
 	w.params["what"] = "word"
 	w.call(api.Anyone, 400, get, release+"/compare/{what}", "") // with no word to look up
 	w.params["path"] = "v1"
-	w.call(api.Anyone, 200, get, repo+"/revision/{path}", "")
-	w.call(api.Anyone, 200, get, repo+"/tree/{path}", "")
-	w.call(api.Anyone, 200, get, repo+"/commits/{path}", "")
-	w.call(api.Anyone, 403, get, repo+"/auth-check/write", "")
+	for _, repo := range repos {
+		w.call(api.Anyone, 200, get, repo+"/revision/{path}", "")
+		w.call(api.Anyone, 200, get, repo+"/tree/{path}", "")
+		w.call(api.Anyone, 200, get, repo+"/commits/{path}", "")
+		w.call(api.Anyone, 403, get, repo+"/auth-check/write", "")
+	}
 	w.params["path"] = "v1/MX.vec"
 	w.call(api.Anyone, 200, get, "/files/{collection}/{path}", "")
 

@@ -111,6 +111,10 @@ func (s *Syncer) holdings(ctx context.Context, m Named) (found []holding, _ erro
 	}
 	var failures []error
 	for _, collection := range collections {
+		if taken, err := s.takes(ctx, m, collection); !taken {
+			failures = append(failures, err)
+			continue
+		}
 		t, err := s.target(ctx, m, collection)
 		if err != nil {
 			return found, err

@@ -111,6 +111,9 @@ func (s *Syncer) enqueue(ctx context.Context, targets []target) error {
 func (s *Syncer) syncJob(ctx context.Context, args syncArgs) error {
 	// A daemon works only the queues of its own mirrors, so the name is among them.
 	i := slices.IndexFunc(s.Mirrors, func(m Named) bool { return m.Name == args.Mirror })
+	if taken, err := s.takes(ctx, s.Mirrors[i], args.Collection); !taken {
+		return err
+	}
 	t, err := s.target(ctx, s.Mirrors[i], args.Collection)
 	if err != nil {
 		return err

@@ -23,8 +23,13 @@ func (s *Syncer) Status(ctx context.Context, only string, listing api.Listing) (
 		return status, err
 	}
 	if len(targets) == 0 {
-		for _, m := range s.Mirrors {
-			status.Mirrors = append(status.Mirrors, target{Named: m, collection: cmp.Or(only, collection.Default)}.empty())
+		name := cmp.Or(only, collection.Default)
+		mirrors, err := s.mirrorsOf(ctx, name)
+		if err != nil {
+			return status, err
+		}
+		for _, m := range mirrors {
+			status.Mirrors = append(status.Mirrors, target{Named: m, collection: name}.empty())
 		}
 	}
 	damaged, err := s.Catalog.DamagedFiles(ctx, only)
@@ -66,10 +71,15 @@ func (s *Syncer) describe(ctx context.Context, targets []target, listing api.Lis
 		}
 		mirrors[i] = m
 	}
-	for i := 0; i < len(targets) && listing != api.ListNone; i += len(s.Mirrors) {
-		if err := s.listReleases(ctx, targets[i:i+len(s.Mirrors)], mirrors[i:], listing); err != nil {
+	for start := 0; start < len(targets) && listing != api.ListNone; {
+		end := start + 1
+		for end < len(targets) && targets[end].collection == targets[start].collection {
+			end++
+		}
+		if err := s.listReleases(ctx, targets[start:end], mirrors[start:], listing); err != nil {
 			return nil, err
 		}
+		start = end
 	}
 	return mirrors, nil
 }
@@ -124,8 +134,12 @@ func (s *Syncer) tallies(ctx context.Context, id catalog.MirrorID, releases ...s
 // ReleaseMirrors says how a release stands on each mirror. It links only to
 // public mirrors, and there only to sound copies in a release that readers can see.
 func (s *Syncer) ReleaseMirrors(ctx context.Context, r *catalog.Release) ([]api.ReleaseMirror, error) {
-	mirrors := make([]api.ReleaseMirror, len(s.Mirrors))
-	for i, m := range s.Mirrors {
+	named, err := s.mirrorsOf(ctx, r.Collection)
+	if err != nil {
+		return nil, err
+	}
+	mirrors := make([]api.ReleaseMirror, len(named))
+	for i, m := range named {
 		t, err := s.target(ctx, m, r.Collection)
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package sync
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	stdsync "sync"
@@ -10,7 +11,9 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
@@ -37,6 +40,42 @@ type Syncer struct {
 type Named struct {
 	Name string
 	Mirror
+	// Suits reports whether a collection, as it is defined today, belongs there. If it is nil, all do.
+	Suits func(*collection.Collection) bool
+}
+
+// takes reports whether a collection goes to a mirror. One that has been sent there
+// stays, whatever its definition becomes, so that withdrawals still reach its files.
+func (s *Syncer) takes(ctx context.Context, m Named, name string) (bool, error) {
+	if m.Suits == nil {
+		return true, nil
+	}
+	definition, err := s.Catalog.Collection(ctx, name)
+	if errors.Is(err, fault.NotFound) {
+		definition, err = &collection.Collection{Name: name}, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if m.Suits(definition) {
+		return true, nil
+	}
+	sent, err := s.Catalog.SentTo(ctx, m.Name)
+	return slices.Contains(sent, name), err
+}
+
+// mirrorsOf returns the mirrors that a collection goes to.
+func (s *Syncer) mirrorsOf(ctx context.Context, collection string) (mirrors []Named, _ error) {
+	for _, m := range s.Mirrors {
+		taken, err := s.takes(ctx, m, collection)
+		if err != nil {
+			return nil, err
+		}
+		if taken {
+			mirrors = append(mirrors, m)
+		}
+	}
+	return mirrors, nil
 }
 
 // A Schedule says how often the daemon scrubs by itself, and how many bytes it
@@ -67,7 +106,7 @@ func (s *Syncer) target(ctx context.Context, m Named, collection string) (target
 	return target{m, id, collection}, err
 }
 
-// targets pairs each mirror with a collection or, given "", with each that has a release.
+// targets pairs a collection with each of its mirrors. Given "", it does so for each collection that has a release.
 func (s *Syncer) targets(ctx context.Context, only string) (targets []target, _ error) {
 	collections, err := s.Catalog.Indexed(ctx)
 	if err != nil {
@@ -84,7 +123,11 @@ func (s *Syncer) targets(ctx context.Context, only string) (targets []target, _ 
 		return nil, err
 	}
 	for _, collection := range collections {
-		for _, m := range s.Mirrors {
+		mirrors, err := s.mirrorsOf(ctx, collection)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range mirrors {
 			t, err := s.target(ctx, m, collection)
 			if err != nil {
 				return nil, err

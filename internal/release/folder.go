@@ -49,12 +49,16 @@ func Scan(c *collection.Collection, paths ...string) (*Folder, error) {
 		filled: map[collection.Cell]fs.FileInfo{}, taken: map[string]bool{},
 		folders: map[string]bool{}, origins: map[string]Provenance{},
 	}
+	var ignore []gitignore.Pattern
+	for _, pattern := range c.Ignore {
+		ignore = append(ignore, gitignore.ParsePattern(pattern, nil))
+	}
 	for _, name := range paths {
 		info, err := os.Stat(name)
 		if err != nil {
 			return nil, fault.Invalid.Errorf("%s: %w", name, errors.Unwrap(err))
 		}
-		if err := f.visit(root{name, placeOf(c, name, info)}, nil, nil); err != nil {
+		if err := f.visit(root{name, placeOf(c, name, info)}, nil, ignore); err != nil {
 			return nil, fault.Invalid.Errorf("%w; correct it, or list it in %s", err, IgnoreFile)
 		}
 	}

@@ -9,22 +9,23 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-// A dataset is a schema.org Dataset. Croissant adds to that vocabulary.
-type dataset struct {
-	Context      any        `json:"@context"`
-	Type         string     `json:"@type"`
-	ConformsTo   string     `json:"conformsTo,omitempty"`
-	Name         string     `json:"name"`
-	Description  string     `json:"description"`
-	URL          string     `json:"url"`
-	Version      string     `json:"version"`
-	Published    string     `json:"datePublished"`
-	License      string     `json:"license,omitempty"`
-	Language     []string   `json:"inLanguage,omitempty"`
-	Creators     []thing    `json:"creator,omitempty"`
-	Citation     *thing     `json:"citation,omitempty"`
-	CiteAs       string     `json:"citeAs,omitempty"`
-	Distribution []download `json:"distribution"`
+// linkedData is a schema.org Dataset. Croissant adds to that vocabulary.
+type linkedData struct {
+	Context      any         `json:"@context"`
+	Type         string      `json:"@type"`
+	ConformsTo   string      `json:"conformsTo,omitempty"`
+	Name         string      `json:"name"`
+	Description  string      `json:"description"`
+	URL          string      `json:"url"`
+	Version      string      `json:"version"`
+	Published    string      `json:"datePublished"`
+	License      string      `json:"license,omitempty"`
+	Language     []string    `json:"inLanguage,omitempty"`
+	Creators     []thing     `json:"creator,omitempty"`
+	Citation     *thing      `json:"citation,omitempty"`
+	CiteAs       string      `json:"citeAs,omitempty"`
+	Distribution []download  `json:"distribution"`
+	RecordSets   []recordSet `json:"recordSet,omitempty"`
 }
 
 type thing struct {
@@ -49,7 +50,7 @@ const maxDownloadsInPage = 1000
 // SchemaOrg returns the release as a schema.org Dataset in JSON-LD. It holds no
 // "<", so it may stand in a page's script element.
 func (p Published) SchemaOrg() ([]byte, error) {
-	d := p.dataset("DataDownload")
+	d := p.linkedData("DataDownload")
 	d.Context, d.Type = "https://schema.org/", "Dataset"
 	if len(d.Distribution) > maxDownloadsInPage {
 		d.Distribution = []download{{Type: "DataDownload", Name: release.ManifestFile, URL: p.FileURL(release.ManifestFile), Format: "application/json"}}
@@ -60,35 +61,9 @@ func (p Published) SchemaOrg() ([]byte, error) {
 	return json.Marshal(d)
 }
 
-// Croissant returns the release's metadata and files in Croissant 1.0.
-func (p Published) Croissant() ([]byte, error) {
-	d := p.dataset("cr:FileObject")
-	d.Context, d.Type = croissantContext(), "sc:Dataset"
-	d.ConformsTo, d.CiteAs = "http://mlcommons.org/croissant/1.0", p.BibTeX()
-	for i, file := range d.Distribution {
-		d.Distribution[i].ID = strings.TrimPrefix(file.URL, p.FileURL(""))
-	}
-	return json.MarshalIndent(d, "", "  ")
-}
-
-// croissantContext is the context that the specification gives. Readers expect all of it.
-func croissantContext() map[string]any {
-	typed := func(id, kind string) any { return map[string]string{"@id": id, "@type": kind} }
-	terms := map[string]any{
-		"@language": "en", "@vocab": "https://schema.org/", "sc": "https://schema.org/", "dct": "http://purl.org/dc/terms/",
-		"cr": "http://mlcommons.org/croissant/", "rai": "http://mlcommons.org/croissant/RAI/", "conformsTo": "dct:conformsTo",
-		"data": typed("cr:data", "@json"), "dataType": typed("cr:dataType", "@vocab"), "examples": typed("cr:examples", "@json"),
-	}
-	for term := range strings.FieldsSeq("citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset " +
-		"jsonPath key md5 parentField path recordSet references regex repeated replace separator source subField transform") {
-		terms[term] = "cr:" + term
-	}
-	return terms
-}
-
-func (p Published) dataset(fileType string) dataset {
+func (p Published) linkedData(fileType string) linkedData {
 	c := p.Definition
-	d := dataset{
+	d := linkedData{
 		Name: p.title(), Description: cmp.Or(c.Description, p.title()), URL: p.PageURL(), Version: p.Release,
 		Published: p.date(), License: c.License, Language: c.Language, Distribution: []download{},
 	}

@@ -18,12 +18,16 @@ import (
 
 func branchOf(name string) string { return "releases/" + name }
 
-func commitRelease(ctx context.Context, repo *hub.Repo, name string, files []sync.File) error {
+func (m *Mirror) commitRelease(ctx context.Context, repo *hub.Repo, name string, files []sync.File) error {
 	tagged, err := treeOrNothing(ctx, repo, name)
 	if err != nil {
 		return err
 	}
-	changes, err := send(ctx, repo, files)
+	changes, err := m.send(ctx, repo, files)
+	if err != nil {
+		return err
+	}
+	configs, err := configsOf(ctx, repo, tagged, files)
 	if err != nil {
 		return err
 	}
@@ -31,12 +35,12 @@ func commitRelease(ctx context.Context, repo *hub.Repo, name string, files []syn
 	if tagged.Commit == "" {
 		summary = "Release " + name
 	}
-	if err := retag(ctx, repo, name, edit{summary: summary, put: changes, keep: tagged}); err != nil {
+	if err := retag(ctx, repo, name, edit{summary: summary, put: append(configs, changes...), keep: tagged}); err != nil {
 		return err
 	}
 	for _, f := range files {
 		if f.Repair {
-			if err := mend(ctx, repo, name, f); err != nil {
+			if err := m.mend(ctx, repo, name, f); err != nil {
 				return fmt.Errorf("%s: %w", f.Path, err)
 			}
 		}
@@ -45,10 +49,10 @@ func commitRelease(ctx context.Context, repo *hub.Repo, name string, files []syn
 }
 
 // commitIndex moves main to the latest release. The last commit of the move writes the index.
-func commitIndex(ctx context.Context, repo *hub.Repo, files []sync.File) error {
+func (m *Mirror) commitIndex(ctx context.Context, repo *hub.Repo, files []sync.File) error {
 	e := edit{summary: "Update the index"}
 	var err error
-	if e.put, err = send(ctx, repo, files); err != nil {
+	if e.put, err = m.send(ctx, repo, files); err != nil {
 		return err
 	}
 	before, err := latestIn(origin.ReadAll(repo.Open(ctx, hub.Main, release.IndexFile, 0, -1)))

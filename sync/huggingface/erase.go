@@ -30,20 +30,21 @@ func (m *Mirror) Erase(ctx context.Context, at sync.Place, f sync.File) (remains
 		return "", err
 	}
 	// The bytes go first, since they are what matters if a later step fails.
+	defer m.inventory.forget(repo)
 	if err := repo.Erase(ctx, f.Digest); err != nil {
 		return "", err
 	}
 	if held, ok := tagged.Files[f.Path]; ok && held.LFS == nil && held.Size > 0 {
-		return keptBytes, unlist(ctx, repo, at.Release, tagged, f)
+		return keptBytes, m.unlist(ctx, repo, at.Release, tagged, f)
 	}
-	if err := unlist(ctx, repo, at.Release, tagged, f); err != nil {
+	if err := m.unlist(ctx, repo, at.Release, tagged, f); err != nil {
 		return "", fmt.Errorf("its bytes are erased, but its name is still listed: %w", err)
 	}
 	return keptPointer, nil
 }
 
 // unlist takes a file out of a release, whose tag holds tagged, and off main.
-func unlist(ctx context.Context, repo *hub.Repo, name string, tagged hub.Tree, f sync.File) error {
+func (m *Mirror) unlist(ctx context.Context, repo *hub.Repo, name string, tagged hub.Tree, f sync.File) error {
 	e := edit{summary: "Withdraw " + f.Path}
 	held, ok := tagged.Files[f.Path]
 	if !ok {
@@ -57,5 +58,13 @@ func unlist(ctx context.Context, repo *hub.Repo, name string, tagged hub.Tree, f
 	}
 	delete(tagged.Files, f.Path)
 	e.keep = tagged
-	return retag(ctx, repo, name, e)
+	configs, err := configsOf(ctx, repo, tagged, nil)
+	if err != nil {
+		return err
+	}
+	e.put = configs
+	if err := retag(ctx, repo, name, e); err != nil || configs == nil {
+		return err
+	}
+	return m.commitIndex(ctx, repo, nil) // main may show this release, and then needs its configurations
 }

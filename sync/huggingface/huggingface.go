@@ -1,6 +1,6 @@
-// Package huggingface keeps a mirror in model repos on the Hugging Face Hub.
+// Package huggingface keeps a mirror in repos on the Hugging Face Hub.
 //
-// Each collection has a repo. A release is a tag, which is what readers see, on
+// Each collection has a model repo or a dataset repo. A release is a tag, which is what readers see, on
 // a branch of its own (releases/NAME) that takes its repairs and withdrawals.
 // The branch main holds the files of the latest release, the signed index, and
 // whatever people have added by hand.
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/sync"
@@ -22,12 +23,22 @@ type Mirror struct {
 	client  *hub.Client
 	pattern string
 	public  bool
+
+	inventory inventory
 }
 
-// New returns the mirror in the repos OWNER/NAME, where NAME may hold {collection}.
+// New returns the mirror in the repos OWNER/NAME or datasets/OWNER/NAME, where NAME may hold {collection}.
 func New(client *hub.Client, pattern string, public bool) (*Mirror, error) {
-	m := &Mirror{client, pattern, public}
+	m := &Mirror{client: client, pattern: pattern, public: public}
 	return m, hub.CheckID(m.repo("collection").ID)
+}
+
+// Datasets returns the mirror in the dataset repos of the same names, or nil if this is one of dataset repos.
+func (m *Mirror) Datasets() *Mirror {
+	if hub.IsDataset(m.pattern) {
+		return nil
+	}
+	return &Mirror{client: m.client, pattern: hub.DatasetPrefix + m.pattern, public: m.public}
 }
 
 func (m *Mirror) repo(collection string) *hub.Repo {
@@ -67,7 +78,13 @@ func (m *Mirror) Stat(ctx context.Context, at sync.Place, paths []string) (map[s
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	stored, err := repo.Objects(ctx)
+	var objects []digest.Digest
+	for _, path := range paths {
+		if lfs := tree.Files[path].LFS; lfs != nil {
+			objects = append(objects, lfs.Digest)
+		}
+	}
+	stored, err := m.inventory.find(ctx, repo, objects)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +124,7 @@ func (m *Mirror) Commit(ctx context.Context, at sync.Place, files []sync.File) e
 		return err
 	}
 	if at.Release == "" {
-		return commitIndex(ctx, repo, files)
+		return m.commitIndex(ctx, repo, files)
 	}
-	return commitRelease(ctx, repo, at.Release, files)
+	return m.commitRelease(ctx, repo, at.Release, files)
 }

@@ -29,6 +29,10 @@ func TestConformance(t *testing.T) {
 	mirrortest.Run(t, func(t *testing.T) sync.Mirror { return start(t, transport.StallLimit).mirror })
 }
 
+func TestConformanceOfDatasetRepos(t *testing.T) {
+	mirrortest.Run(t, func(t *testing.T) sync.Mirror { return start(t, transport.StallLimit).mirror.Datasets() })
+}
+
 const repoID = "acme/demo"
 
 var (

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cenkalti/backoff/v5"
@@ -103,4 +104,43 @@ func TestOverQuota(t *testing.T) {
 	if f.Holds(repoID, small.Digest) || f.Holds(repoID, large.Digest) {
 		t.Error("storage still holds withdrawn bytes")
 	}
+}
+
+// The Hub allows a free account 1,000 calls in five minutes.
+func TestManyFilesCostFewCalls(t *testing.T) {
+	f := start(t, transport.StallLimit)
+	var batches, listings, others atomic.Int64
+	f.Front.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		switch {
+		case strings.HasSuffix(r.URL.Path, "/objects/batch"):
+			batches.Add(1)
+		case strings.HasSuffix(r.URL.Path, "/lfs-files") && r.URL.RawQuery == "":
+			listings.Add(1)
+		default:
+			others.Add(1)
+		}
+		server.ServeHTTP(w, r)
+	}, testbed.Always, hubtest.Route(``))
+	var files []sync.File
+	var paths []string
+	for i := range 1000 {
+		paths = append(paths, fmt.Sprintf("data/%04d.bin", i))
+		files = append(files, sync.FileOf(paths[i], []byte(paths[i])))
+	}
+	f.check(f.try("v1", files...))
+	holds := func(want int) {
+		t.Helper()
+		copies, err := f.mirror.Stat(t.Context(), place("v1"), paths)
+		if err != nil || len(copies) != want {
+			t.Fatalf("the mirror holds %d files (%v), want %d", len(copies), err, want)
+		}
+	}
+	holds(1000)
+	holds(1000)
+	if batches.Load() != 4 || listings.Load() != 1 || others.Load() > 60 {
+		t.Errorf("1,000 files took %d batches, %d listings of objects and %d other calls", batches.Load(), listings.Load(), others.Load())
+	}
+	_, err := f.mirror.Erase(t.Context(), place("v0"), files[0])
+	f.check(err)
+	holds(999)
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/release"
@@ -18,15 +16,12 @@ import (
 	"github.com/ingeotec/acervo/sync"
 )
 
-const (
-	filesAtOnce      = 4
-	filesInPreupload = 256
-)
+const filesInPreupload = 256
 
 // send uploads what must be in storage before a commit, and returns the changes that put the files in place.
-func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change, error) {
+func (m *Mirror) send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change, error) {
 	var changes []hub.Change
-	objects := map[digest.Digest]sync.File{}
+	var objects []hub.Upload
 	for some := range slices.Chunk(files, filesInPreupload) {
 		modes, err := askModes(ctx, repo, some)
 		if err != nil {
@@ -35,7 +30,7 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 		for _, f := range some {
 			if modes[f.Path] == hub.ModeLFS && f.Size > 0 {
 				changes = append(changes, hub.PutLFS(f.Path, f.Ref))
-				objects[f.Digest] = f
+				objects = append(objects, uploadOf(f))
 				continue
 			}
 			content, err := origin.ReadAll(f.Open(ctx))
@@ -48,33 +43,37 @@ func send(ctx context.Context, repo *hub.Repo, files []sync.File) ([]hub.Change,
 			changes = append(changes, hub.PutInline(f.Path, content))
 		}
 	}
-	return changes, upload(ctx, repo, objects)
+	return changes, m.upload(ctx, repo, objects)
+}
+
+func uploadOf(f sync.File) hub.Upload {
+	return hub.Upload{Path: f.Path, Ref: f.Ref, Content: &content{File: f}}
 }
 
 // upload sends the objects that the repo lacks. It does not offer the others,
 // since an account over its quota may offer none.
-func upload(ctx context.Context, repo *hub.Repo, objects map[digest.Digest]sync.File) error {
+func (m *Mirror) upload(ctx context.Context, repo *hub.Repo, objects []hub.Upload) error {
 	if len(objects) == 0 {
 		return nil
 	}
+	m.inventory.forget(repo)
 	stored, err := repo.Objects(ctx)
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(filesAtOnce)
-	for _, f := range objects {
-		if stored[f.Digest] {
-			continue
+	var lacking []hub.Upload
+	seen := map[digest.Digest]bool{}
+	for _, object := range objects {
+		if !stored[object.Digest] && !seen[object.Digest] {
+			seen[object.Digest] = true
+			lacking = append(lacking, object)
 		}
-		group.Go(func() error {
-			if err := repo.Upload(ctx, f.Ref, &content{File: f}); err != nil {
-				return fmt.Errorf("%s: %w", f.Path, err)
-			}
-			return nil
-		})
 	}
-	return group.Wait()
+	if err := repo.Upload(ctx, lacking...); err != nil {
+		return err
+	}
+	m.inventory.keep(repo, stored, lacking)
+	return nil
 }
 
 // askModes asks the Hub how it wants each file. It is told that artifacts belong
@@ -97,7 +96,7 @@ func askModes(ctx context.Context, repo *hub.Repo, files []sync.File) (map[strin
 // mend replaces a file's LFS object if that is where the damage lies. Other
 // releases share the object, so it is erased only once it has been read and
 // found wrong, and the bytes to replace it have been found sound.
-func mend(ctx context.Context, repo *hub.Repo, name string, f sync.File) error {
+func (m *Mirror) mend(ctx context.Context, repo *hub.Repo, name string, f sync.File) error {
 	r, err := repo.Open(ctx, name, f.Path, 0, -1)
 	if err != nil {
 		return err
@@ -109,8 +108,9 @@ func mend(ctx context.Context, repo *hub.Repo, name string, f sync.File) error {
 	if err := f.Verify(ctx); err != nil {
 		return err
 	}
+	m.inventory.forget(repo)
 	if err := repo.Erase(ctx, f.Digest); err != nil {
 		return err
 	}
-	return repo.Upload(ctx, f.Ref, &content{File: f})
+	return repo.Upload(ctx, uploadOf(f))
 }

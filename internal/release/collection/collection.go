@@ -29,6 +29,7 @@ type Collection struct {
 	RegionHeading string   `yaml:"region_heading,omitempty" json:"region_heading,omitempty"`
 	Regions       []Region `yaml:"regions,omitempty" json:"regions,omitempty"`
 	Kinds         []Kind   `yaml:"kinds" json:"kinds"`
+	Ignore        []string `yaml:"ignore,omitempty" json:"ignore,omitempty"` // files to leave out, in gitignore's syntax
 
 	Translations map[string]Text `yaml:"translations,omitempty" json:"translations,omitempty"` // by language
 

@@ -1,4 +1,4 @@
-// Package hub speaks the Hugging Face Hub's protocol: a client for one model
+// Package hub speaks the Hugging Face Hub's protocol: a client for one
 // repo, and the wire types that servers of that protocol share with it.
 //
 // Files reach a repo in steps. Preupload says which go inline and which through
@@ -65,15 +65,35 @@ func NewClient(endpoint string, token func() string, silence time.Duration) (*Cl
 	return &Client{base, &http.Client{Transport: bearer{base, token, t}}, &http.Client{Transport: t}}, nil
 }
 
-// A Repo is a model repo. Its methods repeat a request that met a passing
+// DatasetPrefix starts the id of a dataset repo, as it does the path of its page.
+// A model repo of the same OWNER/NAME is another repo.
+const DatasetPrefix = "datasets/"
+
+// A Repo is a model repo or a dataset repo. Its methods repeat a request that met a passing
 // failure, and wait out a rate limit.
 type Repo struct {
-	ID string // OWNER/NAME
+	ID string // OWNER/NAME, or datasets/OWNER/NAME
 	*Client
 }
 
 // Repo returns the repo with that id, which need not exist yet.
 func (c *Client) Repo(id string) *Repo { return &Repo{id, c} }
+
+// IsDataset reports whether an id is that of a dataset repo.
+func IsDataset(id string) bool {
+	return strings.HasPrefix(id, DatasetPrefix) && strings.Count(id, "/") == 2
+}
+
+// IsDataset reports whether the repo is a dataset repo.
+func (r *Repo) IsDataset() bool { return IsDataset(r.ID) }
+
+// parts returns the repo's type, as the API spells it, and its OWNER/NAME.
+func (r *Repo) parts() (repoType, name string) {
+	if r.IsDataset() {
+		return "dataset", strings.TrimPrefix(r.ID, DatasetPrefix)
+	}
+	return "model", r.ID
+}
 
 // Placeholder stands for a collection's name in a repo's id.
 const Placeholder = "{collection}"
@@ -83,12 +103,12 @@ func RepoFor(pattern, collection string) string {
 	return strings.ReplaceAll(pattern, Placeholder, collection)
 }
 
-// CheckID refuses what the Hub does not take as a repo's OWNER/NAME.
+// CheckID refuses what the Hub does not take as a repo's id.
 func CheckID(id string) error {
 	const name = `\w([\w.-]{0,94}\w)?`
-	ok, _ := regexp.MatchString(`^`+name+`/`+name+`$`, id)
+	ok, _ := regexp.MatchString(`^(`+DatasetPrefix+`)?`+name+`/`+name+`$`, id)
 	if !ok || strings.Contains(id, "--") || strings.Contains(id, "..") || strings.HasSuffix(id, ".git") {
-		return fault.Invalid.Errorf("%.200q is not a Hub repo: want OWNER/NAME, in letters, digits, _, - and single dots", id)
+		return fault.Invalid.Errorf("%.200q is not a Hub repo: want OWNER/NAME or datasets/OWNER/NAME, in letters, digits, _, - and single dots", id)
 	}
 	return nil
 }
@@ -99,7 +119,8 @@ func (r *Repo) URL() string { return r.endpoint.String() + "/" + r.ID }
 // api returns the address of a route of the repo. A revision is one segment,
 // even if it holds a slash.
 func (r *Repo) api(segments ...string) string {
-	address := r.endpoint.String() + "/api/models/" + r.ID
+	repoType, name := r.parts()
+	address := r.endpoint.String() + "/api/" + repoType + "s/" + name
 	for _, segment := range segments {
 		address += "/" + url.PathEscape(segment)
 	}

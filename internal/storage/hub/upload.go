@@ -18,7 +18,14 @@ import (
 // SampleSize is how much of a file's start the Hub wants to see in a Preupload.
 const SampleSize = 512
 
-const partsAtOnce = 4
+const (
+	objectsAtOnce = 4
+	partsAtOnce   = 4
+
+	objectsInBatch = 256
+	// bytesInBatch keeps a batch's last upload from starting after its signed URL has run out.
+	bytesInBatch = 256 << 20
+)
 
 // Preupload asks how files are to be sent to a branch, and returns the mode of each path.
 func (r *Repo) Preupload(ctx context.Context, branch string, request Preupload) (map[string]string, error) {
@@ -43,57 +50,100 @@ type Content interface {
 	Check(ctx context.Context) error
 }
 
-// Upload stores an LFS object, and opens nothing if the Hub has it already. The
-// Hub takes the digest on trust, and never lets a stored object be overwritten.
-func (r *Repo) Upload(ctx context.Context, ref digest.Ref, content Content) error {
-	err := r.upload(ctx, ref, content)
-	if errors.Is(err, errExpired) {
-		err = r.upload(ctx, ref, content)
-	}
-	return err
+// An Upload is an LFS object to be stored.
+type Upload struct {
+	Path string // for errors
+	digest.Ref
+	Content Content
 }
 
-var errExpired = fault.Unavailable.Errorf("the Hub's storage refused the URL that the Hub had signed")
+// Upload stores LFS objects, and opens none that the Hub has already. The Hub
+// takes a digest on trust, and never lets a stored object be overwritten.
+//
+// Like the Hub's JavaScript client, it leaves out the protocol's call to verify,
+// which would cost a request for each object. A commit fails if an object is missing.
+func (r *Repo) Upload(ctx context.Context, uploads ...Upload) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(objectsAtOnce)
+	for len(uploads) > 0 {
+		batch := firstBatch(uploads)
+		uploads = uploads[len(batch):]
+		answers, err := r.offer(groupCtx, batch)
+		if err != nil {
+			return cmp.Or(group.Wait(), fmt.Errorf("%s: %w", batch[0].Path, err))
+		}
+		for _, u := range batch {
+			group.Go(func() error {
+				if err := r.upload(groupCtx, u, answers); err != nil {
+					return fmt.Errorf("%s: %w", u.Path, err)
+				}
+				return nil
+			})
+		}
+	}
+	return group.Wait()
+}
 
-// actionsFor returns what the Hub wants done for an object to be stored.
-func (r *Repo) actionsFor(ctx context.Context, ref digest.Ref) (map[string]Action, error) {
-	request := Batch{
-		Operation: "upload", Transfers: []string{"basic", "multipart"}, HashAlgo: "sha256",
-		Objects: []Object{{Digest: ref.Digest, Size: ref.Size}},
+// firstBatch returns as many uploads as are asked about at once.
+func firstBatch(uploads []Upload) []Upload {
+	var size int64
+	for i, u := range uploads {
+		if i == objectsInBatch || size >= bytesInBatch {
+			return uploads[:i]
+		}
+		size += u.Size
+	}
+	return uploads
+}
+
+// offer returns what the Hub wants done for each object to be stored.
+func (r *Repo) offer(ctx context.Context, batch []Upload) (map[digest.Digest]Object, error) {
+	request := Batch{Operation: "upload", Transfers: []string{"basic", "multipart"}, HashAlgo: "sha256"}
+	for _, u := range batch {
+		request.Objects = append(request.Objects, Object{Digest: u.Digest, Size: u.Size})
 	}
 	var answer Batch
 	if err := r.post(ctx, call{url: r.URL() + ".git/info/lfs/objects/batch", mediaType: LFSMediaType, in: request, out: &answer}); err != nil {
 		return nil, err
 	}
-	if len(answer.Objects) != 1 || answer.Objects[0].Digest != ref.Digest {
-		return nil, fault.Unavailable.Errorf("the Hub did not say whether it holds %s", ref.Digest.Short())
+	answers := map[digest.Digest]Object{}
+	for _, object := range answer.Objects {
+		answers[object.Digest] = object
 	}
-	object := answer.Objects[0]
-	if object.Error != nil {
-		return nil, &Error{Status: object.Error.Status, Message: object.Error.Message}
-	}
-	return object.Actions, nil
+	return answers, nil
 }
 
-func (r *Repo) upload(ctx context.Context, ref digest.Ref, content Content) error {
-	// Signed URLs live for minutes, so each object asks for its own just before it is sent.
-	actions, err := r.actionsFor(ctx, ref)
-	if err != nil {
+var errExpired = fault.Unavailable.Errorf("the Hub's storage refused the URL that the Hub had signed")
+
+// upload sends an object as its batch's answer says, and asks again if that has run out.
+func (r *Repo) upload(ctx context.Context, u Upload, answers map[digest.Digest]Object) error {
+	err := r.transfer(ctx, u, answers)
+	if !errors.Is(err, errExpired) {
 		return err
 	}
-	upload, wanted := actions["upload"]
-	if !wanted {
+	if answers, err = r.offer(ctx, []Upload{u}); err != nil {
+		return err
+	}
+	return r.transfer(ctx, u, answers)
+}
+
+func (r *Repo) transfer(ctx context.Context, u Upload, answers map[digest.Digest]Object) error {
+	answer, answered := answers[u.Digest]
+	action, wanted := answer.Actions["upload"]
+	_, multipart := action.Header["chunk_size"]
+	switch {
+	case !answered:
+		return fault.Unavailable.Errorf("the Hub did not say whether it holds %s", u.Digest.Short())
+	case answer.Error != nil:
+		return &Error{Status: answer.Error.Status, Message: answer.Error.Message}
+	case !wanted:
 		return nil
+	case multipart:
+		return r.putParts(ctx, action, u.Ref, u.Content)
+	default:
+		_, err := r.put(ctx, action.URL, u.Size, func() (io.ReadCloser, error) { return u.Content.Open(ctx) })
+		return err
 	}
-	if _, multipart := upload.Header["chunk_size"]; multipart {
-		err = r.putParts(ctx, upload, ref, content)
-	} else {
-		_, err = r.put(ctx, upload.URL, ref.Size, func() (io.ReadCloser, error) { return content.Open(ctx) })
-	}
-	if verify, wanted := actions["verify"]; wanted && err == nil {
-		err = r.post(ctx, call{url: verify.URL, in: Object{Digest: ref.Digest, Size: ref.Size}})
-	}
-	return err
 }
 
 func (r *Repo) putParts(ctx context.Context, upload Action, ref digest.Ref, content Content) error {

@@ -14,8 +14,9 @@ import (
 
 // Create makes the repo, unless it is there already.
 func (r *Repo) Create(ctx context.Context, private bool) error {
-	request := CreateRequest{Type: "model", Visibility: "public"}
-	request.Owner, request.Name, _ = strings.Cut(r.ID, "/")
+	repoType, name := r.parts()
+	request := CreateRequest{Type: repoType, Visibility: "public"}
+	request.Owner, request.Name, _ = strings.Cut(name, "/")
 	if private {
 		request.Visibility = "private"
 	}
@@ -51,7 +52,8 @@ func (r *Repo) SetTag(ctx context.Context, tag, commit string) error {
 
 // CheckCard returns a fault.Rejected if the Hub would refuse a commit for this README's front matter.
 func (r *Repo) CheckCard(ctx context.Context, readme []byte) error {
-	return r.post(ctx, call{url: r.endpoint.String() + "/api/validate-yaml", in: CardRequest{string(readme), "model"}})
+	repoType, _ := r.parts()
+	return r.post(ctx, call{url: r.endpoint.String() + "/api/validate-yaml", in: CardRequest{string(readme), repoType}})
 }
 
 // Commit makes all the changes to a branch, or none, and returns the commit. It

@@ -19,7 +19,7 @@ func hubEndpoint() string {
 	return strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), hub.DefaultEndpoint), "/")
 }
 
-// hubID returns the repo that a URL names: hf://OWNER/NAME, or the address of its page.
+// hubID returns the repo that a URL names: hf://OWNER/NAME, hf://datasets/OWNER/NAME, or the address of its page.
 func hubID(root string) (id string, ok bool) {
 	root = strings.TrimSuffix(strings.TrimRight(root, "/"), "/resolve/"+hub.Main)
 	if id, ok = strings.CutPrefix(root, "hf://"); ok {
@@ -27,7 +27,8 @@ func hubID(root string) (id string, ok bool) {
 	}
 	// HF_ENDPOINT may well be a daemon, whose /files/COLLECTION is no repo.
 	id, ok = strings.CutPrefix(root, hubEndpoint()+"/")
-	return id, ok && strings.Count(id, "/") == 1 && !strings.HasPrefix(id, "files/")
+	isModel := strings.Count(id, "/") == 1 && !strings.HasPrefix(id, "files/")
+	return id, ok && (isModel || hub.IsDataset(id))
 }
 
 func newHubRepo(id, collection string) (Origin, error) {

@@ -71,7 +71,7 @@ func (h *Hub) Damage(id string, d digest.Digest) error {
 	return errors.Join(readErr, writeErr, file.Close())
 }
 
-// Holds reports whether a model repo's storage has an object.
+// Holds reports whether a repo's storage has an object.
 func (h *Hub) Holds(id string, d digest.Digest) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
