@@ -33,6 +33,9 @@ func (t *Table) NewField(path ...string) *Field {
 	}
 }
 
+// Hashed reports whether the field's values have a share in their rows' hashes.
+func (f *Field) Hashed() bool { return !f.ignored }
+
 // Digest hashes a value's bytes, for Field.Share.
 func Digest(value []byte) uint64 { return xxhash.Sum64(value) }
 

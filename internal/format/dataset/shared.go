@@ -1,6 +1,10 @@
 package dataset
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+	"slices"
+)
 
 // setCapacity is how many held-out rows are searched for at a time, in 64 MB.
 const setCapacity = 4_000_000
@@ -56,6 +60,7 @@ type rowSet struct {
 	part, parts uint64
 	slots       []uint64 // open addressing; 0 is free
 	distinct    int64    // over all parts so far
+	touched     uint64   // keeps the compiler from dropping the reads that prefetch
 }
 
 // The two lowest bits of a slot.
@@ -64,14 +69,20 @@ const (
 	occupied = 2
 )
 
+// home returns the first slot that a hash may have, or false if it falls in another part.
+func (s *rowSet) home(hash uint64) (at uint64, ok bool) {
+	part, rest := bits.Mul64(hash, s.parts)
+	at, _ = bits.Mul64(rest, uint64(len(s.slots)))
+	return at, part == s.part
+}
+
 // slot returns where a hash is or would be, or nil if it falls in another part.
 func (s *rowSet) slot(hash uint64) *uint64 {
-	part, rest := bits.Mul64(hash, s.parts)
-	if part != s.part {
+	at, ok := s.home(hash)
+	if !ok {
 		return nil
 	}
 	size := uint64(len(s.slots))
-	at, _ := bits.Mul64(rest, size)
 	for range size {
 		if held := s.slots[at]; held == 0 || held|marked == hash|occupied|marked {
 			return &s.slots[at]
@@ -83,8 +94,27 @@ func (s *rowSet) slot(hash uint64) *uint64 {
 	return nil // full, which only hashes chosen to crowd one part could bring about
 }
 
+// prefetched yields hashes whose slots it has just asked for, many at a time.
+// Waiting for each slot in turn would take most of the search's time.
+func (s *rowSet) prefetched(hashes []uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for batch := range slices.Chunk(hashes, 256) {
+			for _, hash := range batch {
+				if at, ok := s.home(hash); ok {
+					s.touched += s.slots[at]
+				}
+			}
+			for _, hash := range batch {
+				if !yield(hash) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (s *rowSet) add(hashes []uint64) {
-	for _, hash := range hashes {
+	for hash := range s.prefetched(hashes) {
 		if slot := s.slot(hash); slot != nil && *slot == 0 {
 			*slot = hash&^marked | occupied
 			s.distinct++
@@ -94,7 +124,7 @@ func (s *rowSet) add(hashes []uint64) {
 
 // mark marks those of the hashes that the set holds, and counts them.
 func (s *rowSet) mark(hashes []uint64) (count int64) {
-	for _, hash := range hashes {
+	for hash := range s.prefetched(hashes) {
 		if slot := s.slot(hash); slot != nil && *slot != 0 {
 			*slot |= marked
 			count++
@@ -104,7 +134,7 @@ func (s *rowSet) mark(hashes []uint64) (count int64) {
 }
 
 func (s *rowSet) countMarked(hashes []uint64) (count int64) {
-	for _, hash := range hashes {
+	for hash := range s.prefetched(hashes) {
 		if slot := s.slot(hash); slot != nil && *slot&marked != 0 {
 			count++
 		}

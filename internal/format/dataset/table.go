@@ -51,6 +51,12 @@ func (t *Table) Vet(field *Field, text []byte, line int64) {
 	}
 }
 
+// VetSmallNumbers is Vet for many whole numbers at once, of which it needs only
+// the highest. It returns false if each must be given to Vet after all.
+func (t *Table) VetSmallNumbers(field *Field, count, highest, line int64) bool {
+	return t.guard.PassSmallNumbers(field.guarded, count, highest, line)
+}
+
 // Show keeps a cell for the table's page, if it is among the first. Both positions count from 0.
 func (t *Table) Show(row int64, column int, text []byte) {
 	if row >= PreviewRows || column >= PreviewColumns {

@@ -26,6 +26,7 @@ type cursor struct {
 
 	page                     parquet.Page
 	repetitions, definitions []byte // a level for each entry, or nil
+	flat                     bool   // each row has one value
 	entries, entry           int
 	value                    int     // the position of the next entry that is not null
 	indices                  []int32 // into values, if the page has a dictionary
@@ -46,6 +47,11 @@ func (c *cursor) read(hashes []uint64, last bool) error {
 			} else if err != nil {
 				return err
 			}
+			continue
+		}
+
+		if rows := c.readRun(hashes[row+1:], firstRow+int64(row+1)); rows > 0 {
+			row += rows
 			continue
 		}
 
@@ -72,23 +78,65 @@ func (c *cursor) read(hashes []uint64, last bool) error {
 	return c.pages.Close()
 }
 
+// run is how many rows readRun takes at a time.
+const run = 1024
+
+// readRun is the quick way through a page with one value in each row, where none
+// is to be shown or vetted. It returns how many rows it read, which may be none.
+func (c *cursor) readRun(hashes []uint64, firstRow int64) int {
+	rows := min(len(hashes), c.entries-c.entry, run)
+	if !c.flat || c.entry%run != 0 || firstRow < dataset.PreviewRows || rows == 0 {
+		return 0
+	}
+	if c.table.Vets(c.field, firstRow+1) {
+		if c.kind != dataset.Int64 || !c.table.VetSmallNumbers(c.field, int64(rows), c.highest(rows), firstRow+1) {
+			return 0
+		}
+	}
+	if c.field.Hashed() {
+		for i := range hashes[:rows] {
+			hashes[i] += c.field.Share(c.digest(c.position(c.value+i)), 0)
+		}
+	}
+	c.entry += rows
+	c.value += rows
+	return rows
+}
+
+// highest returns the highest of the next few values, which are whole numbers.
+func (c *cursor) highest(count int) (highest int64) {
+	for i := range count {
+		highest = max(highest, integerOf(c.values.at(c.position(c.value+i))))
+	}
+	return highest
+}
+
+// position returns where in c.values the page's nth value is.
+func (c *cursor) position(n int) int {
+	if c.indices != nil {
+		return int(c.indices[n])
+	}
+	return n
+}
+
+func (c *cursor) digest(at int) uint64 {
+	if c.indices != nil {
+		return c.digests[at]
+	}
+	return dataset.Digest(c.values.at(at))
+}
+
 // nextValue returns the digest of the next value, which is in a row of the table.
 func (c *cursor) nextValue(row int64) uint64 {
-	at := c.value
+	at := c.position(c.value)
 	c.value++
-	if c.indices != nil {
-		at = int(c.indices[at])
-	}
 	if row < dataset.PreviewRows {
 		c.keep(row, c.values.at(at))
 	}
 	if c.table.Vets(c.field, row+1) {
 		c.table.Vet(c.field, c.text(c.values.at(at)), row+1)
 	}
-	if c.indices != nil {
-		return c.digests[at]
-	}
-	return dataset.Digest(c.values.at(at))
+	return c.digest(at)
 }
 
 func (c *cursor) nextPage() (err error) {
@@ -102,6 +150,7 @@ func (c *cursor) nextPage() (err error) {
 	c.repetitions, c.definitions = c.page.RepetitionLevels(), c.page.DefinitionLevels()
 	c.entries, c.entry, c.value = int(c.page.NumValues()), 0, 0
 	c.indices = nil
+	c.flat = c.repetitions == nil && c.page.NumNulls() == 0
 	if c.page.NumNulls() == c.page.NumValues() {
 		return nil
 	}
