@@ -82,7 +82,7 @@ func filesSuite(b *bench) {
 
 // onManyFiles has the commands and pages that a release's files bear on, in an order in which each can run once.
 var onManyFiles = []string{
-	"check FILES", "publish FILES --release v1", "publish FILES/clips/DZ/0/000000.bin --release v2 --from v1", "check FILES/clips/DZ --against v1",
+	"check FILES", "publish FILES --release v1", "publish CHANGE --release v2 --from v1", "check FILES/clips/DZ --against v1",
 	"releases", "ls v1", "diff v1 v2", "cite v1", "table resources v1", "pull v1 --to COPY", "verify COPY", "pull v2 --to COPY",
 	"scrub", "status", "gc",
 
@@ -111,7 +111,7 @@ type step struct {
 // lifeOf times onManyFiles on a new daemon, then a first sync to a folder, and a restore from there.
 func (b *bench) lifeOf(count int) (steps []step) {
 	files, nas, d := b.manyFiles(count, 1000), b.scratch(), b.daemon()
-	spelled := strings.NewReplacer("FILES", files, "COPY", b.scratch(), "NAS", nas)
+	spelled := strings.NewReplacer("FILES", files, "CHANGE", b.manyFiles(1, 999), "COPY", b.scratch(), "NAS", nas)
 	run := func(d daemon, work string) {
 		syscall.Sync()
 		if strings.HasPrefix(work, "/") {

@@ -13,9 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/stamp"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // A Folder is a Source of local files, each inspected when first asked for.
@@ -99,7 +101,8 @@ func (f *Folder) inspect(ctx context.Context, a release.Artifact, progress io.Wr
 	}
 	before, key := stamp.Of(info), f.formats.Subject(f.Collection(), a).Key()
 	f.stamps.Store(a.Path, before)
-	inspection, ok := f.Cache.Get(a.Source, before, key)
+	cache := f.cacheFor(a)
+	inspection, ok := cache.Get(a.Source, before, key)
 	if !ok {
 		if inspection, err = Read(ctx, f, a, progress); err != nil {
 			return Inspection{}, fmt.Errorf("%s: %w", a.Source, err)
@@ -107,13 +110,21 @@ func (f *Folder) inspect(ctx context.Context, a release.Artifact, progress io.Wr
 		if err := f.Unchanged(a); err != nil {
 			return Inspection{}, err
 		}
-		f.Cache.Put(a.Source, before, key, inspection)
+		cache.Put(a.Source, before, key, inspection)
 	}
 	f.inspections.Store(a.Path, inspection)
 	if f.Inspected != nil {
 		f.Inspected(a, inspection, ok)
 	}
 	return inspection, nil
+}
+
+// cacheFor returns nil for a small file among many, which is read as quickly as its entry would be written.
+func (f *Folder) cacheFor(a release.Artifact) *stamp.Cache[Inspection] {
+	if a.Size <= batch.Small && f.Collection().ShapeOf(a.Cell) != collection.OneFile {
+		return nil
+	}
+	return f.Cache
 }
 
 // Unchanged returns a fault.Rejected if an inspected file has been written to

@@ -83,7 +83,11 @@ func (formats Formats) inspect(f *File, stream io.Reader, open func() (io.Reader
 		in.searchRest() // opening may use the stream up
 		return open()
 	})
-	f.Reader, f.formats, f.input = bufio.NewReaderSize(in, 64<<10), formats, in
+	reader := readers.Get().(*bufio.Reader)
+	defer readers.Put(reader)
+	defer reader.Reset(nil)
+	reader.Reset(in)
+	f.Reader, f.formats, f.input = reader, formats, in
 	head, _ := f.Reader.Peek(HeadSize)
 	recognised := formats.Recognise(head)
 	in.secrets.spareNumbers(head, recognised)
@@ -111,6 +115,9 @@ func (formats Formats) inspect(f *File, stream io.Reader, open func() (io.Reader
 	inspection.Sketch, err = json.Marshal(f.Sketch)
 	return inspection, err
 }
+
+// readers spares each small file a buffer that is larger than itself.
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
 
 // input remembers a failure of the disk or network, which a format's reader
 // would take for a fault in the data.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fanout"
 	"github.com/ingeotec/acervo/internal/release"
@@ -26,7 +27,11 @@ func Read(ctx context.Context, source Source, a release.Artifact, progress io.Wr
 
 	hasher := digest.NewHasher()
 	inspector := Start(ctx, source, a)
-	_, err = fanout.Copy(file, io.MultiWriter(hasher, progress), inspector)
+	if a.Size <= batch.Small { // for which goroutines would cost more than they save
+		_, err = io.Copy(io.MultiWriter(hasher, progress, inspector), file)
+	} else {
+		_, err = fanout.Copy(file, io.MultiWriter(hasher, progress), inspector)
+	}
 	inspection, err := inspector.Finish(err)
 	if ctx.Err() != nil {
 		return Inspection{}, ctx.Err()
