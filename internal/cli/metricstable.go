@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,39 +11,78 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/card"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/render"
 )
 
 func (a *app) metricsTableCommand() *cobra.Command {
-	var baseline string
-	cmd := a.tableOf("metrics", "Compare the metrics that the model cards declare", func(ctx context.Context, source view) (tabular, error) {
-		cards, err := check.WithFacts(ctx, source, card.Name)
+	cmd := &cobra.Command{
+		Use:   "metrics SOURCE...",
+		Short: "Compare the metrics that the model cards declare",
+		Long: "Compare the metrics that the model cards declare. With one folder or release, the regions stand side by side.\n" +
+			"With several, oldest first, each has a column, and the gain is that of the last over the first.",
+		Example: "  acervo table metrics latest --baseline ALL\n  acervo table metrics v1 v2 ./retrained --format csv",
+		Args:    takes(1, many),
+	}
+	baseline := cmd.Flags().String("baseline", "", "compare with the region or the model-index entry of this `NAME` (default: each card's first baseline)")
+	format := tableFormatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if len(names) > 1 && *baseline != "" {
+			return usageError(cmd, errors.New("--baseline takes one SOURCE, since several are compared with each other"))
+		}
+		data, err := a.metricsOf(cmd.Context(), names, *baseline)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		cards = slices.DeleteFunc(cards, func(card release.Artifact) bool {
-			if published, ok := source.(check.Published); ok && release.IsStale(published.Recorded().Findings, card.Path) {
-				a.say("warning: %s is left out, since it describes an earlier model", card.Path)
-				return true
-			}
-			if len(card.Facts.Metrics()) == 0 {
-				a.say("warning: %s gives no metrics", card.Path)
-			}
-			return len(card.Facts.Metrics()) == 0
-		})
-		folders, err := modelsWithMetrics(ctx, source)
-		if err != nil {
-			return nil, err
-		}
-		cards = append(cards, folders...)
-		if len(cards) == 0 {
-			return nil, fault.NotFound.Errorf("no card gives a metric; list results under model-index in a card's front matter")
-		}
-		return render.MetricsOf(source.Collection(), cards, baseline)
-	})
-	cmd.Example += "\n  acervo table metrics latest --baseline ALL"
-	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with the region or the model-index entry of this `NAME` (default: each card's first baseline)")
+		return a.printTable(data, *format)
+	}
 	return cmd
+}
+
+func (a *app) metricsOf(ctx context.Context, names []string, baseline string) (tabular, error) {
+	var definition *collection.Collection
+	cards := make([][]release.Artifact, len(names))
+	for i, name := range names {
+		source, err := a.source(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		warning := "warning: "
+		if len(names) > 1 {
+			warning += name + ": "
+		}
+		if cards[i], err = a.cardsWithMetrics(ctx, source, warning); err != nil {
+			return nil, err
+		}
+		definition = source.Collection()
+	}
+	if len(slices.Concat(cards...)) == 0 {
+		return nil, fault.NotFound.Errorf("no card gives a metric; list results under model-index in a card's front matter")
+	}
+	if len(names) == 1 {
+		return render.MetricsOf(definition, cards[0], baseline)
+	}
+	return render.ScoresOf(definition, names, cards), nil
+}
+
+// cardsWithMetrics tells of each card that it leaves out, in a line that starts with warning.
+func (a *app) cardsWithMetrics(ctx context.Context, source view, warning string) ([]release.Artifact, error) {
+	cards, err := check.WithFacts(ctx, source, card.Name)
+	if err != nil {
+		return nil, err
+	}
+	cards = slices.DeleteFunc(cards, func(card release.Artifact) bool {
+		if published, ok := source.(check.Published); ok && release.IsStale(published.Recorded().Findings, card.Path) {
+			a.say("%s%s is left out, since it describes an earlier model", warning, card.Path)
+			return true
+		}
+		if len(card.Facts.Metrics()) == 0 {
+			a.say("%s%s gives no metrics", warning, card.Path)
+		}
+		return len(card.Facts.Metrics()) == 0
+	})
+	folders, err := modelsWithMetrics(ctx, source)
+	return append(cards, folders...), err
 }
 
 // modelsWithMetrics lists the models of many files that hold their own cards.

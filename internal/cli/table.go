@@ -33,7 +33,7 @@ func (a *app) tableOf(name, short string, build func(context.Context, view) (tab
 		Example: "  acervo table " + name + " latest --format csv",
 		Args:    takes(1, 1),
 	}
-	format := formatFlag(cmd, "markdown", "csv", "json", "latex")
+	format := tableFormatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source, err := a.source(cmd.Context(), args[0])
 		if err != nil {
@@ -43,12 +43,20 @@ func (a *app) tableOf(name, short string, build func(context.Context, view) (tab
 		if err != nil {
 			return err
 		}
-		if *format == "json" {
-			return a.printJSON(data)
-		}
-		return data.Table().Write(a.stdout, *format)
+		return a.printTable(data, *format)
 	}
 	return cmd
+}
+
+func tableFormatFlag(cmd *cobra.Command) *string {
+	return formatFlag(cmd, "markdown", "csv", "json", "latex")
+}
+
+func (a *app) printTable(data tabular, format string) error {
+	if format == "json" {
+		return a.printJSON(data)
+	}
+	return data.Table().Write(a.stdout, format)
 }
 
 func (a *app) resourcesTableCommand() *cobra.Command {

@@ -120,20 +120,26 @@ func (m Metrics) Table() Table {
 	if slices.ContainsFunc(m.Rows, func(r MetricRow) bool { return r.Gain != nil }) {
 		t.Columns = append(t.Columns, Column{Heading: "baseline"}, Column{Heading: "baseline value", Right: true}, Column{Heading: "gain", Right: true})
 	}
-	decimal := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	for i, r := range m.Rows {
 		if i > 0 && r.group() != m.Rows[i-1].group() {
 			t.Rows = append(t.Rows, nil)
 		}
 		row := []Entry{Text(r.Region), Text(r.Card), Text(r.Data()), Text(cmp.Or(r.Name, r.Type)), Text(decimal(r.Value))}
 		if r.Gain != nil {
-			gain := Span{Text: decimal(*r.Gain), Exact: decimal(*r.Gain)}
-			if *r.Gain > 0 {
-				gain.Text = "+" + gain.Text
-			}
-			row = append(row, Text(r.Baseline), Text(decimal(*r.BaselineValue)), Entry{gain})
+			row = append(row, Text(r.Baseline), Text(decimal(*r.BaselineValue)), gainEntry(*r.Gain))
 		}
 		t.Rows = append(t.Rows, row)
 	}
 	return t
+}
+
+func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+// gainEntry shows the sign of a gain, except in CSV.
+func gainEntry(gain float64) Entry {
+	span := Span{Text: decimal(gain), Exact: decimal(gain)}
+	if gain > 0 {
+		span.Text = "+" + span.Text
+	}
+	return Entry{span}
 }
