@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -21,6 +22,7 @@ type secretSearch struct {
 	raw      secret.Finder
 	unpacked secret.Finder
 	left     int64 // of the raw bytes
+	inValues []secret.Find
 }
 
 func newSecretSearch() *secretSearch { return &secretSearch{left: math.MaxInt64} }
@@ -46,16 +48,30 @@ func (in *input) searchRest() {
 	_, _ = io.CopyN(io.Discard, in, in.secrets.left)
 }
 
+// SearchValue looks for secrets in a value that a format has unpacked by itself. It is not for concurrent use.
+func (f *File) SearchValue(column string, value []byte) {
+	const enough = 100
+	if s := f.input.secrets; len(s.inValues) < enough {
+		for _, find := range secret.In(value) {
+			s.inValues = append(s.inValues, find)
+			f.Add(ruleSecret, 0, "the column %.60q holds %s", column, find.Kind)
+		}
+	}
+}
+
 // report says where the secrets are, and takes them out of what other findings quote.
 func (s *secretSearch) report(f *File) {
 	finds := s.unpacked.Finish()
 	if len(finds) == 0 {
 		finds = s.raw.Finish()
 	}
-	for _, find := range finds {
+	for _, find := range slices.Concat(finds, s.inValues) {
 		for i := range f.breaches {
 			f.breaches[i].message = find.Hide(f.breaches[i].message)
 		}
+	}
+	if len(s.inValues) > 0 {
+		return // those in the raw bytes are the same ones
 	}
 	for _, find := range finds {
 		if find.Line > 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 func TestEveryFormatIsNamedOnceAndPinned(t *testing.T) {
@@ -44,6 +45,7 @@ func TestEveryRuleIsListedOnce(t *testing.T) {
 			defined = append(defined, match[1])
 		}
 	}
+	defined = append(defined, release.StaleCard) // the core names this one
 	slices.Sort(defined)
 	for _, rule := range format.All().Rules() {
 		listed = append(listed, rule.ID)

@@ -66,6 +66,17 @@ func (f *Finder) Finish() []Find {
 	return f.finds
 }
 
+// In returns the secrets in one value, such as a cell of a table.
+func In(value []byte) []Find {
+	start, _ := nextLongRun(value, 0)
+	if start < 0 {
+		return nil
+	}
+	var f Finder
+	f.search(slices.Concat([]byte{' '}, value, []byte{' '}), 1)
+	return f.finds
+}
+
 // Hide returns a text without the secret, even if the text has only its start.
 func (f Find) Hide(text string) string {
 	return regexp.MustCompile(regexp.QuoteMeta(f.value[:6])+`[\w+/-]*`).ReplaceAllLiteralString(text, "…")
@@ -75,21 +86,8 @@ func countLines(text []byte) int64 { return int64(bytes.Count(text, []byte{'\n'}
 
 // search looks through a text, of which the first old bytes have been written before.
 func (f *Finder) search(text []byte, old int) {
-	for at := nextRun(text, 0); at >= 0 && len(f.finds) < maxFinds; {
-		start, end := at, at
-		for start > 0 && inRun(text[start-1]) {
-			start--
-		}
-		for end+8 <= len(text) && runBits(load(text[end:])) == highBits {
-			end += 8
-		}
-		for end < len(text) && inRun(text[end]) {
-			end++
-		}
-		if end-start >= shortestRun {
-			f.searchNear(text, max(1, start-lookBack), end, old)
-		}
-		at = nextRun(text, end)
+	for start, end := nextLongRun(text, 0); start >= 0 && len(f.finds) < maxFinds; start, end = nextLongRun(text, end) {
+		f.searchNear(text, max(1, start-lookBack), end, old)
 	}
 }
 
@@ -121,6 +119,26 @@ func startsWord(text []byte, at int) bool {
 	b := text[at-1]
 	isAlphanumeric := 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
 	return !isAlphanumeric || at > 1 && text[at-2] == '\\'
+}
+
+// nextLongRun returns the bounds of the next run that is long enough for a secret. start is -1 if there is none.
+func nextLongRun(text []byte, from int) (start, end int) {
+	for at := nextRun(text, from); at >= 0; at = nextRun(text, end) {
+		start, end = at, at
+		for start > 0 && inRun(text[start-1]) {
+			start--
+		}
+		for end+8 <= len(text) && runBits(load(text[end:])) == highBits {
+			end += 8
+		}
+		for end < len(text) && inRun(text[end]) {
+			end++
+		}
+		if end-start >= shortestRun {
+			return start, end
+		}
+	}
+	return -1, -1
 }
 
 // nextRun returns a place inside the next run that may be long enough, or -1. Any
