@@ -128,7 +128,7 @@ func nextLongRun(text []byte, from int) (start, end int) {
 		for start > 0 && inRun(text[start-1]) {
 			start--
 		}
-		for end+8 <= len(text) && runBits(load(text[end:])) == highBits {
+		for end+8 <= len(text) && allInRun(text[end:]) {
 			end += 8
 		}
 		for end < len(text) && inRun(text[end]) {
@@ -142,12 +142,14 @@ func nextLongRun(text []byte, from int) (start, end int) {
 }
 
 // nextRun returns a place inside the next run that may be long enough, or -1. Any
-// such run covers one of the windows of 16 bytes that are tried.
+// such run covers one of the words that are tried, and the word before or after it.
 func nextRun(text []byte, from int) int {
-	const window = 16
-	for at := from; at <= len(text)-window; at += shortestRun - window + 1 {
-		w := text[at : at+window : at+window]
-		if runBits(load(w))&runBits(load(w[8:])) == highBits {
+	const word = 8
+	for at := from; at <= len(text)-word; at += shortestRun - word + 1 {
+		if !allInRun(text[at : at+word]) {
+			continue
+		}
+		if at >= word && allInRun(text[at-word:]) || at+2*word <= len(text) && allInRun(text[at+word:]) {
 			return at
 		}
 	}
@@ -168,4 +170,5 @@ func runBits(word uint64) uint64 {
 
 func inRun(b byte) bool { return runBits(uint64(b))&0x80 != 0 }
 
-func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
+// allInRun is inRun for the first eight bytes.
+func allInRun(b []byte) bool { return runBits(binary.LittleEndian.Uint64(b)) == highBits }

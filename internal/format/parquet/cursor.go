@@ -181,6 +181,12 @@ func (c *cursor) setValues(decoded encoding.Values) error {
 	if c.kind == dataset.String && len(offsets) > 0 && !dataset.IsUTF8(data[offsets[0]:offsets[len(offsets)-1]]) {
 		return errNotUTF8
 	}
+	if c.kind == dataset.String {
+		column := c.name()
+		for i := range len(offsets) - 1 {
+			c.file.SearchValue(column, c.values.at(i))
+		}
+	}
 	return nil
 }
 

@@ -39,7 +39,7 @@ var (
 // Format is its entry in the table of formats.
 var Format = dataset.Format(check.Format{
 	Name:       Name,
-	Version:    2,
+	Version:    3,
 	Rules:      []*check.Rule{ruleTruncated, ruleCorrupt},
 	Inspect:    inspect,
 	Magic:      startsAsParquet,

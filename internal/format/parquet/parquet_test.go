@@ -245,6 +245,12 @@ func TestOnlyChunksThatAreCompressedWellTravelRaw(t *testing.T) {
 	}
 }
 
+func TestASecretInAPackedPageIsFound(t *testing.T) {
+	token := "hf_" + strings.Repeat("QwErTyUiOpAsDfGhJ", 2)
+	file := fileOf(t, []row{{Text: "before"}, {Text: token}, {Text: "after"}}, parquetgo.Compression(&parquetgo.Gzip))
+	checktest.ExpectFindings(t, "token", inspect(t, file), `file/secret: the column "text" holds a Hugging Face token`)
+}
+
 func FuzzParquet(f *testing.F) {
 	f.Add(read(f, "testdata/nested.parquet"))
 	f.Add(onePage(f, "\x04\x00\x00\x00hola", func(*format.FileMetaData, *format.PageHeader) {}))
