@@ -74,6 +74,7 @@ func (p *Places) build(dir string) error {
 		}
 		p.store = blob.NewS3(b)
 	}
+	var twins []sync.Named
 	for _, m := range p.Mirrors {
 		if !mirrorName.MatchString(m.Name) || len(m.Name) > 40 || m.Name == api.Store {
 			return fmt.Errorf("mirrors: %q cannot name a mirror; use up to 40 lower-case letters, digits and hyphens, and not %q", m.Name, api.Store)
@@ -82,12 +83,20 @@ func (p *Places) build(dir string) error {
 		if err != nil {
 			return fmt.Errorf("mirror %s: %w", m.Name, err)
 		}
-		for _, other := range p.mirrors {
-			if other.Name == m.Name || other.About("any").Location == mirror.About("any").Location {
+		named := sync.Named{Name: m.Name, Mirror: mirror}
+		if twin, ok := datasetsBeside(named); ok {
+			named.Suits = needsModelRepo
+			twins = append(twins, twin)
+		}
+		p.mirrors = append(p.mirrors, named)
+	}
+	p.mirrors = append(p.mirrors, twins...)
+	for i, m := range p.mirrors {
+		for _, other := range p.mirrors[:i] {
+			if other.Name == m.Name || other.About("any").Location == m.About("any").Location {
 				return fmt.Errorf("mirrors %s and %s have the same name or place; change one, or remove it", other.Name, m.Name)
 			}
 		}
-		p.mirrors = append(p.mirrors, sync.Named{Name: m.Name, Mirror: mirror})
 	}
 
 	every := *cmp.Or(p.Scrub.Every, new(24*time.Hour))

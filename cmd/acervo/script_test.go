@@ -37,6 +37,10 @@ func init() {
 	commands["reference"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv(args[0], testbed.Reference(testOf(ts), args[1]))
 	}
+	// labpython VAR sets a variable to the Python that has PyTorch, transformers and datasets.
+	commands["labpython"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Setenv(args[0], testbed.LabPython(testOf(ts)))
+	}
 	// tool VAR NAME sets a variable to the path of an outside program.
 	commands["tool"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv(args[0], testbed.Tool(testOf(ts), args[1]))

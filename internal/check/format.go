@@ -57,6 +57,9 @@ type Format struct {
 	// then given archives and pickles as they are, and answers for them itself.
 	Mixed bool
 
+	// Table says that its files hold rows under named columns, which the Hub's clients load as a dataset.
+	Table bool
+
 	// Magic reports whether a file's first bytes prove it to be of this format, whatever its name.
 	Magic func(head []byte) bool
 	// Sniff reports whether `collection init` should propose this format for a
@@ -66,6 +69,8 @@ type Format struct {
 	// is tried on files of any format, so it returns nil unless head, their first
 	// 512 bytes, is one of its own. A format of text needs none.
 	Layout func(head []byte, file io.ReaderAt, size int64) pack.Layout
+	// Habits tell `collection init` more of how such files are kept.
+	Habits Habits
 	// MediaTypes gives, by extension, those that release.ContentType does not know.
 	// None may be a type that a browser would run.
 	MediaTypes map[string]string
@@ -82,6 +87,16 @@ type Format struct {
 	Preview func(Inspection) (Preview, error)
 	// Loaders are the ways to open a file that has been downloaded.
 	Loaders []Loader
+}
+
+// Habits are how people name and keep a format's files.
+type Habits struct {
+	// Folder is set if a cell is a whole folder. It reports whether one that has files of these names is such a cell.
+	Folder func(names []string) bool
+	// Dimensions says that a word such as 32d in a name is a dimension, which a variant can promise.
+	Dimensions bool
+	// ServesAll says that a file named for ALL serves every region, as a vocabulary does each one's model.
+	ServesAll bool
 }
 
 // A Guard keeps what may not be redistributed out of the store. A guarded file

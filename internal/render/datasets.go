@@ -2,8 +2,10 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -151,6 +153,35 @@ func DatasetConfigs(m *release.Manifest, withdrawn func(release.Artifact) bool) 
 		Configs []*datasetConfig `yaml:"configs"`
 		Info    []struct{}       `yaml:"dataset_info"` // a README's would describe other configurations
 	}{Configs: append(whole, broken...)})
+}
+
+// datasetLoads returns the lines that load a cell of tables straight from the daemon, or none for anything else.
+func (p Published) datasetLoads(a release.Artifact) []Snippet {
+	if !p.Formats.Of(p.Definition, a.Cell).Table {
+		return nil
+	}
+	splits := splitsOf(p.Manifest)
+	i := slices.IndexFunc(splits, func(s split) bool { return s.Path == a.Path })
+	if i < 0 {
+		return nil
+	}
+	s, repo := splits[i], "acervo/"+p.Collection
+	arguments := fmt.Sprintf("%q, %q, split=%q, revision=%q", repo, s.config, s.name, p.Release)
+	if s.config == "" {
+		var files []string
+		for _, pattern := range s.patterns(p.Manifest) {
+			files = append(files, strconv.Quote("hf://datasets/"+repo+"@"+p.Release+"/"+pattern))
+		}
+		arguments = fmt.Sprintf(`%q, data_files=[%s], split="train"`, s.builder, strings.Join(files, ", "))
+		if s.separator != "" {
+			arguments += fmt.Sprintf(", sep=%q", s.separator)
+		}
+	}
+	const code = `import os
+os.environ["HF_ENDPOINT"] = %q  # before any of Hugging Face's libraries is imported
+from datasets import load_dataset
+table = load_dataset(%s)`
+	return []Snippet{{Tool: "load_dataset", Language: "python", Code: fmt.Sprintf(code, p.Base, arguments)}}
 }
 
 var globMarks = strings.NewReplacer("[", "[[]", "?", "[?]", "*", "[*]")

@@ -15,8 +15,13 @@ type Snippet struct {
 	Code     string
 }
 
-// Loads returns the ways to open an artifact that has been downloaded. Some formats have none.
+// Loads returns the ways to open an artifact, or a cell of many. Some formats have none.
 func (p Published) Loads(a release.Artifact) []Snippet {
+	return append(p.datasetLoads(a), p.downloadedLoads(a)...)
+}
+
+// downloadedLoads returns the ways to open what has been downloaded.
+func (p Published) downloadedLoads(a release.Artifact) []Snippet {
 	format := p.Formats.Of(p.Definition, a.Cell)
 	// A mixed folder is opened whole, and any other file by itself.
 	if isFolder := strings.HasSuffix(a.Path, "/"); isFolder != format.Mixed || strings.Contains(a.Path, "*") {

@@ -4,34 +4,41 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/ingeotec/acervo/internal/check"
-	"github.com/ingeotec/acervo/internal/format/opaque"
 	"github.com/ingeotec/acervo/internal/format/table"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // formatOf asks the formats which of them a file's name and first bytes suggest.
-func formatOf(formats check.Formats, name string) (collection.Format, error) {
+func formatOf(formats check.Formats, name string) (*check.Format, error) {
 	base := cellKey(filepath.Base(name))
 	head, err := headOf(name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if holdsTweets(formats, base, head) {
-		return "", errors.New("it seems to hold tweet text or user names; list it in " + release.IgnoreFile)
+	unread := formats[slices.IndexFunc(formats, isUnread)]
+	if holdsTweets(formats, unread, base, head) {
+		return nil, errors.New("it seems to hold tweet text or user names; list it in " + release.IgnoreFile)
 	}
 	if format := formats.Sniff(base, head); format != nil {
-		return format.Name, nil
+		return format, nil
 	}
-	return opaque.Name, nil
+	return unread, nil
 }
 
-// holdsTweets reports whether the start of a file would be refused even as bytes.
-func holdsTweets(formats check.Formats, name string, head []byte) bool {
-	subject := check.Subject{Path: name, Size: int64(len(head)), Format: opaque.Name}
+// isUnread reports whether a format takes any bytes.
+func isUnread(format *check.Format) bool { return format.Inspect == nil }
+
+// isLoadedByName reports whether the Hub's clients load a format's cells: tables by region and variant, and folders by path.
+func isLoadedByName(format *check.Format) bool { return format.Table || format.Habits.Folder != nil }
+
+// holdsTweets reports whether the start of a file would be refused even if it were published unread.
+func holdsTweets(formats check.Formats, unread *check.Format, name string, head []byte) bool {
+	subject := check.Subject{Path: name, Size: int64(len(head)), Format: unread.Name}
 	if len(head) == headSize {
 		subject.Size++ // there is more
 	}
@@ -52,4 +59,39 @@ func headOf(name string) ([]byte, error) {
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(table.Text(f), headSize))
 	return head, nil
+}
+
+// wholeFolders asks the formats which folders are one thing each, such as a
+// model. It returns the outermost of those, and the paths that lie in none.
+func wholeFolders(formats check.Formats, paths []string) (folders []part, rest []string) {
+	names := map[string][]string{}
+	for _, p := range paths {
+		names[path.Dir(p)] = append(names[path.Dir(p)], path.Base(p))
+	}
+	found := map[string]*check.Format{}
+	for dir := range names {
+		for _, format := range slices.Backward(formats) {
+			if format.Habits.Folder != nil && format.Habits.Folder(names[dir]) {
+				found[dir] = format
+			}
+		}
+	}
+	listed := map[string]bool{}
+	for _, p := range paths {
+		var outermost string
+		for dir := p; dir != "."; {
+			dir = path.Dir(dir)
+			if found[dir] != nil {
+				outermost = dir
+			}
+		}
+		switch {
+		case outermost == "":
+			rest = append(rest, p)
+		case !listed[outermost]:
+			listed[outermost] = true
+			folders = append(folders, part{path: outermost + "/", format: found[outermost]})
+		}
+	}
+	return folders, rest
 }

@@ -1,7 +1,7 @@
 // Package propose guesses a collection's definition from the files in a folder.
 //
 // Whatever it guesses, the definition is valid, every file that it does not
-// report as left out fills a cell of its own, and no required cell is empty.
+// report as left out fills a cell, and no required cell is empty.
 package propose
 
 import (
@@ -18,7 +18,6 @@ import (
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/check"
-	"github.com/ingeotec/acervo/internal/format/opaque"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
@@ -30,14 +29,14 @@ type Proposal struct {
 	Notes      []string // what was left out, and what needs a look
 }
 
-// A file is one of the folder's.
-type file struct {
-	path   string // under the folder, with slashes
-	format collection.Format
-	region string // "" if its name gives none
+// A part is what fills one cell: a file, a set of shards or a whole folder.
+type part struct {
+	path   string // under the top folder, with * for shards and a last slash for a folder
+	format *check.Format
+	region string // "" if its path gives none
 }
 
-func (f file) name() string { return path.Base(f.path) }
+func (p part) name() string { return path.Base(p.path) }
 
 // From proposes a definition for the files under dir. With no name, it takes the folder's.
 func From(formats check.Formats, dir, name string) (*Proposal, error) {
@@ -48,16 +47,6 @@ func From(formats check.Formats, dir, name string) (*Proposal, error) {
 	if slices.Equal(folder.Ignored, []string{filepath.Clean(dir)}) {
 		return nil, fault.Invalid.Errorf("%s is a file; name the folder that holds the collection's files", dir)
 	}
-	p := new(Proposal)
-	var files []file
-	for _, rel := range folder.Ignored {
-		format, err := formatOf(formats, filepath.Join(dir, filepath.FromSlash(rel)))
-		if err != nil {
-			p.note("%s is left out: %v", rel, err)
-			continue
-		}
-		files = append(files, file{path: rel, format: format})
-	}
 	if name == "" {
 		absolute, _ := filepath.Abs(dir)
 		name = cmp.Or(slug(filepath.Base(absolute)), "collection")
@@ -65,7 +54,19 @@ func From(formats check.Formats, dir, name string) (*Proposal, error) {
 	if err := collection.ValidateName("collection", name); err != nil {
 		return nil, err
 	}
-	if err := p.define(name, files); err != nil {
+	p := new(Proposal)
+	paths, ignore := p.withoutLeftovers(folder.Ignored)
+	folders, paths := wholeFolders(formats, paths)
+	var files []part
+	for _, rel := range paths {
+		format, err := formatOf(formats, filepath.Join(dir, filepath.FromSlash(rel)))
+		if err != nil {
+			p.note("%s is left out: %v", rel, err)
+			continue
+		}
+		files = append(files, part{path: rel, format: format})
+	}
+	if err := p.define(&collection.Collection{Name: name, Title: name, Ignore: ignore}, files, folders); err != nil {
 		return nil, fault.Invalid.Errorf("%s: %w", dir, err)
 	}
 	return p, nil
@@ -75,26 +76,23 @@ func (p *Proposal) note(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
-func (p *Proposal) define(name string, files []file) error {
+// define gives a collection the regions and kinds of some files and whole folders.
+func (p *Proposal) define(c *collection.Collection, files, folders []part) error {
 	files, err := p.usable(files)
 	if err != nil {
 		return err
 	}
-	c := &collection.Collection{Name: name, Title: name}
-	codes := findRegions(files)
-	if len(codes) == 0 {
-		p.note("no file's name gives a region, so every kind is shared")
-		codes = []string{collection.All}
+	parts := append(joinShards(files), folders...)
+	if len(parts) == 0 {
+		return fmt.Errorf("there is no file to define a collection from%s", strings.Join(slices.Insert(p.Notes, 0, ""), "; "))
 	}
+	codes := findRegions(parts)
 	for _, code := range codes {
 		c.Regions = append(c.Regions, collection.Region{Code: code, Name: code})
 	}
-	c.Kinds = kindsOf(seriesOf(files), codes)
-	for _, kind := range c.Kinds {
-		if kind.Format == opaque.Name {
-			p.note("the kind %s (%s) would be published unread, as bytes; remove it unless you may share it", kind.Name, kind.Forms()[0].Path)
-		}
-	}
+	all := seriesOf(parts)
+	c.Kinds = kindsOf(all, codes)
+	p.noteUnread(c.Kinds, all)
 
 	text := bytes.NewBufferString(preamble)
 	encoder := yaml.NewEncoder(text)
@@ -113,29 +111,42 @@ const preamble = `# Proposed by acervo from the names of files. Name the regions
 #   acervo collection add FILE.yaml
 `
 
-// usable leaves out the files that could not be matched by name.
-func (p *Proposal) usable(files []file) (kept []file, err error) {
-	byName := map[string]file{}
-	for _, f := range files {
-		key := cellKey(f.name())
-		first, taken := byName[key]
-		switch stem, _, _ := strings.Cut(key, "."); {
-		case slices.Contains([]string{"readme", "license", "licence", "copying", "sha256sums"}, stem), key == release.ManifestFile,
-			path.Ext(key) == ".yaml", path.Ext(key) == ".yml":
-			p.note("%s is left out: it describes the folder", f.path)
-		case strings.ContainsAny(key, "{}") || collection.ValidatePath(f.name()) != nil:
-			p.note("%s is left out: a name may hold only letters, digits, spaces and ._+-", f.path)
-		case taken:
-			return nil, fmt.Errorf("files are matched by name alone, but %s and %s have the same; put the region and the kind in each name, or list one in %s",
-				first.path, f.path, release.IgnoreFile)
-		default:
-			byName[key], kept = f, append(kept, f)
+func (p *Proposal) noteUnread(kinds []collection.Kind, all []*series) {
+	i := slices.IndexFunc(all, func(s *series) bool { return isUnread(s.format) })
+	for _, kind := range kinds {
+		if i >= 0 && kind.Format == all[i].format.Name {
+			p.note("the kind %s (%s) would be published unread, as bytes; remove it unless you may share it", kind.Name, kind.Forms()[0].Path)
 		}
 	}
-	if len(kept) == 0 {
-		return nil, fmt.Errorf("there is no file to define a collection from%s", strings.Join(slices.Insert(p.Notes, 0, ""), "; "))
+}
+
+// usable leaves out the files that a definition cannot or should not name.
+func (p *Proposal) usable(files []part) (kept []part, err error) {
+	byCell := map[string]part{}
+	for _, f := range files {
+		key := cellKey(f.path)
+		first, taken := byCell[key]
+		switch {
+		case describesFolder(f.path):
+			p.note("%s is left out: it describes the folder", f.path)
+		case strings.ContainsAny(key, "{}*") || collection.ValidatePath(f.path) != nil:
+			p.note("%s is left out: a definition cannot name a path that is very long, or that holds a brace, a star or a backslash", f.path)
+		case taken:
+			return nil, fmt.Errorf("%s and %s would fill one cell, since letter case and .gz do not count; remove one, or list it in %s",
+				first.path, f.path, release.IgnoreFile)
+		default:
+			byCell[key] = f
+			kept = append(kept, f)
+		}
 	}
 	return kept, nil
+}
+
+// describesFolder reports whether a file is a definition or a listing, whose place acervo's own files take.
+func describesFolder(file string) bool {
+	key := strings.ToLower(file)
+	isOwn := slices.ContainsFunc(release.OwnFiles, func(own string) bool { return strings.EqualFold(own, file) })
+	return isOwn && file != release.ReadmeFile || key == "dataset_infos.json" || path.Ext(key) == ".yaml" || path.Ext(key) == ".yml"
 }
 
 var word = lazy.Regexp(`[A-Za-z0-9]+`)

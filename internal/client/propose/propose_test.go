@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,17 +38,18 @@ func outline(c *collection.Collection) []string {
 }
 
 func fromNames(names ...string) (*Proposal, error) {
-	var files []file
+	var files []part
 	for _, name := range names {
-		files = append(files, file{path: name, format: opaque.Name})
+		files = append(files, part{path: name, format: opaque.Format})
 	}
 	p := new(Proposal)
-	return p, p.define("test", files)
+	return p, p.define(&collection.Collection{Name: "test"}, files, nil)
 }
 
 func TestNames(t *testing.T) {
 	for names, want := range map[string][]string{
 		"DZ-train.txt DZ-dev.txt DZ-test.txt":        {"DZ", "txt train bytes {region}-train.txt", "txt dev bytes {region}-dev.txt", "txt test bytes {region}-test.txt"},
+		"MX/model.bin AR/model.bin":                  {"AR MX", "model bytes {region}/model.bin"},
 		"dz/tagger_dz.pt ma/tagger_ma.pt":            {"DZ MA", "tagger bytes {region}/tagger_{region}.pt"},
 		"v/MX.tsv v/NO.tsv.gz v/ALL.tsv v/notes.tsv": {"MX NO ALL", "v bytes v/{region}.tsv.gz", "notes bytes v/notes.tsv"},
 		"v/west.tsv v/south.tsv v/new-england.tsv ids-west.tsv ids-new-england.tsv": {
@@ -58,7 +58,7 @@ func TestNames(t *testing.T) {
 		"TX.txt NY.txt CA.txt":                     {"CA NY TX", "txt bytes {region}.txt"},
 		"MX-epoch-1.pt AR-epoch-12.pt":             {"AR MX", "epoch bytes {region}-epoch-{n}.pt"},
 		"MX-epoch-1.pt MX-epoch-2.pt":              {"MX", "epoch v1 bytes {region}-epoch-1.pt", "epoch v2 bytes {region}-epoch-2.pt"},
-		"model.pt README.md a{1}.txt a.yaml b.yml": {"ALL", "model bytes model.pt"},
+		"model.pt README.md a{1}.txt a.yaml b.yml": {"", "model bytes model.pt", "readme bytes README.md"},
 	} {
 		p, err := fromNames(strings.Fields(names)...)
 		if err != nil {
@@ -68,22 +68,22 @@ func TestNames(t *testing.T) {
 			t.Errorf("%s: %s", names, diff)
 		}
 	}
-	if _, err := fromNames("MX/model.bin", "AR/model.bin"); err == nil || !strings.Contains(err.Error(), "MX/model.bin and AR/model.bin") {
+	if _, err := fromNames("MX/model.bin", "mx/model.bin.gz"); err == nil || !strings.Contains(err.Error(), "MX/model.bin and mx/model.bin.gz") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEachFileFillsItsOwnCell(t *testing.T) {
-	name := rapid.StringMatching(`(voc/|MX/|mx/|a\(b/)?((MX|mx|AR|ALL|id|west|new-england|32d|7|epoch-1|epoch-2|año|R2)[-_. ]?){1,3}(\.tsv|\.TSV\.gz|\.bin|\.card\.md)`)
+	name := rapid.StringMatching(`(voc/|MX/|mx/|a\(b/|train/|AR-x/){0,2}((train|test|MX|mx|AR|ALL|id|west|new-england|32d|7|epoch-1|epoch-2|año|R2)[-_. ]?){1,3}(\.tsv|\.TSV\.gz|\.bin|\.card\.md)`)
 	rapid.Check(t, func(t *rapid.T) {
-		names := rapid.SliceOfNDistinct(name, 1, 12, func(name string) string { return cellKey(path.Base(name)) }).Draw(t, "names")
+		names := rapid.SliceOfNDistinct(name, 1, 12, func(name string) string { return cellKey(name) }).Draw(t, "names")
 		p, err := fromNames(names...)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var artifacts []release.Artifact
 		for _, name := range names {
-			cell, _, ok := p.Collection.Match(path.Base(name))
+			cell, _, ok := p.Collection.Match(name)
 			if !ok {
 				t.Fatalf("%s fills no cell of\n%s", name, p.YAML)
 			}
@@ -159,8 +159,8 @@ func TestOnlyTweetsAreLeftOut(t *testing.T) {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := formatOf(format.All(), name); err != nil || (got == sample.Name) != (text == ids) {
-			t.Errorf("%s: got %q, %v", name, got, err)
+		if got, err := formatOf(format.All(), name); err != nil || (got.Name == sample.Name) != (text == ids) {
+			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
 }
@@ -168,15 +168,19 @@ func TestOnlyTweetsAreLeftOut(t *testing.T) {
 func TestFormatsOfTables(t *testing.T) {
 	for text, want := range map[string]collection.Format{
 		"Tweet ID\n710338394438512641\n":     sample.Name,
-		"id,score\n1,0.5\n":                  opaque.Name,
-		"city,code\nLa Paz,2\n":              opaque.Name,
+		"id,score\n1,0.5\n":                  "csv",
+		"city,code\nLa Paz,2\n":              "csv",
 		"id,text\n710338394438512641,hola\n": "",
 	} {
 		name := filepath.Join(t.TempDir(), "mx.csv")
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := formatOf(format.All(), name); got != want {
+		var got collection.Format
+		if found, err := formatOf(format.All(), name); err == nil {
+			got = found.Name
+		}
+		if got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

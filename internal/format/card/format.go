@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/check"
@@ -20,8 +21,12 @@ var Format = &check.Format{
 	Inspect: inspectCard,
 	Gate:    gateMetrics,
 	Stale:   ruleStale,
-	Sniff:   check.HasSuffix(".card.md"),
+	Sniff:   sniff,
 	Summary: summarize,
+}
+
+func sniff(name string, _ []byte) bool {
+	return strings.HasSuffix(name, ".card.md") || name == "readme.md"
 }
 
 // Facts are those of a model card.

@@ -17,6 +17,7 @@ func Format(format check.Format) *check.Format {
 	format.Rules = append(format.Rules,
 		RulePastLimit, ruleNoRows, ruleShards, ruleColumns, ruleSharedRows, ruleRowsLost, ruleColumnsChanged, ruleColumnsAdded)
 	format.Between = func(ctx context.Context, set *check.Set) error { return between(ctx, set, set.Cells(format.Name)) }
+	format.Table = true
 	format.GateCell = gate
 	format.Total = total
 	format.Summary = summarize

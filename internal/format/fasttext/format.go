@@ -31,6 +31,7 @@ var BinFormat = &check.Format{
 	Magic:    startsAsBin,
 	Layout:   layOutBin,
 	Sniff:    func(name string, head []byte) bool { return strings.HasSuffix(name, ".bin") && startsAsBin(head) },
+	Habits:   check.Habits{Dimensions: true},
 	Summary:  summarize,
 	Describe: describeBin,
 	Loaders: []check.Loader{
@@ -51,6 +52,7 @@ var VecFormat = &check.Format{
 	Gate:     gateEmbedding,
 	Magic:    startsAsVec,
 	Sniff:    check.HasSuffix(".vec"),
+	Habits:   check.Habits{Dimensions: true},
 	Summary:  summarize,
 	Describe: describeVec,
 	Loaders: []check.Loader{

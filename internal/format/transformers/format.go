@@ -39,6 +39,7 @@ var Format = &check.Format{
 	MayRepeat: func(place string) bool { return !isWeights(place) },
 	Total:     total,
 	Summary:   summarize,
+	Habits:    check.Habits{Folder: isModelFolder},
 	Loaders:   loaders,
 	Describe:  describe,
 }

@@ -33,6 +33,13 @@ func hasExtension(place string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(path.Ext(place)))
 }
 
+// isModelFolder reports whether the files of these names are a saved model. One that lacks its weights is for check to report.
+func isModelFolder(names []string) bool {
+	has := func(name string) bool { return slices.Contains(names, name) }
+	hasParts := slices.ContainsFunc(names, isWeights) || has(tokenizerName) || slices.ContainsFunc(names, indexName().MatchString)
+	return has(adapterName) || has(configName) && hasParts || has(modulesName) && has("config_sentence_transformers.json")
+}
+
 // isReadWeights reports whether a file is weights that the libraries load and this package reads.
 func isReadWeights(place string) bool {
 	return weightsName().MatchString(path.Base(place))

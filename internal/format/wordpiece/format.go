@@ -23,6 +23,7 @@ var Format = &check.Format{
 	Inspect: inspectWordPiece,
 	Gate:    gateWordPiece,
 	Sniff:   sniff,
+	Habits:  check.Habits{ServesAll: true},
 	Summary: summarize,
 }
 
