@@ -14,13 +14,16 @@ func As(ctx context.Context, actor string) context.Context {
 	return context.WithValue(ctx, actorKey{}, actor)
 }
 
+func actorOf(ctx context.Context) string {
+	if actor, ok := ctx.Value(actorKey{}).(string); ok {
+		return actor
+	}
+	return "the daemon"
+}
+
 // Audit logs a change. Call it inside the Change that makes it.
 func (c *Catalog) Audit(ctx context.Context, action, subject, detail string) error {
-	actor, ok := ctx.Value(actorKey{}).(string)
-	if !ok {
-		actor = "the daemon"
-	}
-	return c.exec(ctx, `INSERT INTO audit (actor, action, subject, detail) VALUES ($1, $2, $3, $4)`, actor, action, subject, detail)
+	return c.exec(ctx, `INSERT INTO audit (actor, action, subject, detail) VALUES ($1, $2, $3, $4)`, actorOf(ctx), action, subject, detail)
 }
 
 // An Event is a line of the audit log. It is for people: nothing is decided by its words.

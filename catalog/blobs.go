@@ -21,8 +21,9 @@ func (c *Catalog) AddBlob(ctx context.Context, draftID string, d digest.Digest, 
 			return err
 		}
 		return tx.exec(ctx, `
+			WITH receipt AS (INSERT INTO receipts (digest, collection) SELECT $1::digest, collection FROM drafts WHERE id = $4 ON CONFLICT DO NOTHING)
 			INSERT INTO blobs (digest, size, part_crcs, stored_at) VALUES ($1, $2, $3, clock_timestamp())
-			ON CONFLICT (digest) DO UPDATE SET stored_at = excluded.stored_at, part_crcs = excluded.part_crcs`, d, sums.Size, partsOf(sums))
+			ON CONFLICT (digest) DO UPDATE SET stored_at = excluded.stored_at, part_crcs = excluded.part_crcs`, d, sums.Size, partsOf(sums), draftID)
 	})
 }
 
@@ -64,8 +65,10 @@ func (c *Catalog) AddArrivals(ctx context.Context, draftID string, arrivals []Ar
 				INSERT INTO blobs (digest, size, part_crcs, stored_at)
 				SELECT digest, size, parts, clock_timestamp() FROM arrivals ORDER BY digest
 				ON CONFLICT (digest) DO UPDATE SET stored_at = excluded.stored_at, part_crcs = excluded.part_crcs
+			), receipted AS (
+				INSERT INTO receipts (digest, collection) SELECT digest, collection FROM arrivals, drafts WHERE id = $2 ON CONFLICT DO NOTHING
 			)
-			INSERT INTO inspections SELECT digest, key, inspection::json FROM arrivals ON CONFLICT DO NOTHING`, data)
+			INSERT INTO inspections SELECT digest, key, inspection::json FROM arrivals ON CONFLICT DO NOTHING`, data, draftID)
 	})
 }
 
@@ -85,12 +88,18 @@ func checksumsOf(size int64, parts []int64) blob.Checksums {
 	return sums
 }
 
-// Stored returns the refs of those digests that have a blob not known to be damaged.
+// Stored returns the refs of those digests that have a blob not known to be damaged, and that are not Foreign to the caller.
 func (c *Catalog) Stored(ctx context.Context, digests []digest.Digest) (map[digest.Ref]bool, error) {
+	foreign, err := c.Foreign(ctx, digests)
+	if err != nil {
+		return nil, err
+	}
 	refs, err := list(ctx, c, pgx.RowToStructByName[digest.Ref], `SELECT size, digest FROM blobs WHERE digest = ANY($1::bytea[]) AND NOT damaged`, digests)
 	stored := make(map[digest.Ref]bool, len(refs))
 	for _, ref := range refs {
-		stored[ref] = true
+		if !foreign[ref.Digest] {
+			stored[ref] = true
+		}
 	}
 	return stored, err
 }

@@ -27,7 +27,10 @@ const recently = 250 * time.Millisecond
 type releaseKey struct{ collection, name string }
 
 // A definitionKey has no text if its collection is built in.
-type definitionKey struct{ name, text string }
+type definitionKey struct {
+	name, text string
+	private    bool
+}
 
 type checkedIndex struct {
 	*signing.Index

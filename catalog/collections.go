@@ -14,8 +14,10 @@ import (
 // that was added, or else the built-in one.
 func (c *Catalog) Collection(ctx context.Context, name string) (*collection.Collection, error) {
 	key := definitionKey{name: name}
-	err := c.db.QueryRow(ctx, `SELECT definition::text FROM collections WHERE name = $1`, name).Scan(&key.text)
-	if err = orAbsent(err, nil); err != nil {
+	err := c.db.QueryRow(ctx, `
+		SELECT coalesce((SELECT definition::text FROM collections WHERE name = $1), ''),
+			EXISTS (SELECT FROM private_collections WHERE name = $1)`, name).Scan(&key.text, &key.private)
+	if err != nil {
 		return nil, err
 	}
 	definition, ok := c.cache.definitions.Get(key)
@@ -27,10 +29,12 @@ func (c *Catalog) Collection(ctx context.Context, name string) (*collection.Coll
 	} else {
 		err = json.Unmarshal([]byte(key.text), &definition)
 	}
-	if err == nil {
-		c.cache.definitions.Add(key, definition)
+	if err != nil {
+		return nil, err
 	}
-	return definition, err
+	definition.Private = key.private
+	c.cache.definitions.Add(key, definition)
+	return definition, nil
 }
 
 // A Definition is a collection as it is defined today.
@@ -63,7 +67,7 @@ func (c *Catalog) DefinedCollections(ctx context.Context) ([]string, error) {
 	return slices.Concat(added, collection.BuiltInNames()), err
 }
 
-// PutCollection adds a definition, or replaces the one of that name.
+// PutCollection adds a definition, or replaces the one of that name. It leaves the collection as private or public as it was.
 func (c *Catalog) PutCollection(ctx context.Context, definition *collection.Collection) error {
 	return c.exec(ctx, `INSERT INTO collections VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET definition = $2`, definition.Name, definition)
 }

@@ -17,6 +17,11 @@ func (c *Catalog) Index(ctx context.Context, collection string) (*signing.Index,
 	return c.index(ctx, collection, 0)
 }
 
+// NoIndex is the fault.NotFound for a collection that has no release.
+func NoIndex(collection string) error {
+	return fault.NotFound.Errorf("%.80s has no release yet; `acervo publish` makes one", collection)
+}
+
 // RecentIndex is Index for busy routes. It may lag a quarter of a second behind
 // a change made through another daemon.
 func (c *Catalog) RecentIndex(ctx context.Context, collection string) (*signing.Index, error) {
@@ -39,7 +44,7 @@ func (c *Catalog) index(ctx context.Context, collection string, maxAge time.Dura
 		SELECT CASE WHEN signature IS DISTINCT FROM $2 THEN body END, signature FROM indexes WHERE collection = $1`,
 		collection, known).Scan(&read.Body, &read.Signature)
 	if err != nil {
-		return nil, orAbsent(err, fault.NotFound.Errorf("%.80s has no release yet; `acervo publish` makes one", collection))
+		return nil, orAbsent(err, NoIndex(collection))
 	}
 	if read.Body != nil {
 		if read.Index, err = release.ParseIndex(read.Body); err != nil {
@@ -70,6 +75,12 @@ func (c *Catalog) Indexed(ctx context.Context) ([]string, error) {
 // NextIndex gathers the index that follows the stored one. Call it inside Change.
 func (c *Catalog) NextIndex(ctx context.Context, collection string) (x *release.Index, err error) {
 	x = &release.Index{Format: release.FormatVersion, Collection: collection}
+	if x.Private, err = c.Private(ctx, collection); err != nil {
+		return nil, err
+	}
+	if x.Private {
+		x.Format = release.PrivateIndexFormat
+	}
 	if x.Sequence, err = c.nextSequence(ctx, collection); err != nil {
 		return nil, err
 	}

@@ -12,9 +12,10 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// A Release is a published release. It is shared, and must not be changed.
+// A Release is a published release, or a candidate. It is shared, and must not be changed.
 type Release struct {
-	ID int64
+	ID        int64 // 0 for a candidate
+	Candidate bool
 	*release.Manifest
 	Files map[string]digest.Ref // by path: the artifacts, and the files that acervo adds
 }
@@ -67,6 +68,9 @@ func (c *Catalog) ReleaseIn(ctx context.Context, x *signing.Index, name string) 
 	entry, err := x.Resolve(name)
 	if err != nil {
 		return nil, err
+	}
+	if entry.Candidate {
+		return c.candidateAt(ctx, x.Collection, entry)
 	}
 	return c.Release(ctx, x.Collection, entry.Name)
 }

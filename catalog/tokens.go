@@ -2,42 +2,49 @@ package catalog
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/client/api"
 )
 
-const tokenColumns = `id, name, scope, created_at, expires_at, revoked_at, suspended_at, ''`
-
-// AddToken makes a token with the name, scope and expiry of t. Only its hash is
-// kept: with 130 random bits, it needs no slow hash.
-func (c *Catalog) AddToken(ctx context.Context, t api.Token) (api.Token, error) {
-	t.Secret, t.Revoked, t.Suspended = "acv_"+rand.Text(), nil, nil
-	err := c.db.QueryRow(ctx, `INSERT INTO tokens (name, scope, expires_at, hash) VALUES ($1, $2, $3, $4) RETURNING id, created_at`,
-		t.Name, t.Scope, t.Expires, digest.Of([]byte(t.Secret))).Scan(&t.ID, &t.Created)
-	return t, err
+// A Token is a credential, of whose secret only the hash is kept.
+type Token struct {
+	ID          int64
+	Name        string
+	Scope       string
+	Collections []string   // none: it covers all
+	Created     time.Time  `db:"created_at"`
+	Expires     *time.Time `db:"expires_at"`
+	Revoked     *time.Time `db:"revoked_at"`
+	Suspended   *time.Time `db:"suspended_at"`
 }
 
-// Token finds a token by its secret, active or not, or returns a fault.Unauthorized.
-func (c *Catalog) Token(ctx context.Context, secret string) (api.Token, error) {
-	rows, _ := c.db.Query(ctx, `SELECT `+tokenColumns+` FROM tokens WHERE hash = $1`, digest.Of([]byte(secret)))
-	t, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[api.Token])
-	return t, orAbsent(err, fault.Unauthorized.Errorf("this daemon does not know the token; check ACERVO_TOKEN and ACERVO_URL"))
+const tokenColumns = `id, name, scope, collections, created_at, expires_at, revoked_at, suspended_at`
+
+// AddToken records a token with the name, scope, collections and expiry of t.
+func (c *Catalog) AddToken(ctx context.Context, t Token, secret string) (Token, error) {
+	return one[Token](ctx, c, `
+		INSERT INTO tokens (name, scope, collections, expires_at, hash) VALUES ($1, $2, coalesce($3::text[], '{}'), $4, $5)
+		RETURNING `+tokenColumns, t.Name, t.Scope, t.Collections, t.Expires, digest.Of([]byte(secret)))
+}
+
+// Token finds a token by its secret, active or not, or returns a fault.NotFound.
+func (c *Catalog) Token(ctx context.Context, secret string) (Token, error) {
+	t, err := one[Token](ctx, c, `SELECT `+tokenColumns+` FROM tokens WHERE hash = $1`, digest.Of([]byte(secret)))
+	return t, orAbsent(err, fault.NotFound)
 }
 
 // Tokens lists every token, oldest first.
-func (c *Catalog) Tokens(ctx context.Context) ([]api.Token, error) {
-	return list(ctx, c, pgx.RowToStructByPos[api.Token], `SELECT `+tokenColumns+` FROM tokens ORDER BY id`)
+func (c *Catalog) Tokens(ctx context.Context) ([]Token, error) {
+	return list(ctx, c, pgx.RowToStructByName[Token], `SELECT `+tokenColumns+` FROM tokens ORDER BY id`)
 }
 
 // RevokeTokens revokes the tokens that have this id or name, and returns them.
-func (c *Catalog) RevokeTokens(ctx context.Context, idOrName string) ([]api.Token, error) {
-	return list(ctx, c, pgx.RowToStructByPos[api.Token], `
+func (c *Catalog) RevokeTokens(ctx context.Context, idOrName string) ([]Token, error) {
+	return list(ctx, c, pgx.RowToStructByName[Token], `
 		UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id::text = $1 OR name = $1 RETURNING `+tokenColumns, idOrName)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -37,11 +38,11 @@ func (p *Publisher) Alias(ctx context.Context, collection, alias, target string,
 	}
 	detail := next.Release
 	if alias == release.Latest {
-		waived, err := p.judgePromotion(ctx, seen, next.Manifest, consent)
+		ruling, err := p.judgePromotion(ctx, seen, next.Manifest, consent)
 		if err != nil {
 			return err
 		}
-		for _, w := range waived {
+		for _, w := range ruling.Waivers {
 			detail += fmt.Sprintf("; waived %s:%s=%s", w.Rule, w.Path, w.Reason)
 		}
 	}
@@ -50,6 +51,9 @@ func (p *Publisher) Alias(ctx context.Context, collection, alias, target string,
 		// While the gate ran, the release may have been yanked or latest moved.
 		if err := mayPoint(x, alias, next.Release); err != nil {
 			return err
+		}
+		if _, err := tx.Candidate(ctx, collection, alias); err == nil {
+			return fault.Conflict.Errorf("there is a candidate named %s; choose another name", alias)
 		}
 		if alias == release.Latest {
 			if err := draft.Unmoved(seen.Aliases[alias], x.Aliases[alias]); err != nil {
@@ -84,33 +88,32 @@ func mayPoint(x *signing.Index, alias, target string) error {
 }
 
 // judgePromotion holds a release against the one that is latest in x, under
-// the thresholds that the collection has today. It returns the waivers that were needed.
-func (p *Publisher) judgePromotion(ctx context.Context, x *signing.Index, m *release.Manifest, consent draft.Consent) ([]release.Waiver, error) {
+// the thresholds that the collection has today.
+func (p *Publisher) judgePromotion(ctx context.Context, x *signing.Index, m *release.Manifest, consent draft.Consent) (none check.Ruling, _ error) {
 	if x.Aliases[release.Latest] == "" {
-		return nil, nil
+		return none, nil
 	}
 	current, err := p.Catalog.ReleaseIn(ctx, x, release.Latest)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	latest, err := p.published(ctx, current.Manifest)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	next, err := p.published(ctx, m)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	today, err := p.Catalog.Collection(ctx, m.Collection)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	definition := *m.Definition
 	definition.Gate = today.Gate
 	next.collection = &definition
 
-	ruling, err := draft.Promote(ctx, next, latest, consent)
-	return ruling.Waivers, err
+	return draft.Promote(ctx, next, latest, consent)
 }
 
 // Unalias removes an alias.

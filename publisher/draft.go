@@ -14,13 +14,14 @@ import (
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
 // Mirrors are the places that a release goes on to.
 type Mirrors interface {
 	// Admit refuses a release that one of them cannot take, or warns of one that it may not.
-	Admit(collection string, artifacts []release.Artifact) (warnings []string, _ error)
+	Admit(c *collection.Collection, artifacts []release.Artifact) (warnings []string, _ error)
 }
 
 // Draft starts a release, and says which of its files must be sent. If the
@@ -33,7 +34,19 @@ func (p *Publisher) Draft(ctx context.Context, collection string, r draft.Reques
 	if d.Existing != nil {
 		return p.startMending(ctx, d, dryRun)
 	}
-	warnings, err := mirrors.Admit(collection, d.Artifacts)
+	same, err := sameCandidate(ctx, p.Catalog, d)
+	if err != nil {
+		return api.Draft{}, err
+	}
+	if same != nil {
+		reply, err := p.try(ctx, d.Artifacts)
+		if err == nil && len(reply.Needed) > 0 && !dryRun { // the store has lost some of it
+			reply, err = p.open(ctx, collection, d.Request, d.Artifacts)
+		}
+		reply.Exists = true
+		return reply, err
+	}
+	warnings, err := mirrors.Admit(d.Collection, d.Artifacts)
 	if err != nil {
 		return api.Draft{}, err
 	}
@@ -99,6 +112,15 @@ func (p *Publisher) addDraft(ctx context.Context, collection string, r draft.Req
 	return p.Catalog.AddDraft(ctx, catalog.Draft{Collection: collection, Release: r.Release, Request: request})
 }
 
+// DraftRequest returns a draft's collection, and what it was opened for. The request must not be changed.
+func (p *Publisher) DraftRequest(ctx context.Context, id string) (collection string, _ *draft.Request, _ error) {
+	d, err := p.findDraft(ctx, p.Catalog, id)
+	if err != nil {
+		return "", nil, err
+	}
+	return d.Collection, &d.Request, nil
+}
+
 // findDraft also tells gc that the draft is in use.
 func (p *Publisher) findDraft(ctx context.Context, c *catalog.Catalog, id string) (*storedDraft, error) {
 	if err := c.TouchDraft(ctx, id); err != nil {
@@ -130,7 +152,7 @@ func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Ar
 		upload := api.Upload{Path: a.Path, Ref: a.Ref}
 		// To send a small file again costs less than to ask how much of it came.
 		if a.Size > batch.Small {
-			received, err := p.Store.Received(ctx, a.Digest)
+			received, err := p.resumeAt(ctx, a.Digest)
 			if err != nil {
 				return reply, err
 			}
@@ -139,6 +161,18 @@ func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Ar
 		reply.Needed = append(reply.Needed, upload)
 	}
 	return reply, nil
+}
+
+// resumeAt returns the offset from which the caller is to send some bytes.
+func (p *Publisher) resumeAt(ctx context.Context, d digest.Digest) (int64, error) {
+	offset, err := p.Store.Received(ctx, d)
+	if err != nil || offset == 0 {
+		return 0, err
+	}
+	if may, err := p.Catalog.MayResume(ctx, d); !may {
+		return 0, err
+	}
+	return offset, nil
 }
 
 // unstored lists the artifacts whose bytes are not stored, each digest once.
@@ -192,7 +226,13 @@ func plan(ctx context.Context, c *catalog.Catalog, collection string, r draft.Re
 	if err := d.Coverage(); err != nil {
 		return nil, err
 	}
-	return d, refuseWithdrawn(ctx, c, d.Artifacts...)
+	// Bytes that the caller has only named are refused when they arrive, or the refusal would tell of them.
+	foreign, err := c.Foreign(ctx, digestsOf(d.Artifacts))
+	if err != nil {
+		return nil, err
+	}
+	known := slices.DeleteFunc(slices.Clone(d.Artifacts), func(a release.Artifact) bool { return foreign[a.Digest] })
+	return d, refuseWithdrawn(ctx, c, known...)
 }
 
 // nameIsFree ignores letter case, as the file systems of some mirrors do.

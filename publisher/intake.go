@@ -96,7 +96,7 @@ func (in *intake) run(ctx context.Context, tx *catalog.Catalog) (changed bool, e
 	if in.ours, err = tx.NextIndex(ctx, in.theirs.Collection); err != nil {
 		return false, err
 	}
-	for _, step := range []func(context.Context) error{in.takeKeys, in.takeWithdrawals, in.takeReleases, in.takeDecisions} {
+	for _, step := range []func(context.Context) error{in.takeKeys, in.takePrivacy, in.takeWithdrawals, in.takeReleases, in.takeDecisions} {
 		if err := step(ctx); err != nil {
 			return false, err
 		}
@@ -180,6 +180,9 @@ func (in *intake) admit(entry release.Entry) (*origin.Signed, error) {
 	if nameIsFree(&signing.Index{Index: in.ours}, entry.Name) != nil {
 		return nil, fault.Conflict.Errorf("%s has a release of that name, and this daemon has since given the name to something else; "+
 			"pull that release if you need it, and give the mirror another place", in.from)
+	}
+	if in.theirs.Private && !in.ours.Private {
+		return nil, fault.Conflict.Errorf("it is private in %s, and this daemon's collection of that name is public; restore it into an empty daemon", in.from)
 	}
 	return in.read(entry)
 }
@@ -293,6 +296,9 @@ func (in *intake) finish(ctx context.Context) error {
 
 // showUnchanged serves their index as it is, for want of the key to sign another.
 func (in *intake) showUnchanged(ctx context.Context) error {
+	if in.theirs.Private != in.ours.Private {
+		return catalog.ErrNoSecret
+	}
 	current, err := indexOrEmpty(ctx, in.tx, in.theirs.Collection)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (p *Publisher) startMending(ctx context.Context, d *draft.Draft, dryRun boo
 
 	var id string
 	if !dryRun {
-		request := draft.Request{Release: r.Release, Restores: r.Definition}
+		request := draft.Request{Release: r.Release, Restores: r.Definition, Candidate: d.Candidate}
 		for _, f := range lost {
 			request.Files = append(request.Files, draft.File{Path: f.Path, Ref: f.Ref})
 		}

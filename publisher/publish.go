@@ -3,7 +3,6 @@ package publisher
 import (
 	"bytes"
 	"context"
-	"fmt"
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -14,7 +13,7 @@ import (
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
 
-// Publish checks a draft whose files have all arrived, and makes it a release.
+// Publish checks a draft whose files have all arrived, and makes it a release or a candidate.
 // If it was opened to mend a release, that ends here. It returns the names of the collection and the release.
 func (p *Publisher) Publish(ctx context.Context, draftID string) (collection, name string, err error) {
 	d, err := p.findDraft(ctx, p.Catalog, draftID)
@@ -65,19 +64,18 @@ func (p *Publisher) publish(ctx context.Context, draftID, collection string, req
 		if current.Existing != nil {
 			return current.Repeats()
 		}
-		if err := p.addRelease(ctx, tx, draftID, manifestOf(d, ruling), d.Parent()); err != nil {
+		same, err := sameCandidate(ctx, tx, d)
+		if err != nil || same != nil { // gc finds the draft, unless it is the candidate's own
 			return err
 		}
-		if !d.NoLatest {
-			if err := tx.SetAlias(ctx, collection, release.Latest, d.Release); err != nil {
-				return err
-			}
+		m := manifestOf(d, ruling)
+		if d.Candidate {
+			return p.propose(ctx, tx, draftID, m, d.Parent())
 		}
-		detail := fmt.Sprintf("%d artifacts, %d waivers", len(d.Artifacts), len(ruling.Waivers))
-		if err := tx.Audit(ctx, "publish", collection+"/"+d.Release, detail); err != nil {
+		if err := tx.Audit(ctx, "publish", collection+"/"+d.Release, contents(m)); err != nil {
 			return err
 		}
-		return p.reindex(ctx, tx, collection)
+		return p.addRelease(ctx, tx, draftID, m, d.Parent(), !d.NoLatest)
 	})
 }
 
@@ -93,16 +91,34 @@ func manifestOf(d *draft.Draft, ruling check.Ruling) *release.Manifest {
 	return m
 }
 
-// addRelease writes and signs the release's own files, stores them, and only
-// then records the release in place of its draft.
-func (p *Publisher) addRelease(ctx context.Context, tx *catalog.Catalog, draftID string, m, parent *release.Manifest) error {
-	secret, err := tx.Secret(ctx)
+// addRelease records a release in place of its draft, once its own files are stored, and signs the index that lists it.
+func (p *Publisher) addRelease(ctx context.Context, tx *catalog.Catalog, draftID string, m, parent *release.Manifest, asLatest bool) error {
+	own, err := p.seal(ctx, tx, draftID, m, parent, signing.ReleaseClaim(m.Collection, m.Release))
 	if err != nil {
 		return err
 	}
-	own, err := p.ownFiles(m, parent, secret)
-	if err != nil {
+	if err := tx.AddRelease(ctx, m, own); err != nil {
 		return err
+	}
+	if err := tx.RemoveDraft(ctx, draftID); err != nil {
+		return err
+	}
+	if asLatest {
+		if err := tx.SetAlias(ctx, m.Collection, release.Latest, m.Release); err != nil {
+			return err
+		}
+	}
+	return p.reindex(ctx, tx, m.Collection)
+}
+
+// seal writes the files that acervo adds to a release, signs them under a claim, and stores them.
+func (p *Publisher) seal(ctx context.Context, tx *catalog.Catalog, draftID string, m, parent *release.Manifest, claim signing.Claim) (own map[string][]byte, _ error) {
+	secret, err := tx.Secret(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if own, err = p.ownFiles(m, parent, secret, claim); err != nil {
+		return nil, err
 	}
 	// If the change is cut short, gc must still know these bytes for a draft's.
 	var digests []digest.Digest
@@ -110,15 +126,9 @@ func (p *Publisher) addRelease(ctx context.Context, tx *catalog.Catalog, draftID
 		digests = append(digests, digest.Of(data))
 	}
 	if err := p.Catalog.Drafted(ctx, digests); err != nil {
-		return err
+		return nil, err
 	}
-	if err := p.storeOwn(ctx, tx, draftID, own); err != nil {
-		return err
-	}
-	if err := tx.AddRelease(ctx, m, own); err != nil {
-		return err
-	}
-	return tx.RemoveDraft(ctx, draftID)
+	return own, p.storeOwn(ctx, tx, draftID, own)
 }
 
 func (p *Publisher) storeOwn(ctx context.Context, tx *catalog.Catalog, draftID string, own map[string][]byte) error {
@@ -146,7 +156,7 @@ func (p *Publisher) addReadme(own map[string][]byte, m, parent *release.Manifest
 	return err
 }
 
-func (p *Publisher) ownFiles(m, parent *release.Manifest, secret signing.Secret) (own map[string][]byte, err error) {
+func (p *Publisher) ownFiles(m, parent *release.Manifest, secret signing.Secret, claim signing.Claim) (own map[string][]byte, err error) {
 	own = map[string][]byte{}
 	if own[release.ManifestFile], err = indented(m); err != nil {
 		return nil, err
@@ -162,6 +172,6 @@ func (p *Publisher) ownFiles(m, parent *release.Manifest, secret signing.Secret)
 		sums[a.Path] = a.Digest
 	}
 	own[release.SumsFile] = sums.Bytes()
-	own[release.SignatureFile] = secret.Sign(signing.ReleaseClaim(m.Collection, m.Release), own[release.SumsFile])
+	own[release.SignatureFile] = secret.Sign(claim, own[release.SumsFile])
 	return own, release.CheckOwnSize(own)
 }

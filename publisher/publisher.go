@@ -66,6 +66,9 @@ func (p *Publisher) AddCollection(ctx context.Context, c *collection.Collection)
 		return fault.Invalid.Errorf("%w", err)
 	}
 	return p.Catalog.Change(ctx, func(tx *catalog.Catalog) error {
+		if err := applyPrivacy(ctx, tx, c); err != nil {
+			return err
+		}
 		if err := tx.PutCollection(ctx, c); err != nil {
 			return err
 		}

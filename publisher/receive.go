@@ -2,6 +2,7 @@ package publisher
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,11 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 	stored, err := p.Catalog.Stored(ctx, []digest.Digest{a.Digest})
 	if err != nil || stored[a.Ref] {
 		return errors.Join(err, drain(body, a.Size))
+	}
+	if offset > 0 {
+		if may, err := p.Catalog.MayResume(ctx, a.Digest); !may {
+			return cmp.Or(err, fault.Busy.Errorf("%s: the upload cannot go on from there; send it from the start", path))
+		}
 	}
 	// Only the daemon writes a draft that names one of these, to mend a release.
 	if d.Restores != nil && slices.Contains(release.OwnFiles, path) {
@@ -105,7 +111,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		return err
 	}
 	if err := refuseToStore(inspection.Forbidding(), restoring); err != nil {
-		return errors.Join(err, p.Store.Remove(ctx, a.Digest))
+		return errors.Join(err, p.removeRefused(ctx, a.Digest))
 	}
 	if err := p.removeWithdrawn(ctx, a); err != nil {
 		return err
@@ -115,6 +121,15 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 	}
 	inspection.Ref = a.Ref
 	return p.cacheInspection(ctx, subject, inspection)
+}
+
+// removeRefused spares bytes that were stored before: another collection, whose rules differ, may hold them.
+func (p *Publisher) removeRefused(ctx context.Context, d digest.Digest) error {
+	recorded, err := p.Catalog.Recorded(ctx, []digest.Digest{d})
+	if err != nil || len(recorded) > 0 {
+		return err
+	}
+	return p.Store.Remove(ctx, d)
 }
 
 // removeWithdrawn takes back any of the artifacts that was withdrawn while it was on its way, and refuses it.

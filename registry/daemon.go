@@ -21,6 +21,7 @@ import (
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/postgres"
 	"github.com/ingeotec/acervo/publisher"
+	"github.com/ingeotec/acervo/registry/access"
 	"github.com/ingeotec/acervo/registry/gitdocs"
 	"github.com/ingeotec/acervo/registry/studies"
 	"github.com/ingeotec/acervo/sync"
@@ -37,7 +38,7 @@ type daemon struct {
 	data      local.Folder
 	url       string // where it listens
 	log       *slog.Logger
-	catalog   *catalog.Catalog
+	catalog   *access.Gatekeeper // routes have no other way to the catalog
 	store     blob.Store
 	publisher *publisher.Publisher
 	docs      *gitdocs.Service
@@ -75,10 +76,12 @@ func Serve(ctx context.Context, data local.Folder, settings Settings, log *slog.
 		defer private.Stop()
 		settings.Database = private.URL("postgres")
 	}
-	if d.catalog, err = catalog.Open(ctx, settings.Database); err != nil {
+	whole, err := catalog.Open(ctx, settings.Database)
+	if err != nil {
 		return err
 	}
-	defer d.catalog.Close()
+	defer whole.Close()
+	d.catalog = access.NewGatekeeper(whole, data)
 
 	settings.warnOfExpiry(log)
 	host, _ := os.Hostname()
@@ -107,9 +110,10 @@ func (d *daemon) run(ctx context.Context, listener net.Listener) error {
 
 // assemble builds the parts that stand on the catalog.
 func (d *daemon) assemble(ctx context.Context) error {
-	d.publisher = publisher.New(publisher.Parts{Catalog: d.catalog, Store: d.store, Formats: d.formats, Readme: render.Readme, Data: d.data, Log: d.log})
-	d.syncer = &sync.Syncer{Catalog: d.catalog, Store: d.store, History: d.publisher, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
-	d.studies = &studies.Service{Catalog: d.catalog, URL: d.url, Log: d.log}
+	whole := d.catalog.Catalog
+	d.publisher = publisher.New(publisher.Parts{Catalog: whole, Store: d.store, Formats: d.formats, Readme: render.Readme, Data: d.data, Log: d.log})
+	d.syncer = &sync.Syncer{Catalog: whole, Store: d.store, History: d.publisher, Mirrors: d.settings.mirrors, Schedule: d.settings.schedule, Log: d.log}
+	d.studies = &studies.Service{Catalog: whole, URL: d.url, Token: d.catalog.OwnToken(), Log: d.log}
 	d.docs = d.newDocs()
 	d.publisher.Services = []jobs.Service{d.syncer, d.studies, d.docs}
 	if err := d.publisher.Start(ctx); err != nil {
@@ -119,12 +123,12 @@ func (d *daemon) assemble(ctx context.Context) error {
 	if err := d.publisher.SaveKey(ctx); err != nil {
 		return err
 	}
-	return d.ensureOwnerToken(ctx)
+	return d.catalog.EnsureOwnerToken(ctx)
 }
 
 func (d *daemon) server(routes http.Handler) *http.Server {
 	return &http.Server{
-		Handler:           routes,
+		Handler:           access.Identify(routes),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,

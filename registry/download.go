@@ -34,6 +34,9 @@ func (d *daemon) download(c *gin.Context) error {
 	if path == "" && strings.TrimSuffix(name, release.SignatureSuffix) == release.IndexFile {
 		return d.sendIndex(c, name)
 	}
+	if path == "" && name == release.CandidatesFile {
+		return d.sendCandidates(c)
+	}
 	r, x, err := d.recentRelease(c.Request.Context(), c.Param("collection"), name)
 	if err != nil {
 		return err
@@ -61,6 +64,9 @@ func (d *daemon) sendIndex(c *gin.Context, name string) error {
 	x, err := d.catalog.Index(c.Request.Context(), c.Param("collection"))
 	if err != nil {
 		return err
+	}
+	if x.Body == nil { // there are only candidates
+		return catalog.NoIndex(x.Collection)
 	}
 	data := x.Body
 	if name != release.IndexFile {

@@ -20,6 +20,9 @@ func (d *daemon) addDraft(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := d.authorizeDraft(c, request); err != nil {
+		return err
+	}
 	result, err := d.publisher.Draft(c.Request.Context(), c.Param("collection"), *request, d.syncer, c.Query("dry_run") == "true")
 	return reply(c, result, err)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"path"
 	"strings"
@@ -21,11 +22,20 @@ import (
 	"github.com/ingeotec/acervo/internal/render"
 	"github.com/ingeotec/acervo/internal/render/gitdoc"
 	"github.com/ingeotec/acervo/internal/research/compare"
+	"github.com/ingeotec/acervo/registry/access"
 	"github.com/ingeotec/acervo/registry/gitdocs"
 )
 
+// getGitDoc gives only what the public may see, whoever asks, since it ends in a git repository.
 func (d *daemon) getGitDoc(c *gin.Context) error {
+	if _, _, err := d.release(c); err != nil {
+		return err
+	}
+	c.Request = c.Request.WithContext(access.Anonymous(c.Request.Context()))
 	r, x, err := d.release(c)
+	if errors.Is(err, fault.NotFound) {
+		return fault.Conflict.Errorf("%s is not public, and a page in git shows only what is", c.Param("release"))
+	}
 	if err != nil {
 		return err
 	}
@@ -64,7 +74,7 @@ func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Inde
 // newDocs makes the service that writes the settings' pages.
 func (d *daemon) newDocs() *gitdocs.Service {
 	return &gitdocs.Service{
-		Targets: d.settings.Docs, Catalog: d.catalog, Cache: d.data.Path("git"), Log: d.log,
+		Targets: d.settings.Docs, Catalog: d.catalog.Catalog, Cache: d.data.Path("git"), Log: d.log,
 		Gather: func(ctx context.Context, r *catalog.Release, x *signing.Index) (*gitdoc.Subject, error) {
 			return d.gather(ctx, r, x, cmp.Or(d.settings.PublicURL, d.url))
 		},

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/ingeotec/acervo/internal/client/api"
-	"github.com/ingeotec/acervo/sync"
 )
 
 type metrics struct {
@@ -42,25 +42,39 @@ func (m *metrics) count(r route, status int, took time.Duration) {
 
 func (d *daemon) exposeMetrics(c *gin.Context) error {
 	mirrors := prometheus.NewRegistry()
-	mirrors.MustRegister(newMirrorMetrics(d.syncer, d.mirrorNamer(c)))
+	status := func() (api.Status, error) { return d.visibleStatus(c.Request.Context()) }
+	mirrors.MustRegister(newMirrorMetrics(status, d.mirrorNamer(c)))
 	options := promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}
 	promhttp.HandlerFor(prometheus.Gatherers{d.metrics.Registry, mirrors}, options).ServeHTTP(c.Writer, c.Request)
 	return nil
 }
 
+// visibleStatus leaves out the collections that are hidden from the caller.
+func (d *daemon) visibleStatus(ctx context.Context) (api.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	status, err := d.syncer.Status(ctx, "", api.ListNone)
+	if err != nil {
+		return status, err
+	}
+	hidden, err := d.catalog.Hidden(ctx)
+	status.Mirrors = slices.DeleteFunc(status.Mirrors, func(m api.Mirror) bool { return slices.Contains(hidden, m.Collection) })
+	return status, err
+}
+
 // mirrorMetrics reads the catalog at each scrape, so every daemon gives the same figures.
 type mirrorMetrics struct {
-	syncer                                        *sync.Syncer
+	status                                        func() (api.Status, error)
 	name                                          mirrorNamer
 	replicas, bytesLeft, failing, oldest, damaged *prometheus.Desc
 }
 
-func newMirrorMetrics(syncer *sync.Syncer, name mirrorNamer) *mirrorMetrics {
+func newMirrorMetrics(status func() (api.Status, error), name mirrorNamer) *mirrorMetrics {
 	byMirror := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc(name, help, append([]string{"mirror", "collection"}, labels...), nil)
 	}
 	return &mirrorMetrics{
-		syncer:    syncer,
+		status:    status,
 		name:      name,
 		replicas:  byMirror("acervo_replicas", "Replicas by state.", "state"),
 		bytesLeft: byMirror("acervo_mirror_bytes_left", "Bytes that a mirror still lacks."),
@@ -74,9 +88,7 @@ func newMirrorMetrics(syncer *sync.Syncer, name mirrorNamer) *mirrorMetrics {
 func (m *mirrorMetrics) Describe(chan<- *prometheus.Desc) {}
 
 func (m *mirrorMetrics) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	status, err := m.syncer.Status(ctx, "", api.ListNone)
+	status, err := m.status()
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(m.replicas, err)
 		return

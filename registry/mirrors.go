@@ -30,7 +30,7 @@ type mirrorNamer func(name string, public bool) string
 
 // mirrorNamer shows private mirrors' names only to those who may see the status.
 func (d *daemon) mirrorNamer(c *gin.Context) mirrorNamer {
-	if d.authorize(c, api.Publish) != nil {
+	if _, err := d.catalog.Authorize(c.Request.Context(), api.Publish); err != nil {
 		return d.publicMirrorName
 	}
 	return func(name string, _ bool) string { return name }
@@ -54,6 +54,9 @@ func (name mirrorNamer) rename(mirrors []api.ReleaseMirror) {
 func (d *daemon) sync(c *gin.Context) error {
 	request, err := decode[api.Sync](c)
 	if err != nil {
+		return err
+	}
+	if err := d.catalog.RequireCover(c.Request.Context(), request.Collection); err != nil {
 		return err
 	}
 	return stream(c, func(ctx context.Context, progress *sync.Progress) ([]api.Mirror, error) {

@@ -3,8 +3,10 @@ info:
   title: acervo
   version: "1"
   description: |
-    The API that acervo's commands use. Reading a published release needs no token; everything else does.
-    An operation's `x-scope` names the scope that its token needs; `admin` includes `publish`.
+    The API that acervo's commands use. Reading a public release needs no token. A candidate, and anything of a private collection,
+    is read through the same routes with a token that covers its collection, and without one is not found.
+    An operation's `x-scope` names the scope that its token needs: `read`, `propose`, `publish` or `admin`, each of which includes those before it.
+    A token that is limited to collections is refused on other collections, and on operations that concern them all.
     Errors are RFC 9457 problem documents. Every GET also answers HEAD. A JSON body may have up to 32 MiB.
 
 paths:
@@ -33,7 +35,7 @@ paths:
       - &collection {$ref: "#/components/parameters/collection"}
       - &path {$ref: "#/components/parameters/path"}
     get:
-      summary: Download RELEASE/PATH, index.json or index.json.minisig
+      summary: Download RELEASE/PATH, index.json, index.json.minisig or, with a token, candidates.json
       description: |
         Ranges and conditional requests work. The ETag is the SHA-256, which Repr-Digest also gives.
         A file is cached for ever, unless it is named through an alias. Withdrawn bytes answer 410.
@@ -112,7 +114,7 @@ paths:
                   type: object
                   additionalProperties: false
                   required: [name, title, cells, built_in]
-                  properties: {name: &string {type: string}, title: *string, cells: &integer {type: integer, format: int64}, built_in: &boolean {type: boolean}}
+                  properties: {name: &string {type: string}, title: *string, cells: &integer {type: integer, format: int64}, built_in: &boolean {type: boolean}, private: *boolean}
   /api/v1/collections/{collection}:
     parameters: [*collection]
     get:
@@ -268,7 +270,7 @@ paths:
     post:
       summary: Start a release, and learn which files to send
       description: To resume, post the same request again. The reply gives the offset at which each upload continues.
-      x-scope: publish
+      x-scope: propose
       security: *token
       parameters: [{name: dry_run, in: query, schema: *boolean}]
       requestBody:
@@ -288,6 +290,7 @@ paths:
                 drop: &strings {type: array, items: *string}
                 allow_missing: *boolean
                 no_latest: *boolean
+                candidate: {type: boolean, description: "Keep it for review. Without this, the draft needs the scope publish."}
                 latest:
                   type: string
                   description: The release that the caller saw as latest, or "" for none. By default, the one that is latest now. Publishing answers 409 if it has moved.
@@ -309,6 +312,53 @@ paths:
                     type: array
                     items: {type: object, required: [path, size, sha256, offset], properties: {path: *string, size: *integer, sha256: *digest, offset: *integer}}
         default: *problem
+  /api/v1/collections/{collection}/candidates/{release}:
+    parameters: [*collection, {$ref: "#/components/parameters/release"}]
+    delete:
+      summary: Discard a candidate, which frees its name and leaves its bytes to gc
+      x-scope: publish
+      security: *token
+      responses: {"204": {description: Done}, default: *problem}
+  /api/v1/collections/{collection}/candidates/{release}/approval:
+    parameters: [*collection, {$ref: "#/components/parameters/release"}]
+    post:
+      summary: Publish a candidate, if it passes the gate against latest
+      x-scope: publish
+      security: *token
+      parameters: [{name: manifest, in: query, schema: *boolean}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, properties: {drop: {type: array, items: *string}, waivers: {type: array, items: {$ref: "#/components/schemas/Waiver"}}}}
+      responses:
+        "200": {description: The release, content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}}
+        default: *problem
+  /api/v1/collections/{collection}/exposure:
+    parameters: [*collection]
+    get:
+      summary: What making a private collection public would show, and where
+      x-scope: admin
+      security: *token
+      responses:
+        "200":
+          description: Its releases as the index lists them, and the daemon, mirrors and git repositories that would show them
+          content:
+            application/json:
+              schema: {type: object, required: [releases, places], properties: {releases: {type: array, items: {type: object}}, places: {type: array, items: *string}}}
+        default: *problem
+  /api/v1/collections/{collection}/public:
+    parameters: [*collection]
+    post:
+      summary: Make a private collection public, for good
+      x-scope: admin
+      security: *token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [releases], properties: {releases: {type: array, items: *string, description: "The names of all its releases. If one is left out, it answers 409."}}}
+      responses: {"204": {description: Done}, default: *problem}
   /api/v1/collections/{collection}/restore/drafts:
     parameters: [*collection]
     post:
@@ -356,7 +406,7 @@ paths:
     parameters: [&draft {name: draft, in: path, required: true, schema: *string}, *path]
     put:
       summary: Send one of a draft's files, from an offset to its end
-      x-scope: publish
+      x-scope: propose
       security: *token
       parameters: [{name: offset, in: query, schema: *integer}]
       requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
@@ -366,7 +416,7 @@ paths:
     put:
       summary: Send many of a draft's small files at once
       description: The body is a tar archive of up to 1,000 whole files and 16 MiB, under their paths in the draft.
-      x-scope: publish
+      x-scope: propose
       security: *token
       requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
       responses: *done
@@ -374,7 +424,7 @@ paths:
     parameters: [*collection, *release]
     post:
       summary: What the checks found in up to 250 artifacts, for a release that is made from this one
-      x-scope: publish
+      x-scope: read
       security: *token
       requestBody:
         content:
@@ -388,7 +438,7 @@ paths:
   /api/v1/probe:
     put:
       summary: Send up to 16 MiB that are dropped, to measure whether uploads are worth packing
-      x-scope: publish
+      x-scope: propose
       security: *token
       requestBody: {content: {application/octet-stream: {}}}
       responses: *done
@@ -397,7 +447,7 @@ paths:
     post:
       summary: Check a draft and publish it
       description: Errors that no waiver covers come back as the problem's findings.
-      x-scope: publish
+      x-scope: propose
       security: *token
       responses: *theRelease
 
@@ -644,6 +694,7 @@ components:
         size: *integer
         sha256sums: *digest
         aliases: *strings
+        candidate: *boolean
         yank: {type: object, required: [reason, time], properties: {reason: *string, time: *time}}
     Release:
       allOf:
@@ -739,7 +790,8 @@ components:
       properties:
         id: *integer
         name: *string
-        scope: {type: string, enum: [publish, admin]}
+        scope: {type: string, enum: [read, propose, publish, admin]}
+        collections: {type: array, items: *string, description: "Those that it is limited to. With none, it covers all."}
         created: *time
         expires: *time
         revoked: *time

@@ -18,7 +18,9 @@ func (d *daemon) listCollections(c *gin.Context) error {
 	definitions, err := d.catalog.Collections(c.Request.Context())
 	entries := make([]api.CollectionEntry, len(definitions))
 	for i, definition := range definitions {
-		entries[i] = api.CollectionEntry{Name: definition.Name, Title: definition.Title, Cells: len(definition.Required()), BuiltIn: definition.BuiltIn}
+		entries[i] = api.CollectionEntry{
+			Name: definition.Name, Title: definition.Title, Cells: len(definition.Required()), BuiltIn: definition.BuiltIn, Private: definition.Private,
+		}
 	}
 	return reply(c, entries, err)
 }
@@ -76,7 +78,7 @@ func (d *daemon) replyRelease(c *gin.Context, collection, name string) error {
 		Withdrawals:  x.Withdrawals,
 	}
 	if c.Query("manifest") != "false" {
-		r, err := d.catalog.Release(c.Request.Context(), collection, entry.Name)
+		r, err := d.catalog.ReleaseIn(c.Request.Context(), x, entry.Name)
 		if err != nil {
 			return err
 		}

@@ -75,10 +75,10 @@ func (d *daemon) handle(c *gin.Context, r route) (err error) {
 	if err := checkAddress(c.Request.URL); err != nil {
 		return err
 	}
-	if err := d.authorize(c, r.scope); err != nil {
+	if err := d.authorize(c, r); err != nil {
 		return err
 	}
-	return r.handle(c)
+	return d.blameToken(c, r.handle(c))
 }
 
 // explain returns an error as a client may see it. One with no class may hold

@@ -17,6 +17,7 @@ import (
 var openAPI []byte
 
 // A route says who may call it, so that none can be added without deciding that.
+// What a caller is then shown is up to the gatekeeper, which is the only catalog that a handler has.
 type route struct {
 	method, path string
 	scope        api.Scope
@@ -50,7 +51,7 @@ func (d *daemon) routes() []route {
 		{get, aCollection + "/releases", api.Anyone, d.listReleases},
 		{get, aRelease, api.Anyone, d.getRelease},
 		{get, aRelease + "/inspections/*path", api.Anyone, d.getInspection},
-		{post, aRelease + "/inspections", api.Publish, d.getInspections},
+		{post, aRelease + "/inspections", api.Read, d.getInspections},
 		{get, aRelease + "/compare/:what", api.Anyone, d.getComparison},
 		{get, aRelease + "/verdicts", api.Anyone, d.listVerdicts},
 		{post, aRelease + "/verdicts", api.Publish, d.addVerdicts},
@@ -61,11 +62,15 @@ func (d *daemon) routes() []route {
 		{put, aCollection + "/aliases/:alias", api.Publish, d.alias},
 		{del, aCollection + "/aliases/:alias", api.Publish, d.unalias},
 
-		{post, aCollection + "/drafts", api.Publish, d.addDraft},
-		{put, api.Prefix + "/drafts/:draft/files/*path", api.Publish, d.upload},
-		{put, api.Prefix + "/drafts/:draft/bundle", api.Publish, d.uploadBundle},
-		{put, api.Prefix + "/probe", api.Publish, d.probe},
-		{post, api.Prefix + "/drafts/:draft/publish", api.Publish, d.publish},
+		{post, aCollection + "/drafts", api.Propose, d.addDraft},
+		{put, api.Prefix + "/drafts/:draft/files/*path", api.Propose, d.upload},
+		{put, api.Prefix + "/drafts/:draft/bundle", api.Propose, d.uploadBundle},
+		{put, api.Prefix + "/probe", api.Propose, d.probe},
+		{post, api.Prefix + "/drafts/:draft/publish", api.Propose, d.publish},
+		{post, aCollection + "/candidates/:release/approval", api.Publish, d.approve},
+		{del, aCollection + "/candidates/:release", api.Publish, d.discard},
+		{get, aCollection + "/exposure", api.Admin, d.getExposure},
+		{post, aCollection + "/public", api.Admin, d.makePublic},
 		{post, aCollection + "/restore/drafts", api.Admin, d.addRestoreDraft},
 		{post, aCollection + "/restore", api.Admin, d.restore},
 

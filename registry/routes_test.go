@@ -146,6 +146,28 @@ func (w *walk) restoreItself() {
 	w.call(api.Admin, 200, post, "/api/v1/collections/{collection}/restore", string(finish))
 }
 
+// review takes a private collection through a candidate that is discarded and one that is approved, and makes it public.
+func (w *walk) review(files string) {
+	const collection = "/api/v1/collections/{collection}"
+	w.params["collection"] = "vault"
+	defer func() { w.params["collection"] = "c" }()
+	w.call(api.Admin, 204, put, collection,
+		`{"name": "vault", "private": true, "regions": [{"code": "MX"}], "kinds": [{"name": "vectors", "format": "fasttext-vec", "path": "{region}.vec"}]}`)
+	propose := func() {
+		var draft api.Draft
+		_ = json.Unmarshal(w.call(api.Propose, 200, post, collection+"/drafts", `{"release": "v1", "candidate": true, "files": `+files+`}`), &draft)
+		w.params["draft"] = draft.ID
+		w.call(api.Propose, 200, post, "/api/v1/drafts/{draft}/publish", "")
+	}
+	propose()
+	w.call(api.Publish, 204, del, collection+"/candidates/{release}", "")
+	propose()
+	w.call(api.Publish, 200, post, collection+"/candidates/{release}/approval", `{}`)
+	w.call(api.Admin, 200, get, collection+"/exposure", "")
+	w.call(api.Admin, 409, post, collection+"/public", `{"releases": []}`)
+	w.call(api.Admin, 204, post, collection+"/public", `{"releases": ["v1"]}`)
+}
+
 func TestEveryRoute(t *testing.T) {
 	const (
 		collection = "/api/v1/collections/{collection}"
@@ -159,6 +181,7 @@ func TestEveryRoute(t *testing.T) {
 		"sha256": sum.String(), "token": "revoked", "what": "lexical",
 	}
 	w.tokens[api.Publish] = w.newToken(`{"name": "ci", "scope": "publish"}`)
+	w.tokens[api.Propose] = w.newToken(`{"name": "job", "scope": "propose"}`)
 	w.dead = []string{"", "acv_unknown", w.newToken(`{"name": "expired", "scope": "admin", "expires": "2020-01-01T00:00:00Z"}`)}
 	revoked := w.newToken(`{"name": "revoked", "scope": "admin"}`)
 	w.call(api.Admin, 204, del, "/api/v1/tokens/{token}", "")
@@ -213,6 +236,7 @@ func TestEveryRoute(t *testing.T) {
 	w.call(api.Anyone, 200, get, "/files/{collection}/{path}", "")
 
 	w.restoreItself()
+	w.review(fmt.Sprintf(`[{"path": "MX.vec", "size": %d, "sha256": "%s"}]`, len(vectors), sum))
 
 	w.call(api.Publish, 204, del, release+"/yank", "")
 	w.call(api.Publish, 204, del, collection+"/aliases/{alias}", "")
@@ -233,10 +257,8 @@ func TestEveryRoute(t *testing.T) {
 		t.Errorf("%s is not called here", name)
 	}
 	for _, r := range new(daemon).siteRoutes() {
-		// A text to locate is too long for a URL, so its form posts. That changes nothing either.
-		takesText := r.method == post && strings.HasSuffix(r.path, "/compare/:what")
-		if r.method != get && !takesText {
-			t.Errorf("%s %s: the site only shows things", r.method, r.path)
+		if r.scope != api.Anyone {
+			t.Errorf("%s %s: the site only shows things, and a session has no scope", r.method, r.path)
 		}
 	}
 }

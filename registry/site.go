@@ -80,7 +80,15 @@ func (d *daemon) costlyPage(gather func(*gin.Context) (web.Page, error)) handler
 
 func (d *daemon) pageIn(queue *turns.Queue, gather func(*gin.Context) (web.Page, error)) handler {
 	return func(c *gin.Context) error {
-		key := fmt.Sprint(d.catalog.LastChange(), " ", languageOf(c).Code, " ", d.publicURL(c), c.Request.RequestURI)
+		reader, err := d.catalog.Reader(c.Request.Context())
+		if err != nil {
+			return err
+		}
+		var tokenID int64 // pages differ with what their reader may see
+		if reader != nil {
+			tokenID = reader.ID
+		}
+		key := fmt.Sprint(d.catalog.LastChange(), " ", tokenID, " ", languageOf(c).Code, " ", d.publicURL(c), c.Request.RequestURI)
 		rendered, err := d.pages.get(c.Request, key, func() (renderedPage, error) {
 			return inTurn(c, queue, func() (renderedPage, error) {
 				page, err := gather(c)
@@ -122,13 +130,18 @@ func (d *daemon) render(c *gin.Context, page web.Page) (renderedPage, error) {
 	language := languageOf(c)
 	query := c.Request.URL.Query()
 	query.Set("lang", map[string]string{"en": "es", "es": "en"}[language.Code])
-	html, err := web.Render(web.Frame{
+	frame := web.Frame{
 		Language:   language,
 		Switch:     "?" + query.Encode(),
 		Collection: inHand(collections, addressOf(c).collection),
 		Several:    len(collections) > 1,
+		Address:    c.Request.URL.RequestURI(),
 		Page:       page,
-	})
+	}
+	if reader, _ := d.catalog.Reader(c.Request.Context()); reader != nil {
+		frame.Reader = reader.Name
+	}
+	html, err := web.Render(frame)
 	if err != nil {
 		return renderedPage{}, err
 	}

@@ -37,6 +37,9 @@ func (d *daemon) siteRoutes() []route {
 		{get, aRelease + "/compare/:what", api.Anyone, d.costlyPage(d.comparePage)},
 		{post, aRelease + "/compare/:what", api.Anyone, d.postedText(d.costlyPage(d.comparePage))},
 		{get, "/feed/:collection", api.Anyone, d.feed},
+		{get, "/sign-in", api.Anyone, d.page(signInPage)},
+		{post, "/sign-in", api.Anyone, d.signIn},
+		{post, "/sign-out", api.Anyone, d.signOut},
 		{get, "/assets/:name", api.Anyone, asset},
 	}
 }
@@ -315,12 +318,13 @@ func (d *daemon) feed(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	standings, err := d.standings(c.Request.Context(), x.Index, x.Releases[max(len(x.Releases)-releasesPerPage, 0):])
+	published := x.WithoutCandidates()
+	standings, err := d.standings(c.Request.Context(), published, published.Releases[max(len(published.Releases)-releasesPerPage, 0):])
 	if err != nil {
 		return err
 	}
 	// Only the address picks the language, so that a feed reads the same wherever it is fetched from.
-	data, err := render.Feed(x.Index, standings, d.publicURL(c), web.Language(c.Query("lang")))
+	data, err := render.Feed(published, standings, d.publicURL(c), web.Language(c.Query("lang")))
 	if err == nil {
 		c.Data(http.StatusOK, "application/atom+xml", data)
 	}

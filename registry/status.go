@@ -12,6 +12,9 @@ import (
 // status gathers how each kind of background work stands.
 func (d *daemon) status(c *gin.Context) error {
 	ctx, only := c.Request.Context(), c.Query("collection")
+	if err := d.catalog.RequireCover(ctx, only); err != nil {
+		return err
+	}
 	status, err := d.syncer.Status(ctx, only, api.Listing(c.Query("releases")))
 	if err != nil {
 		return err

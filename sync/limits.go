@@ -3,11 +3,13 @@ package sync
 import (
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Limits say what a mirror can take. Zero is no limit.
@@ -20,7 +22,7 @@ type Limits struct {
 
 // Admit refuses a release that some mirror could never take: that mirror's index
 // would wait for it for ever. It warns of one that a mirror may have no room for.
-func (s *Syncer) Admit(collection string, artifacts []release.Artifact) (warnings []string, _ error) {
+func (s *Syncer) Admit(c *collection.Collection, artifacts []release.Artifact) (warnings []string, _ error) {
 	files := make([]File, len(artifacts))
 	for i, a := range artifacts {
 		files[i] = File{Path: a.Path, Ref: a.Ref}
@@ -31,8 +33,12 @@ func (s *Syncer) Admit(collection string, artifacts []release.Artifact) (warning
 		}
 	}
 	size := distinctSize(files)
-	for _, m := range s.Mirrors {
-		limits := m.About(collection).Limits
+	mirrors := slices.DeleteFunc(slices.Clone(s.Mirrors), func(m Named) bool { return !m.MayHold(c.Name, c.Private) })
+	if len(mirrors) == 0 && len(s.Mirrors) > 0 {
+		warnings = append(warnings, fmt.Sprintf("no mirror takes %s, so the daemon has the only copy; name it under a mirror's `collections`", c.Name))
+	}
+	for _, m := range mirrors {
+		limits := m.About(c.Name).Limits
 		if err := limits.check(m.Name, files); err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/testbed/hubtest"
 	"github.com/ingeotec/acervo/sync"
 	"github.com/ingeotec/acervo/sync/huggingface"
@@ -80,7 +81,7 @@ func TestWhatTheHubAdmits(t *testing.T) {
 			t.Fatal(err)
 		}
 		syncer := &sync.Syncer{Mirrors: []sync.Named{{Name: "hub", Mirror: mirror}}}
-		warnings, err := syncer.Admit("demo", c.artifacts)
+		warnings, err := syncer.Admit(&collection.Collection{Name: "demo"}, c.artifacts)
 		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("got %v, want %q", err, c.refusal)
 		}

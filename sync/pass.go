@@ -50,6 +50,10 @@ func (p *pass) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		// The collection may have been taken in as a private one since this pass was queued.
+		if !p.MayHold(p.collection, index.Private) {
+			return fault.Conflict.Errorf("%s is private, and the mirror does not take it", p.collection)
+		}
 		failure := p.update(ctx, held.shownIndex, index)
 		if failure == nil {
 			return nil

@@ -42,11 +42,27 @@ type Named struct {
 	Mirror
 	// Suits reports whether a collection, as it is defined today, belongs there. If it is nil, all do.
 	Suits func(*collection.Collection) bool
+	// Only names the collections that it may hold. If it is empty, those are all that are public.
+	Only []string
+}
+
+// MayHold reports whether the settings let a collection go to the mirror. A private one
+// may go only to a mirror that is not public, and that names it.
+func (m Named) MayHold(collection string, private bool) bool {
+	named := slices.Contains(m.Only, collection)
+	if private {
+		return named && !m.About(collection).Public
+	}
+	return named || len(m.Only) == 0
 }
 
 // takes reports whether a collection goes to a mirror. One that has been sent there
 // stays, whatever its definition becomes, so that withdrawals still reach its files.
 func (s *Syncer) takes(ctx context.Context, m Named, name string) (bool, error) {
+	private, err := s.Catalog.Private(ctx, name)
+	if err != nil || !m.MayHold(name, private) {
+		return false, err
+	}
 	if m.Suits == nil {
 		return true, nil
 	}

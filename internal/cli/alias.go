@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -40,15 +39,8 @@ func (a *app) aliasCommand() *cobra.Command {
 			return daemon.Unalias(cmd.Context(), collection, args[0])
 		}
 		target.Release = args[1]
-		err = daemon.Alias(cmd.Context(), collection, args[0], target)
-		if refusal, ok := errors.AsType[*draft.Refusal](err); ok {
-			for _, f := range refusal.Findings {
-				a.say("%s", f)
-			}
-			return fault.Rejected.Errorf("%s does not pass the gate, so latest stays where it is; to accept the errors, %s", args[1], refusal.HowToWaive())
-		}
-		if err != nil {
-			return err
+		if err := daemon.Alias(cmd.Context(), collection, args[0], target); err != nil {
+			return a.explainGate(err, args[1], "latest stays where it is")
 		}
 		return a.printAlias(cmd.Context(), collection, args[0])
 	}

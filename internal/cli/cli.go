@@ -86,6 +86,8 @@ func (a *app) root() *cobra.Command {
 		a.corpusCommand(),
 		a.importCommand(),
 		a.publishCommand(),
+		a.approveCommand(),
+		a.discardCommand(),
 		a.aliasCommand(),
 		a.yankCommand(),
 		a.withdrawCommand(),

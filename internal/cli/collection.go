@@ -18,9 +18,12 @@ func (a *app) collectionCommand() *cobra.Command {
 			if e.BuiltIn {
 				origin = "built in"
 			}
+			if e.Private {
+				origin += ", private"
+			}
 			return []string{e.Name, strconv.Itoa(e.Cells), origin, words.Line(e.Title)}
 		})
-	return parent("collection", "Define and list collections", a.collectionInitCommand(), a.collectionAddCommand(), list)
+	return parent("collection", "Define and list collections", a.collectionInitCommand(), a.collectionAddCommand(), a.makePublicCommand(), list)
 }
 
 func (a *app) collectionAddCommand() *cobra.Command {

@@ -35,11 +35,13 @@ func (a *app) publishCommand() *cobra.Command {
 	flags.BoolVar(&request.AllowMissing, "allow-missing", false, "publish although cells are missing")
 	flags.StringArrayVar(&request.Drop, "drop", nil, "give up the earlier release's files at this `PATH`, folder or pattern")
 	flags.BoolVar(&request.NoLatest, "no-latest", false, "leave the alias latest where it is")
+	flags.BoolVar(&request.Candidate, "candidate", false, "keep it for review: only holders of a token see it, until it is approved")
 	waivers := waiveFlag(cmd)
 	flags.BoolVar(&request.DryRun, "dry-run", false, "check everything, and send nothing")
 	wait := flags.Bool("wait", false, "wait for the mirrors, and fail if one cannot be completed")
 	format := formatFlag(cmd, "text", "json")
 	_ = cmd.MarkFlagRequired("release")
+	cmd.MarkFlagsMutuallyExclusive("candidate", "wait")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
@@ -65,7 +67,7 @@ func (a *app) publishCommand() *cobra.Command {
 			result.Mirrors, err = a.sync(ctx, api.Sync{Collection: collection, Wait: true}, *format)
 		}
 		result.OK = err == nil
-		return errors.Join(err, a.report(*format, result, func() { a.printPublished(result) }))
+		return errors.Join(err, a.report(*format, result, func() { a.printPublished(result, request.Candidate) }))
 	}
 	return cmd
 }
@@ -86,7 +88,11 @@ func waiveFlag(cmd *cobra.Command) func() ([]release.Waiver, error) {
 	}
 }
 
-func (a *app) printPublished(p published) {
+func (a *app) printPublished(p published, candidate bool) {
+	verb, state := "publish", "published"
+	if candidate {
+		verb, state = "propose", "proposed or published"
+	}
 	contents := words.Count(len(p.Artifacts), "file") + ", " + words.Bytes(release.TotalSize(p.Artifacts))
 	if len(p.Missing) > 0 {
 		contents += ", " + words.Count(len(p.Missing), "cell") + " missing"
@@ -94,12 +100,15 @@ func (a *app) printPublished(p published) {
 	switch p.Outcome {
 	case client.Added:
 		a.printf("published %s: %s; sent %s", p.Release, contents, bothSizes(p.Sent, p.Transferred))
+	case client.Proposed:
+		a.printf("proposed %s: %s; sent %s", p.Release, contents, words.Bytes(p.Sent))
+		a.say("only holders of a token see it, until `acervo approve %s`", p.Release)
 	case client.Unchanged:
-		a.printf("%s is already published with these files; nothing changed", p.Release)
+		a.printf("%s is already %s with these files; nothing changed", p.Release, state)
 	case client.Mended:
-		a.printf("%s is already published, but the daemon had lost some of it; it is whole again; sent %s", p.Release, bothSizes(p.Sent, p.Transferred))
+		a.printf("%s is already %s, but the daemon had lost some of it; it is whole again; sent %s", p.Release, state, bothSizes(p.Sent, p.Transferred))
 	case client.Tried:
-		a.printf("would publish %s: %s; would send %s", p.Release, contents, words.Bytes(p.Sent))
+		a.printf("would %s %s: %s; would send %s", verb, p.Release, contents, words.Bytes(p.Sent))
 	}
 	a.printSynced(p.Mirrors)
 }

@@ -73,6 +73,7 @@ func (a *app) pullCommand() *cobra.Command {
 			return err
 		}
 		a.warnOfYank(result.Release, result.Yank)
+		a.warnOfCandidate(result.Release, result.Candidate)
 		a.sayWithdrawn(result.Withdrawn)
 		return a.report(*format, result, func() {
 			a.printf("pulled %s into %s: %s, %s, verified; fetched %s", result.Release, request.To,
@@ -101,13 +102,15 @@ func (a *app) findOrigins(ctx context.Context, from []string, request *pull.Requ
 		request.Origins, err = parseOrigins(from, request.Collection)
 		return err
 	}
+	var token string // which no mirror is ever sent
 	switch daemon, err := a.daemon(ctx); {
 	case err == nil:
+		token = daemon.Token
 		request.Mirrors = daemon.PublicMirrors(ctx, request.Collection, request.Release)
 	case !errors.Is(err, fault.Unavailable) || !pull.KnowsMirrors(client.Address(), request.Collection):
 		return err
 	}
-	home, err := origin.Daemon(client.Address(), request.Collection)
+	home, err := origin.Daemon(client.Address(), token, request.Collection)
 	request.Origins = []origin.Origin{home}
 	return err
 }
@@ -135,6 +138,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.warnOfCandidate(v.Release, v.Candidate)
 		a.sayWithdrawn(v.Withdrawn)
 		err = a.report(*format, v, func() { a.printVerification(v) })
 		if err == nil && !v.OK {

@@ -38,12 +38,25 @@ func (a *app) releasesCommand() *cobra.Command {
 			rows := [][]string{{"RELEASE", "PUBLISHED", "FILES", "SIZE", "ALIASES", ""}}
 			for _, e := range entries {
 				rows = append(rows, []string{e.Name, e.Published.Format(time.DateTime), strconv.Itoa(e.Artifacts),
-					words.Bytes(e.Size), strings.Join(e.Aliases, ", "), describeYank(e.Yank)})
+					words.Bytes(e.Size), strings.Join(e.Aliases, ", "), describeEntry(e.Entry)})
 			}
 			a.printColumns(rows)
 		})
 	}
 	return cmd
+}
+
+func describeEntry(e release.Entry) string {
+	if e.Candidate {
+		return "candidate"
+	}
+	return describeYank(e.Yank)
+}
+
+func (a *app) warnOfCandidate(name string, candidate bool) {
+	if candidate {
+		a.say("note: %s is a candidate, and may yet be discarded", name)
+	}
 }
 
 func describeYank(yank *release.Yank) string {

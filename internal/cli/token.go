@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -18,18 +20,25 @@ import (
 type span = model.Duration
 
 func (a *app) tokenCommand() *cobra.Command {
-	return parent("token", "Manage the tokens that may publish or administer",
+	return parent("token", "Manage the tokens that may read, propose, publish or administer",
 		a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRevokeCommand())
 }
 
 func (a *app) tokenCreateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "create NAME",
-		Short:   "Make a token, and print it once",
-		Example: "  acervo token create ci --scope publish --expires 90d",
+		Use:   "create NAME",
+		Short: "Make a token, and print it once",
+		Long: "Make a token, and print it once. Each scope includes those before it:\n\n" +
+			"  read     see candidates and private collections\n" +
+			"  propose  add candidates, and make nothing public\n" +
+			"  publish  publish, approve, discard, alias and yank\n" +
+			"  admin    everything else",
+		Example: "  acervo token create ci --scope propose --expires 90d\n  acervo token create ana --scope read --collection dialects",
 		Args:    takes(1, 1),
 	}
-	scope := cmd.Flags().String("scope", string(api.Publish), "publish, or admin, which includes it")
+	scope := cmd.Flags().String("scope", string(api.Publish), "read, propose, publish or admin")
+	// This hides the flag that all commands share, whose default would limit every token.
+	collections := cmd.Flags().StringSlice("collection", nil, "limit it to the collections of these `NAMES`; without it, a token covers all")
 	lifetime := span(365 * 24 * time.Hour)
 	cmd.Flags().Var(&lifetime, "expires", "how long it works, such as 12h or 90d; 0 is for ever")
 	format := formatFlag(cmd, "text", "json")
@@ -38,7 +47,10 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		wanted := api.Token{Name: args[0], Scope: api.Scope(strings.ToLower(*scope))}
+		if cmd.Flags().Changed("collection") && len(*collections) == 0 {
+			return usageError(cmd, errors.New("--collection is empty; name a collection, or leave it out for a token that covers all"))
+		}
+		wanted := api.Token{Name: args[0], Scope: api.Scope(strings.ToLower(*scope)), Collections: *collections}
 		if lifetime > 0 {
 			wanted.Expires = new(time.Now().UTC().Add(time.Duration(lifetime)))
 		}
@@ -56,12 +68,13 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 
 func (a *app) tokenListCommand() *cobra.Command {
 	return listCommand(a, "list", "List the tokens", "  acervo token list", (*client.Client).Tokens,
-		[]string{"ID", "NAME", "SCOPE", "STATE", "CREATED", "EXPIRES"}, func(t api.Token) []string {
+		[]string{"ID", "NAME", "SCOPE", "STATE", "CREATED", "EXPIRES", "COLLECTIONS"}, func(t api.Token) []string {
 			expires := "never"
 			if t.Expires != nil {
 				expires = t.Expires.Format(time.DateTime)
 			}
-			return []string{strconv.FormatInt(t.ID, 10), t.Name, string(t.Scope), t.State(), t.Created.Format(time.DateTime), expires}
+			covered := cmp.Or(strings.Join(t.Collections, ", "), "all")
+			return []string{strconv.FormatInt(t.ID, 10), t.Name, string(t.Scope), t.State(), t.Created.Format(time.DateTime), expires, covered}
 		})
 }
 

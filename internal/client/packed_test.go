@@ -48,7 +48,7 @@ func TestPackedTransfers(t *testing.T) {
 		return &Client{URL: proxy.URL, Token: d.Token, Formats: format.All()}, proxy
 	}
 	origins := func(c *Client) []origin.Origin {
-		o, err := origin.Daemon(c.URL, "models")
+		o, err := origin.Daemon(c.URL, "", "models")
 		must(err)
 		return []origin.Origin{o}
 	}

@@ -52,6 +52,9 @@ func (p *plan) redraft(ctx context.Context, request draft.Request) error {
 			if err != nil {
 				return nil, err
 			}
+			if found.Candidate { // the daemon says what becomes of a draft of that name
+				return nil, fault.NotFound.Errorf("%s is a candidate, and not yet a release; `acervo approve %[1]s` publishes it", name)
+			}
 			p.releases[name], p.releases[found.Name] = found, found
 		}
 		return p.releases[name].Manifest, nil

@@ -41,6 +41,7 @@ type Outcome string
 // The outcomes.
 const (
 	Added     Outcome = "published"
+	Proposed  Outcome = "proposed" // as a candidate
 	Unchanged Outcome = "unchanged"
 	Mended    Outcome = "mended" // the release existed, and the daemon had lost some of its bytes
 	Tried     Outcome = "dry-run"
@@ -110,6 +111,8 @@ func (r *publishing) run(ctx context.Context) error {
 	r.result.Sent += sentEarly
 	r.result.Transferred = p.link.transferred.Load()
 	switch {
+	case !first.Exists && r.Candidate:
+		r.result.Outcome = Proposed
 	case !first.Exists:
 		r.result.Outcome = Added
 	case first.ID != "": // a draft for a release that exists brings back lost bytes

@@ -42,7 +42,7 @@ func TestDaemonChecksARestoreItself(t *testing.T) {
 	check(err)
 	check(upload(old, d.ID, data))
 	check(old.send(ctx, http.MethodPost, route("drafts", d.ID, "publish"), nil))
-	mirror, err := origin.Daemon(old.URL, name)
+	mirror, err := origin.Daemon(old.URL, "", name)
 	check(err)
 	x, err := origin.ReadIndex(ctx, mirror, name, "")
 	check(err)

@@ -11,6 +11,13 @@ import (
 // IndexFile names a collection's index, which lies beside its releases.
 const IndexFile = "index.json"
 
+// CandidatesFile names the index that also lists the candidates. Only a daemon has it, for the holders of a token.
+const CandidatesFile = "candidates.json"
+
+// PrivateIndexFormat is the format of a private collection's index. A program
+// that knows only format 1 must refuse it, or its restore would make the collection public.
+const PrivateIndexFormat = 2
+
 // Latest is the alias that moves with each publish.
 const Latest = "latest"
 
@@ -19,6 +26,7 @@ const Latest = "latest"
 type Index struct {
 	Format      int               `json:"format"`
 	Collection  string            `json:"collection"`
+	Private     bool              `json:"private,omitempty"`
 	Sequence    int64             `json:"sequence"`
 	Updated     time.Time         `json:"updated"`
 	Releases    []Entry           `json:"releases"` // oldest first
@@ -35,6 +43,7 @@ type Entry struct {
 	Size      int64         `json:"size"`
 	Sums      digest.Digest `json:"sha256sums"` // of its SHA256SUMS, which covers the rest
 	Yank      *Yank         `json:"yank,omitempty"`
+	Candidate bool          `json:"candidate,omitempty"` // never in an IndexFile
 }
 
 // A Yank advises against a release, whose links keep working.
@@ -61,7 +70,7 @@ type Key struct {
 // ParseIndex reads an index. It does not check its signature.
 func ParseIndex(data []byte) (*Index, error) {
 	x := new(Index)
-	return x, parseVersioned(IndexFile, data, x, &x.Format)
+	return x, parseVersioned(IndexFile, data, x, &x.Format, PrivateIndexFormat)
 }
 
 // Resolve finds a release by its name or an alias.
@@ -73,6 +82,13 @@ func (x *Index) Resolve(name string) (Entry, error) {
 		return x.Releases[i], nil
 	}
 	return Entry{}, Unknown(x.Collection, name)
+}
+
+// WithoutCandidates returns the index with only the releases that are published.
+func (x *Index) WithoutCandidates() *Index {
+	published := *x
+	published.Releases = slices.DeleteFunc(slices.Clone(x.Releases), func(e Entry) bool { return e.Candidate })
+	return &published
 }
 
 // Unknown is the fault.NotFound for a name that is no release or alias.

@@ -62,7 +62,7 @@ type Manifest struct {
 // from its definition, so that they are safe to use as file names.
 func ParseManifest(data []byte) (*Manifest, error) {
 	m := new(Manifest)
-	if err := parseVersioned(ManifestFile, data, m, &m.Format); err != nil {
+	if err := parseVersioned(ManifestFile, data, m, &m.Format, FormatVersion); err != nil {
 		return nil, err
 	}
 	if m.Definition == nil {
@@ -80,10 +80,10 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	return m, nil
 }
 
-func parseVersioned(name string, data []byte, v any, format *int) error {
+func parseVersioned(name string, data []byte, v any, format *int, newest int) error {
 	err := json.Unmarshal(data, v)
-	if *format > FormatVersion {
-		return fault.Invalid.Errorf("%s: format %d is newer than this acervo reads (%d); upgrade acervo", name, *format, FormatVersion)
+	if *format > newest {
+		return fault.Invalid.Errorf("%s: format %d is newer than this acervo reads (%d); upgrade acervo", name, *format, newest)
 	}
 	if err != nil {
 		return fault.Rejected.Errorf("%s: %w", name, err)

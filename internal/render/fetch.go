@@ -16,6 +16,25 @@ import (
 // since a release has a README.md, and so may the reader and another release.
 func (p Published) Folder() string { return p.Collection + "-" + p.Release }
 
+// needsToken reports whether lines to paste must send one. They take it from the reader's ACERVO_TOKEN, so that no page holds it.
+func (p Published) needsToken() bool { return p.Index.Private || p.Entry().Candidate }
+
+// curl returns the start of a curl command, which drops the token when it is redirected to a bucket.
+func (p Published) curl() string {
+	if p.needsToken() {
+		return `curl -H "Authorization: Bearer ${ACERVO_TOKEN:?set it to your token}"`
+	}
+	return "curl"
+}
+
+// hubEnvironment returns the variables that lead the Hub's clients to the daemon.
+func (p Published) hubEnvironment() string {
+	if p.needsToken() {
+		return "HF_ENDPOINT=" + shell(p.Base) + ` HF_TOKEN="${ACERVO_TOKEN:?set it to your token}"`
+	}
+	return "HF_ENDPOINT=" + shell(p.Base)
+}
+
 // Downloads returns the ways to fetch one artifact.
 func (p Published) Downloads(a release.Artifact) []Snippet {
 	return p.withStockTools([]release.Artifact{a}, url.Values{"path": {a.Path}})
@@ -25,6 +44,9 @@ func (p Published) Downloads(a release.Artifact) []Snippet {
 // `acervo pull` pick. Any that are withdrawn by now are left out.
 func (p Published) Fetches(picked []release.Artifact, flags []string) []Snippet {
 	pull := []string{"acervo pull", p.Release, "--from", shell(p.Base), "--to", p.Folder()}
+	if p.needsToken() { // pull sends none to a --from
+		pull = []string{"ACERVO_URL=" + shell(p.Base), "acervo pull", p.Release, "--to", p.Folder()}
+	}
 	if p.Collection != collection.Default {
 		pull = append(pull, "--collection", p.Collection)
 	}
@@ -44,12 +66,12 @@ func (p Published) withStockTools(picked []release.Artifact, query url.Values) [
 	const program = `(
   mkdir -p %[1]s/%[2]s && cd ./%[1]s || exit
   list=%[3]s
-  curl -fsSL -o "$list" %[4]s || exit
+  %[6]s -fsSL -o "$list" %[4]s || exit
   %[5]s
   sha256sum -c --quiet "$list" && echo %[1]s: OK
 )`
 	snippet := func(tool, fetch string) Snippet {
-		code := fmt.Sprintf(program, p.Folder(), path.Dir(release.PickedFile), release.PickedFile, shell(p.pickedURL(picked, query)), fetch)
+		code := fmt.Sprintf(program, p.Folder(), path.Dir(release.PickedFile), release.PickedFile, shell(p.pickedURL(picked, query)), fetch, p.curl())
 		return Snippet{tool, "sh", code}
 	}
 	return []Snippet{snippet("curl", p.withCurl(picked)), snippet("hf", p.withHF(picked))}
@@ -79,16 +101,16 @@ func (p Published) withCurl(picked []release.Artifact) string {
 		inURL = `"$(printf '%s\n' "$file" | sed 's/%/%25/g; s/ /%20/g; s/#/%23/g; s/?/%3F/g')"`
 	}
 	return fmt.Sprintf(`%s | while IFS= read -r file; do
-    curl -fgL --create-dirs -o "$file" %s%s
-  done`, listedPaths, shell(p.FileURL("")), inURL)
+    %s -fgL --create-dirs -o "$file" %s%s
+  done`, listedPaths, p.curl(), shell(p.FileURL("")), inURL)
 }
 
 func (p Published) withHF(picked []release.Artifact) string {
 	download := fmt.Sprintf("hf download acervo/%s --revision %s --local-dir .", p.Collection, p.Release)
 	if len(picked) == len(p.Artifacts) {
-		return fmt.Sprintf("HF_ENDPOINT=%s %s", shell(p.Base), download)
+		return fmt.Sprintf("%s %s", p.hubEnvironment(), download)
 	}
-	return fmt.Sprintf("%s | tr '\\n' '\\0' |\n    HF_ENDPOINT=%s xargs -0 %s", listedPaths, shell(p.Base), download)
+	return fmt.Sprintf("%s | tr '\\n' '\\0' |\n    %s xargs -0 %s", listedPaths, p.hubEnvironment(), download)
 }
 
 // Verifications returns the ways to verify a copy of the release, from inside
@@ -98,7 +120,7 @@ func (p Published) Verifications(signer string) []Snippet {
 	const byHand = `(
   signed=$(mktemp -d) && trap 'rm -r "$signed"' EXIT || exit
   for file in SHA256SUMS SHA256SUMS.minisig; do
-    curl -fsSL -o "$signed/$file" %s"$file" || exit
+    %s -fsSL -o "$signed/$file" %s"$file" || exit
   done
   minisign -Vm "$signed/SHA256SUMS" -P %s || exit
   sha256sum -c --ignore-missing "$signed/SHA256SUMS" || exit
@@ -106,7 +128,7 @@ func (p Published) Verifications(signer string) []Snippet {
   test ! -f "$list" || %s | tr '\n' '\0' | xargs -0 ls >/dev/null
 )`
 	return []Snippet{
-		{"minisign, sha256sum", "sh", fmt.Sprintf(byHand, shell(p.FileURL("")), signer, release.PickedFile, listedPaths)},
+		{"minisign, sha256sum", "sh", fmt.Sprintf(byHand, p.curl(), shell(p.FileURL("")), signer, release.PickedFile, listedPaths)},
 		{"acervo", "sh", "acervo verify . --key " + signer},
 	}
 }

@@ -14,6 +14,7 @@ const (
 	Latest     Rank = "latest"
 	Superseded Rank = "superseded"
 	Yanked     Rank = "yanked"
+	Candidate  Rank = "candidate"
 )
 
 // A Standing is what has become of a release since it was published. Whatever
@@ -21,6 +22,7 @@ const (
 type Standing struct {
 	release.Entry
 	Collection string
+	Private    bool // its collection is
 	Rank       Rank
 	Aliases    []string // apart from latest
 	Instead    string   // the latest release, if there is one and it is not this one
@@ -41,7 +43,7 @@ type WithdrawnFile struct {
 // artifacts, those that were not withdrawn may be left out.
 func StandingOf(index *release.Index, name string, artifacts []release.Artifact) Standing {
 	entry, _ := index.Resolve(name)
-	s := Standing{Entry: entry, Collection: index.Collection, OfferedFiles: entry.Artifacts, OfferedSize: entry.Size}
+	s := Standing{Entry: entry, Collection: index.Collection, Private: index.Private, OfferedFiles: entry.Artifacts, OfferedSize: entry.Size}
 	s.Aliases = slices.DeleteFunc(index.AliasesOf(name), func(alias string) bool { return alias == release.Latest })
 
 	latest := index.Aliases[release.Latest]
@@ -49,6 +51,8 @@ func StandingOf(index *release.Index, name string, artifacts []release.Artifact)
 		return slices.IndexFunc(index.Releases, func(e release.Entry) bool { return e.Name == name })
 	}
 	switch {
+	case entry.Candidate:
+		s.Rank = Candidate
 	case entry.Yank != nil:
 		s.Rank = Yanked
 	case name == latest:

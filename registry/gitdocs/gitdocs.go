@@ -149,6 +149,9 @@ func (s *Service) shown(ctx context.Context, p Target) (string, *signing.Index, 
 	if err != nil {
 		return "", nil, err
 	}
+	if x.Private {
+		return "", nil, nil
+	}
 	if latest, ok := x.Aliases[release.Latest]; ok {
 		return latest, x, nil
 	}

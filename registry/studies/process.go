@@ -21,8 +21,9 @@ const Command = "perform-study"
 
 // An order is what the daemon sends to a study's process.
 type order struct {
-	URL string
-	Job studyJob
+	URL   string
+	Token string
+	Job   studyJob
 }
 
 // A report is what comes back: one for each part, then a last one.
@@ -96,7 +97,7 @@ func Perform(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 }
 
 func (o order) perform(ctx context.Context, put func(compare.Part) error) error {
-	source, err := (&client.Client{URL: o.URL}).Release(ctx, o.Job.Collection, o.Job.Release)
+	source, err := (&client.Client{URL: o.URL, Token: o.Token}).Release(ctx, o.Job.Collection, o.Job.Release)
 	if err != nil {
 		return err
 	}

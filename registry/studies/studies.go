@@ -39,6 +39,7 @@ const quiet = 15 * time.Minute
 type Service struct {
 	Catalog *catalog.Catalog
 	URL     string // of this daemon, from which a study's process reads its inputs
+	Token   string // with which it reads them
 	Log     *slog.Logger
 }
 
@@ -160,7 +161,11 @@ type studyWorker struct {
 func (*studyWorker) Timeout(*river.Job[studyJob]) time.Duration { return 24 * time.Hour }
 
 func (w *studyWorker) Work(ctx context.Context, job *river.Job[studyJob]) error {
-	r, x, err := w.Catalog.Resolve(ctx, job.Args.Collection, job.Args.Release)
+	x, err := w.Catalog.IndexWithCandidates(ctx, job.Args.Collection)
+	if err != nil {
+		return err
+	}
+	r, err := w.Catalog.ReleaseIn(ctx, x, job.Args.Release)
 	if err != nil {
 		return err
 	}
@@ -174,7 +179,7 @@ func (w *studyWorker) Work(ctx context.Context, job *river.Job[studyJob]) error 
 			return nil
 		}
 		start, log := time.Now(), w.Log.With("collection", r.Collection, "release", r.Release, "method", plan.Method, "dim", plan.Dim, "region", plan.Region)
-		err := run(ctx, order{w.URL, job.Args}, func(next func() (catalog.StudyPart, error)) error {
+		err := run(ctx, order{w.URL, w.Token, job.Args}, func(next func() (catalog.StudyPart, error)) error {
 			return c.AddStudy(ctx, studyOf(plan), next)
 		})
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"embed"
 	"html/template"
 	"io/fs"
+	"net/http"
 	"sync"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -39,6 +40,8 @@ type Frame struct {
 	Switch     string // the query of this page in the other language
 	Collection string // the one in hand, if any is
 	Several    bool   // the site has more than one collection
+	Address    string // of this page, to come back to after signing in
+	Reader     string // the name of the token that is signed in, if one is
 	Page       Page
 }
 
@@ -48,6 +51,18 @@ func (f Frame) Standing() render.Standing {
 		return page.Standing()
 	}
 	return render.Standing{}
+}
+
+// OffersSignIn reports whether the frame should lead to the sign-in.
+func (f Frame) OffersSignIn() bool {
+	_, there := f.Page.(SignIn)
+	return f.Reader == "" && !there
+}
+
+// NotFound reports whether the page says that something does not exist, as it would of what is not public.
+func (f Frame) NotFound() bool {
+	page, ok := f.Page.(Error)
+	return ok && page.Status == http.StatusNotFound
 }
 
 // FeedURL returns the address of the collection's feed, in the page's language.

@@ -23,6 +23,7 @@ type Request struct {
 	Drop         []string         `json:"drop,omitempty"`
 	AllowMissing bool             `json:"allow_missing,omitempty"`
 	NoLatest     bool             `json:"no_latest,omitempty"`
+	Candidate    bool             `json:"candidate,omitempty"`
 	Waivers      []release.Waiver `json:"waivers,omitempty"`
 	// Latest names the release that was latest when the maintainer began, or is
 	// empty if none was. If it is left out, New fills it in.

@@ -91,7 +91,7 @@ func Unmoved(seen, now string) error {
 // Unmoved returns a fault.Conflict if the draft is to become latest, and latest
 // has moved since the maintainer began.
 func (d *Draft) Unmoved() error {
-	if d.NoLatest {
+	if d.NoLatest || d.Candidate { // a candidate meets latest when it is approved
 		return nil
 	}
 	return Unmoved(*d.Latest, nameOf(d.latest))

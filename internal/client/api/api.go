@@ -3,6 +3,7 @@
 package api
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,7 @@ type CollectionEntry struct {
 	Title   string `json:"title"`
 	Cells   int    `json:"cells"`
 	BuiltIn bool   `json:"built_in"`
+	Private bool   `json:"private,omitempty"`
 }
 
 // A ReleaseEntry is a release in a list.
@@ -118,24 +120,38 @@ type Scope string
 // The scopes. Each includes those before it.
 const (
 	Anyone  Scope = ""
+	Read    Scope = "read"    // see candidates and private collections
+	Propose Scope = "propose" // add candidates, and make nothing public
 	Publish Scope = "publish"
 	Admin   Scope = "admin"
 )
 
+// Scopes lists those that a token may have, the least first.
+var Scopes = []Scope{Read, Propose, Publish, Admin}
+
 // Allows reports whether a token of this scope may do what needs another.
-func (s Scope) Allows(needed Scope) bool { return needed == Anyone || s == needed || s == Admin }
+func (s Scope) Allows(needed Scope) bool {
+	return slices.Index(Scopes, s) >= slices.Index(Scopes, needed)
+}
 
 // A Token is a credential. Its secret is shown once, when it is made.
 type Token struct {
-	ID      int64      `json:"id,omitempty"`
-	Name    string     `json:"name"`
-	Scope   Scope      `json:"scope"`
-	Created time.Time  `json:"created,omitzero"`
-	Expires *time.Time `json:"expires,omitempty"`
-	Revoked *time.Time `json:"revoked,omitempty"`
+	ID    int64  `json:"id,omitempty"`
+	Name  string `json:"name"`
+	Scope Scope  `json:"scope"`
+	// Collections are those that it is limited to. With none, it covers all.
+	Collections []string   `json:"collections,omitempty"`
+	Created     time.Time  `json:"created,omitzero"`
+	Expires     *time.Time `json:"expires,omitempty"`
+	Revoked     *time.Time `json:"revoked,omitempty"`
 	// Suspended is when the catalog was found to be an old backup, which may lack the token's revocation.
 	Suspended *time.Time `json:"suspended,omitempty"`
 	Secret    string     `json:"token,omitempty"`
+}
+
+// Covers reports whether the token counts for a collection.
+func (t Token) Covers(collection string) bool {
+	return len(t.Collections) == 0 || slices.Contains(t.Collections, collection)
 }
 
 // State returns "active", "expired", "suspended" or "revoked".

@@ -109,6 +109,7 @@ func (p *puller) nextRecord(r *origin.Signed, wanted, files []release.Artifact) 
 		Sums: digest.Of(r.Own[release.SumsFile]), Paths: pathsOf(wanted), Written: slices.Clone(p.record.Written),
 		Keys: p.index.Keys, Withdrawals: p.index.Withdrawals, Index: p.index.IndexFiles,
 	}
+	next.Candidate = p.asksForCandidate()
 	// A mirror that has fallen behind does not take the folder back to a retired key.
 	if i := slices.IndexFunc(p.record.Keys, func(k release.Key) bool { return k.Public == p.index.Key() }); i >= 0 && i < len(p.record.Keys)-1 {
 		next.Keys = p.record.Keys

@@ -30,6 +30,7 @@ type record struct {
 	Collection string          `json:"collection"`
 	Asked      string          `json:"asked"` // the name given, which may be an alias
 	Release    string          `json:"release"`
+	Candidate  bool            `json:"candidate,omitempty"`
 	Sums       digest.Digest   `json:"sha256sums"`
 	Paths      []string        `json:"paths"`   // the artifacts wanted
 	Written    []digest.Digest `json:"written"` // bytes that are acervo's to replace, in order

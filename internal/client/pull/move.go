@@ -14,9 +14,9 @@ import (
 	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
-// moves reports whether the folder holds another release of the collection.
+// moves reports whether the folder holds another release of the collection, or a candidate, whose name may have gone to other files.
 func (p *puller) moves(m *release.Manifest) bool {
-	return p.record.Collection == m.Collection && p.record.Release != m.Release
+	return p.record.Collection == m.Collection && (p.record.Release != m.Release || p.record.Candidate)
 }
 
 // wanted adds to the filter's choice the maintainer's README, which stands for

@@ -36,6 +36,7 @@ type Result struct {
 	Release     string        `json:"release"`
 	Key         string        `json:"key"`
 	Yank        *release.Yank `json:"yank,omitempty"`
+	Candidate   bool          `json:"candidate,omitempty"`
 	Files       []string      `json:"files"` // all in the folder and verified
 	Size        int64         `json:"size"`
 	Fetched     int64         `json:"fetched"`     // bytes
@@ -77,7 +78,7 @@ func Pull(ctx context.Context, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Collection: p.Collection, Release: entry.Name, Key: p.index.Key(), Yank: entry.Yank}
+	result := &Result{Collection: p.Collection, Release: entry.Name, Key: p.index.Key(), Yank: entry.Yank, Candidate: entry.Candidate}
 	wanted, err := p.wanted(r.Manifest)
 	if err != nil {
 		return nil, err
@@ -95,10 +96,10 @@ func Pull(ctx context.Context, request Request) (*Result, error) {
 	return result, err
 }
 
-// resolve keeps a folder at the release that an alias gave it.
+// resolve keeps a folder at the release that an alias gave it. A candidate's folder follows its name.
 func (p *puller) resolve() (release.Entry, error) {
 	current, err := p.index.Resolve(p.Release)
-	if p.record.Collection != p.Collection || p.record.Asked != p.Release {
+	if p.record.Collection != p.Collection || p.record.Asked != p.Release || p.record.Candidate {
 		return current, err
 	}
 	recorded, err := p.index.Resolve(p.record.Release)

@@ -31,7 +31,7 @@ func (p *puller) trust(ctx context.Context) error {
 	}
 
 	read := func(o origin.Origin) error {
-		x, err := origin.ReadIndex(ctx, o, p.Collection, "")
+		x, err := p.readIndex(ctx, o)
 		if err != nil {
 			return err
 		}
@@ -43,6 +43,9 @@ func (p *puller) trust(ctx context.Context) error {
 	}
 	// Mirrors stand in for an origin that is down, not for one that says something untrusted.
 	err = p.origins.First(ctx, read)
+	if err == nil && p.asksForCandidate() {
+		return p.pin(named) // no mirror has a candidate, and none is told its name
+	}
 	for _, url := range p.Mirrors {
 		if mirror, err := origin.Parse(url, p.Collection); err == nil {
 			p.origins.Add(mirror)
@@ -58,6 +61,28 @@ func (p *puller) trust(ctx context.Context) error {
 		p.source = p.Origins[0] // for which a mirror stood in
 	}
 	return p.pin(named)
+}
+
+// readIndex reads an origin's index or, if that lacks the release, the one that also lists the candidates.
+func (p *puller) readIndex(ctx context.Context, o origin.Origin) (*signing.Index, error) {
+	x, err := origin.ReadIndex(ctx, o, p.Collection, "")
+	lacking := err
+	if err == nil {
+		_, lacking = x.Resolve(p.Release)
+	}
+	if !errors.Is(lacking, fault.NotFound) {
+		return x, err
+	}
+	whole, failure := origin.ReadCandidates(ctx, o, p.Collection)
+	if errors.Is(failure, fault.NotFound) {
+		return x, err
+	}
+	return &signing.Index{Index: whole}, failure
+}
+
+func (p *puller) asksForCandidate() bool {
+	entry, _ := p.index.Resolve(p.Release)
+	return entry.Candidate
 }
 
 // admit holds an index to --key. Without one, it holds it to the folder's key
@@ -114,7 +139,11 @@ func (p *puller) pin(named []*pin) error {
 		if pinned.Origin != p.source.String() && !signing.Follows(p.index.Index, pinned.key()) {
 			continue
 		}
-		pinned.update(p.index.Index, p.Mirrors)
+		mirrors := p.Mirrors
+		if p.asksForCandidate() {
+			mirrors = pinned.Mirrors
+		}
+		pinned.update(p.index.WithoutCandidates(), mirrors)
 		if err := pinned.save(); err != nil {
 			return fmt.Errorf("the key cannot be pinned: %w; set XDG_CONFIG_HOME to a folder that you can write to", err)
 		}

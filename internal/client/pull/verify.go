@@ -19,6 +19,7 @@ type Verification struct {
 	OK         bool        `json:"ok"`
 	Collection string      `json:"collection"`
 	Release    string      `json:"release"`
+	Candidate  bool        `json:"candidate,omitempty"`
 	Verified   []string    `json:"verified"`
 	Damaged    []string    `json:"damaged"`
 	Missing    []string    `json:"missing"`
@@ -56,7 +57,7 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 	if err != nil {
 		return nil, err
 	}
-	r, err := origin.VerifyRelease(keys, rec.Collection, rec.Release, f.read)
+	r, err := origin.VerifyRelease(keys, rec.Collection, release.Entry{Name: rec.Release, Candidate: rec.Candidate}, f.read)
 	if err != nil {
 		return nil, fault.Mismatch.Errorf("%s: %w; `acervo pull %s --to %[1]s --force` replaces it", f, err, rec.Release)
 	}
@@ -66,6 +67,7 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 	}
 
 	v := &Verification{Collection: r.Collection, Release: r.Release, Verified: []string{}, Damaged: []string{}, Missing: []string{}, Differences: []Difference{}}
+	v.Candidate = rec.Candidate
 	x := f.withdrawals(rec, keys)
 	_, v.Withdrawn = withoutWithdrawn(r.Artifacts, x)
 	for i, a := range r.Artifacts {

@@ -17,6 +17,7 @@ const All = "ALL"
 // release's manifest, and not changed afterwards, so it is safe for concurrent use.
 type Collection struct {
 	Name          string   `yaml:"name" json:"name"`
+	Private       bool     `yaml:"private,omitempty" json:"private,omitempty"`
 	Title         string   `yaml:"title,omitempty" json:"title,omitempty"`
 	Description   string   `yaml:"description,omitempty" json:"description,omitempty"`
 	License       string   `yaml:"license,omitempty" json:"license,omitempty"`

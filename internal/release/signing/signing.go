@@ -31,6 +31,14 @@ func ReleaseClaim(collection, name string) Claim {
 	return Claim("acervo release " + collection + " " + name)
 }
 
+// CandidateClaim is the claim on a candidate's SHA256SUMS. A candidate may be discarded, so it must never pass for a release.
+func CandidateClaim(collection, name string) Claim {
+	return Claim("acervo candidate " + collection + " " + name)
+}
+
+// CandidatesClaim is the claim on an index that also lists candidates.
+func CandidatesClaim(collection string) Claim { return Claim("acervo candidates " + collection) }
+
 // IndexClaim is the claim on a collection's index.
 func IndexClaim(collection string) Claim { return Claim("acervo index " + collection) }
 

@@ -67,7 +67,7 @@ func ReadRelease(ctx context.Context, o Origin, x *release.Index, entry release.
 
 // VerifyEntry is VerifyRelease for a release that a trusted index lists.
 func VerifyEntry(x *release.Index, entry release.Entry, read func(path string) ([]byte, error)) (*Signed, error) {
-	return VerifyRelease(x.PublicKeys(), x.Collection, entry.Name, func(path string) ([]byte, error) {
+	return VerifyRelease(x.PublicKeys(), x.Collection, entry, func(path string) ([]byte, error) {
 		data, err := read(path)
 		if err == nil && path == release.SumsFile && digest.Of(data) != entry.Sums {
 			return nil, fault.Mismatch.Errorf("%s/%s is not the one that the index lists", entry.Name, path)
@@ -77,8 +77,8 @@ func VerifyEntry(x *release.Index, entry release.Entry, read func(path string) (
 }
 
 // VerifyRelease reads a release's own files, and checks that one of the keys
-// signed them as this release, and that they agree with each other.
-func VerifyRelease(keys []string, collection, name string, read func(path string) ([]byte, error)) (r *Signed, err error) {
+// signed them as the entry's release or candidate, and that they agree with each other.
+func VerifyRelease(keys []string, collection string, entry release.Entry, read func(path string) ([]byte, error)) (r *Signed, err error) {
 	r = &Signed{Own: map[string][]byte{}}
 	if r.Own[release.SumsFile], err = read(release.SumsFile); err != nil {
 		return nil, err
@@ -86,7 +86,11 @@ func VerifyRelease(keys []string, collection, name string, read func(path string
 	if r.Own[release.SignatureFile], err = read(release.SignatureFile); err != nil {
 		return nil, unsigned(release.SumsFile, err)
 	}
-	if err := signing.Verify(keys, signing.ReleaseClaim(collection, name), r.Own[release.SumsFile], r.Own[release.SignatureFile]); err != nil {
+	claim := signing.ReleaseClaim(collection, entry.Name)
+	if entry.Candidate {
+		claim = signing.CandidateClaim(collection, entry.Name)
+	}
+	if err := signing.Verify(keys, claim, r.Own[release.SumsFile], r.Own[release.SignatureFile]); err != nil {
 		return nil, fault.Mismatch.Errorf("%s: %w", release.SumsFile, err)
 	}
 	sums, err := release.ParseSums(r.Own[release.SumsFile])

@@ -26,7 +26,8 @@ var webClient = transport.Client(transport.Guarded(patience))
 
 // A web is a collection on a web server.
 type web struct {
-	root *url.URL
+	root  *url.URL
+	token string // only the daemon's origin has one
 
 	mu    sync.Mutex
 	bases []*url.URL // where the collection may be, until its index is found at one
@@ -35,13 +36,13 @@ type web struct {
 	gauge         pack.Gauge
 }
 
-// Daemon returns the origin of a collection on the daemon at a URL.
-func Daemon(daemonURL, collection string) (Origin, error) {
+// Daemon returns the origin of a collection on the daemon at a URL. The token may be empty.
+func Daemon(daemonURL, token, collection string) (Origin, error) {
 	root, err := url.Parse(daemonURL)
 	if err != nil {
 		return nil, fault.Invalid.Errorf("ACERVO_URL is not a URL")
 	}
-	return &web{root: root, bases: []*url.URL{root.JoinPath("files", collection)}}, nil
+	return &web{root: root, token: token, bases: []*url.URL{root.JoinPath("files", collection)}}, nil
 }
 
 // newWeb takes the URL of a mirror's root, of a daemon, or of the collection itself.
@@ -93,6 +94,9 @@ func (w *web) get(ctx context.Context, base *url.URL, file string, part, packed 
 		return nil, err
 	}
 	request.Header.Set("Accept-Encoding", transport.AcceptEncoding(file))
+	if w.token != "" {
+		request.Header.Set("Authorization", "Bearer "+w.token)
+	}
 	wanted := http.StatusOK
 	if part != (Range{}) {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", part.Offset, part.Offset+part.Length-1))

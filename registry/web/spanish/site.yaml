@@ -216,3 +216,17 @@ And %d more, which acervo diff lists.: Y %d más, que acervo diff enumera.
 added: añadido
 changed: modificado
 removed: eliminado
+
+# Review
+candidate: candidata
+private: privada
+"%s is a candidate: only holders of a token can see it, until a maintainer approves it.": "%s es una versión candidata: solo quien tenga un token puede verla, hasta que se apruebe."
+See what changes from %s.: Ver qué cambia respecto a %s.
+Sign in: Iniciar sesión
+Sign out: Cerrar sesión
+Signed in as %s: Sesión iniciada como %s
+Access token: Token de acceso
+Were you sent a token to see this?: ¿Te enviaron un token para ver esto?
+Public releases need no sign-in. To see a candidate or a private collection, give the token that a maintainer sent you.: Las versiones públicas no requieren iniciar sesión. Para ver una versión candidata o una colección privada, introduce el token que te envió su responsable.
+That token does not work. Check that it was copied whole, or ask for a new one.: Ese token no funciona. Comprueba que se copió entero o pide uno nuevo.
+This browser can then read, and change nothing, for up to a week.: Este navegador podrá leer, sin cambiar nada, durante una semana como máximo.
