@@ -106,7 +106,6 @@ linters:
             - github.com/ingeotec/acervo/internal/release
             - github.com/ingeotec/acervo/internal/storage
             - github.com/ingeotec/acervo/migrations
-            - github.com/ingeotec/acervo/internal/client/api
         publisher:
           list-mode: lax
           files: ["**/publisher/**", "!$test"]

@@ -33,7 +33,7 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 	}
 	a := release.Artifact{Path: path, Ref: file.Ref}
 	stored, err := p.Catalog.Stored(ctx, []digest.Digest{a.Digest})
-	if err != nil || stored[a.Ref] {
+	if err != nil || stored[a.Ref] { // either way, the bytes are of no use
 		return errors.Join(err, drain(body, a.Size))
 	}
 	if offset > 0 {
@@ -41,7 +41,7 @@ func (p *Publisher) Receive(ctx context.Context, draftID, path string, offset in
 			return cmp.Or(err, fault.Busy.Errorf("%s: the upload cannot go on from there; send it from the start", path))
 		}
 	}
-	// Only the daemon writes a draft that names one of these, to mend a release.
+	// A release's own files, such as its manifest, are sent only to mend it. They have no format to inspect.
 	if d.Restores != nil && slices.Contains(release.OwnFiles, path) {
 		sums, err := p.Store.Put(ctx, a.Ref, offset, body)
 		if err != nil {
@@ -85,10 +85,10 @@ func refuseToStore(forbidding []release.Finding, restoring bool) error {
 
 func (p *Publisher) receive(ctx context.Context, draftID string, source check.Source, a release.Artifact, offset int64, body io.Reader, restoring bool) error {
 	subject := p.Formats.Subject(source.Collection(), a)
-	// A file that resumes cannot be inspected on its way in, so it is read back.
-	inspect := func(err error) (check.Inspection, error) {
-		if err != nil {
-			return check.Inspection{}, err
+	// A whole file is inspected on its way in. One that resumes is read back once it is stored.
+	finishInspection := func(putErr error) (check.Inspection, error) {
+		if putErr != nil {
+			return check.Inspection{}, putErr
 		}
 		return check.Read(ctx, source, a, io.Discard)
 	}
@@ -102,11 +102,12 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 			return err
 		}
 		inspector := check.Start(ctx, source, a)
-		body, inspect = io.TeeReader(buffered, inspector), inspector.Finish
+		body = io.TeeReader(buffered, inspector)
+		finishInspection = inspector.Finish
 	}
 
-	sums, err := p.Store.Put(ctx, a.Ref, offset, body)
-	inspection, err := inspect(err)
+	sums, putErr := p.Store.Put(ctx, a.Ref, offset, body)
+	inspection, err := finishInspection(putErr) // also after a failure, to stop the inspector
 	if err != nil {
 		return err
 	}

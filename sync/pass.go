@@ -151,7 +151,9 @@ func (p *pass) sendReleases(ctx context.Context, index *signing.Index, noIndex b
 				return nil, fatalError{err}
 			}
 			clear(tried)
-			hidden, failure, noIndex = nil, nil, false
+			hidden = nil
+			failure = nil
+			noIndex = false
 			continue
 		}
 		tried[names[next]] = true

@@ -67,7 +67,10 @@ func (s *Syncer) describe(ctx context.Context, targets []target, listing api.Lis
 		m := t.empty()
 		m.Total, m.LastVerified = api.Counts(total), total.LastVerified
 		if standing.Behind {
-			m.Current, m.BytesLeft, m.Error, m.Retry = false, standing.BytesLeft, standing.Error, standing.Retry
+			m.Current = false
+			m.BytesLeft = standing.BytesLeft
+			m.Error = standing.Error
+			m.Retry = standing.Retry
 		}
 		mirrors[i] = m
 	}

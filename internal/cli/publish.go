@@ -52,7 +52,9 @@ func (a *app) publishCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		request.Dir, request.Collection, request.Progress = args[0], collection, a.stderr
+		request.Dir = args[0]
+		request.Collection = collection
+		request.Progress = a.stderr
 		if a.collectionIsFile() {
 			request.DefinitionFile = a.collectionFlag
 		}
