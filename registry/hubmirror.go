@@ -17,7 +17,11 @@ func datasetsBeside(models sync.Named) (sync.Named, bool) {
 	if !ok || onHub.Datasets() == nil {
 		return sync.Named{}, false
 	}
-	return sync.Named{Name: models.Name + "-datasets", Mirror: onHub.Datasets(), Suits: hasTables}, true
+	datasets := models // with its other settings
+	datasets.Name += "-datasets"
+	datasets.Mirror = onHub.Datasets()
+	datasets.Suits = hasTables
+	return datasets, true
 }
 
 func hasTables(c *collection.Collection) bool {

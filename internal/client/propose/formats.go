@@ -33,6 +33,9 @@ func formatOf(formats check.Formats, name string) (*check.Format, error) {
 // isUnread reports whether a format takes any bytes.
 func isUnread(format *check.Format) bool { return format.Inspect == nil }
 
+// isCard reports whether a format's files describe others, so that a release is whole without them.
+func isCard(format *check.Format) bool { return format.Stale != nil && format.Habits.Folder == nil }
+
 // isLoadedByName reports whether the Hub's clients load a format's cells: tables by region and variant, and folders by path.
 func isLoadedByName(format *check.Format) bool { return format.Table || format.Habits.Folder != nil }
 

@@ -38,10 +38,9 @@ func kindOf(group []*series, areSplits bool, codes []string, taken names) collec
 	common := slices.DeleteFunc(first.words(), func(w string) bool {
 		return areSplits && isSplit(w) || slices.ContainsFunc(group, func(s *series) bool { return !slices.Contains(s.words(), w) })
 	})
-	isCard := first.format.Stale != nil && first.format.Habits.Folder == nil
 	kind := collection.Kind{
 		Name: taken.claim(first.kindNames(common)...), Format: first.format.Name,
-		Optional: isCard && first.path() != collection.Readme,
+		Optional: isCard(first.format) && first.path() != collection.Readme,
 	}
 	if areSplits {
 		sortSplits(group)
@@ -57,7 +56,7 @@ func kindOf(group []*series, areSplits bool, codes []string, taken names) collec
 	if kind.Variants == nil {
 		kind.Column = kind.Name
 	}
-	if !isCard {
+	if !isCard(first.format) {
 		limitRegions(&kind, group, codes)
 	}
 	return kind

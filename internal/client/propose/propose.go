@@ -66,7 +66,7 @@ func From(formats check.Formats, dir, name string) (*Proposal, error) {
 		}
 		files = append(files, part{path: rel, format: format})
 	}
-	if err := p.define(&collection.Collection{Name: name, Title: name, Ignore: ignore}, files, folders); err != nil {
+	if err := p.define(formats, &collection.Collection{Name: name, Title: name, Ignore: ignore}, files, folders); err != nil {
 		return nil, fault.Invalid.Errorf("%s: %w", dir, err)
 	}
 	return p, nil
@@ -77,7 +77,7 @@ func (p *Proposal) note(format string, args ...any) {
 }
 
 // define gives a collection the regions and kinds of some files and whole folders.
-func (p *Proposal) define(c *collection.Collection, files, folders []part) error {
+func (p *Proposal) define(formats check.Formats, c *collection.Collection, files, folders []part) error {
 	files, err := p.usable(files)
 	if err != nil {
 		return err
@@ -90,9 +90,10 @@ func (p *Proposal) define(c *collection.Collection, files, folders []part) error
 	for _, code := range codes {
 		c.Regions = append(c.Regions, collection.Region{Code: code, Name: code})
 	}
-	all := seriesOf(parts)
-	c.Kinds = kindsOf(all, codes)
-	p.noteUnread(c.Kinds, all)
+	c.Kinds = kindsOf(seriesOf(parts), codes)
+	for _, kind := range c.Kinds {
+		p.noteDoubts(kind, formats.Get(kind.Format))
+	}
 
 	text := bytes.NewBufferString(preamble)
 	encoder := yaml.NewEncoder(text)
@@ -111,12 +112,12 @@ const preamble = `# Proposed by acervo from the names of files. Name the regions
 #   acervo collection add FILE.yaml
 `
 
-func (p *Proposal) noteUnread(kinds []collection.Kind, all []*series) {
-	i := slices.IndexFunc(all, func(s *series) bool { return isUnread(s.format) })
-	for _, kind := range kinds {
-		if i >= 0 && kind.Format == all[i].format.Name {
-			p.note("the kind %s (%s) would be published unread, as bytes; remove it unless you may share it", kind.Name, kind.Forms()[0].Path)
-		}
+func (p *Proposal) noteDoubts(kind collection.Kind, format *check.Format) {
+	if isUnread(format) {
+		p.note("the kind %s (%s) would be published unread, as bytes; remove it unless you may share it", kind.Name, kind.Forms()[0].Path)
+	}
+	if kind.Optional && !isCard(format) {
+		p.note("the kind %s is optional, since some regions lack some of its splits; remove `optional` to have those reported", kind.Name)
 	}
 }
 

@@ -43,7 +43,7 @@ func fromNames(names ...string) (*Proposal, error) {
 		files = append(files, part{path: name, format: opaque.Format})
 	}
 	p := new(Proposal)
-	return p, p.define(&collection.Collection{Name: "test"}, files, nil)
+	return p, p.define(format.All(), &collection.Collection{Name: "test"}, files, nil)
 }
 
 func TestNames(t *testing.T) {
