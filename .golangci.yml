@@ -119,7 +119,7 @@ linters:
             - github.com/ingeotec/acervo/catalog
         sync:
           list-mode: lax
-          files: ["**/sync/**", "!$test"]
+          files: ["**/sync/**", "!**/sync/huggingface/**", "!$test"]
           deny: *project
           allow:
             - github.com/ingeotec/acervo/internal/base
@@ -129,6 +129,19 @@ linters:
             - github.com/ingeotec/acervo/internal/client/api
             - github.com/ingeotec/acervo/catalog
             - github.com/ingeotec/acervo/sync
+        hub-mirror:
+          list-mode: lax
+          files: ["**/sync/huggingface/**", "!$test"]
+          deny: *project
+          allow:
+            - github.com/ingeotec/acervo/internal/base
+            - github.com/ingeotec/acervo/internal/release
+            - github.com/ingeotec/acervo/internal/storage
+            - github.com/ingeotec/acervo/internal/check
+            - github.com/ingeotec/acervo/internal/client/api
+            - github.com/ingeotec/acervo/catalog
+            - github.com/ingeotec/acervo/sync
+            - github.com/ingeotec/acervo/internal/render
         registry:
           files: ["**/registry/**", "!$test"]
           deny:
