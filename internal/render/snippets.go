@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 
@@ -32,7 +33,7 @@ func (p Published) downloadedLoads(a release.Artifact) []Snippet {
 		if loader.Suits != nil && !loader.Suits(a.Facts) {
 			continue
 		}
-		snippets = append(snippets, Snippet{Tool: loader.Tool, Language: "python", Code: fmt.Sprintf(loader.Code, p.Folder()+"/"+a.Path)})
+		snippets = append(snippets, Snippet{Tool: loader.Tool, Language: "python", Code: fmt.Sprintf(loader.Code, path.Join(p.Folder(), a.Path))})
 	}
 	return snippets
 }
