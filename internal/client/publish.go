@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/cenkalti/backoff/v5"
@@ -256,6 +258,7 @@ func patiently[T any](ctx context.Context, step func() (T, error)) (result T, er
 
 // Inspect reads a folder's files behind a progress bar on w.
 func Inspect(ctx context.Context, folder *check.Folder, w io.Writer) error {
+	allowMemoryFor(len(folder.Artifacts()))
 	display := progress.New(w)
 	defer display.Close()
 	return inspect(ctx, folder, display)
@@ -265,4 +268,13 @@ func inspect(ctx context.Context, folder *check.Folder, display *progress.Displa
 	bar := display.Bar("checking", release.TotalSize(folder.Artifacts()))
 	defer bar.Done()
 	return folder.InspectAll(ctx, bar)
+}
+
+// allowMemoryFor raises the command's soft limit, if it has one, by what is kept
+// of each file. Without that, the collector would run all the time in a folder of very many.
+func allowMemoryFor(files int) {
+	const perFile = 2 << 10
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
+		debug.SetMemoryLimit(limit + int64(files)*perFile)
+	}
 }
