@@ -258,13 +258,13 @@ func patiently[T any](ctx context.Context, step func() (T, error)) (result T, er
 
 // Inspect reads a folder's files behind a progress bar on w.
 func Inspect(ctx context.Context, folder *check.Folder, w io.Writer) error {
-	allowMemoryFor(len(folder.Artifacts()))
 	display := progress.New(w)
 	defer display.Close()
 	return inspect(ctx, folder, display)
 }
 
 func inspect(ctx context.Context, folder *check.Folder, display *progress.Display) error {
+	allowMemoryFor(len(folder.Artifacts()))
 	bar := display.Bar("checking", release.TotalSize(folder.Artifacts()))
 	defer bar.Done()
 	return folder.InspectAll(ctx, bar)
