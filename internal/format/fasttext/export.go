@@ -19,22 +19,27 @@ const (
 	heldBytes = 96 << 20
 )
 
-// WriteVec writes the model's .vec, byte for byte as the fastText program does, on every core.
+// WriteVec writes the words' .vec, byte for byte as the fastText program does, on every core.
 func (m *Model) WriteVec(ctx context.Context, w io.Writer) error {
+	return m.WriteVecOn(ctx, w, runtime.GOMAXPROCS(0))
+}
+
+// WriteVecOn is WriteVec on so many cores.
+func (m *Model) WriteVecOn(ctx context.Context, w io.Writer, workers int) error {
 	var held []byte
-	if size := m.input.Size(); size <= 4*heldBytes {
+	if size := m.input.Size(); m.ids == nil && size <= 4*heldBytes {
 		held = make([]byte, min(size, heldBytes))
 		if _, err := m.input.ReadAt(held, size-int64(len(held))); err != nil {
 			return cutIn("input matrix", err)
 		}
 	}
-	if _, err := fmt.Fprintf(w, "%d %d\n", m.Words, m.Dim); err != nil {
+	if _, err := fmt.Fprintf(w, "%d %d\n", m.Len(), m.Dim); err != nil {
 		return err
 	}
 
 	// The workers take batches in rotation, and pass the turn to write around a ring.
 	group, ctx := errgroup.WithContext(ctx)
-	workers, step := runtime.GOMAXPROCS(0), batchValues/int(m.Dim)
+	step := batchValues / int(m.Dim)
 	turns := make([]chan struct{}, workers)
 	for i := range turns {
 		turns[i] = make(chan struct{}, 1)
@@ -44,8 +49,8 @@ func (m *Model) WriteVec(ctx context.Context, w io.Writer) error {
 		group.Go(func() (err error) {
 			var lines []byte
 			s := m.newSummer(held)
-			for first := i * step; first < int(m.Words) && ctx.Err() == nil; first += workers * step {
-				if lines, err = s.appendLines(lines[:0], first, min(first+step, int(m.Words))); err != nil {
+			for first := i * step; first < m.Len() && ctx.Err() == nil; first += workers * step {
+				if lines, err = s.appendLines(lines[:0], first, min(first+step, m.Len())); err != nil {
 					return err
 				}
 				select {
@@ -64,12 +69,12 @@ func (m *Model) WriteVec(ctx context.Context, w io.Writer) error {
 }
 
 func (s *summer) appendLines(lines []byte, first, end int) ([]byte, error) {
-	for id := first; id < end; id++ {
-		vector, err := s.vector(id)
+	for place := first; place < end; place++ {
+		vector, err := s.vector(place)
 		if err != nil {
 			return nil, err
 		}
-		lines = appendRow(lines, s.Word(id), vector)
+		lines = appendRow(lines, s.Word(place), vector)
 	}
 	return lines, nil
 }

@@ -116,9 +116,12 @@ func (h *Header) outputRows() int64 {
 }
 
 // AppendRows appends the input rows whose mean is a word's vector, in the
-// order in which fastText adds them. id is the word's place in the dictionary.
+// order in which fastText adds them. id is the word's place in the dictionary,
+// or negative for a word that is not there, which has only its n-grams.
 func (h *Header) AppendRows(rows []int64, id int, word []byte) []int64 {
-	rows = append(rows, int64(id))
+	if id >= 0 {
+		rows = append(rows, int64(id))
+	}
 	if string(word) == EndOfLine || h.Version == 11 && h.Architecture == Supervised {
 		return rows
 	}

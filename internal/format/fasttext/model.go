@@ -7,41 +7,49 @@ import (
 	"slices"
 )
 
-// A Model gives the vectors of the words of a .bin. It holds the words, and
-// reads rows as it needs them. It is safe for concurrent use.
+// A Model gives the vectors that a .bin has for a list of words: its whole
+// dictionary, or a Selection. It holds the words, and reads rows as it needs
+// them. It is safe for concurrent use.
 type Model struct {
 	Header
 	words []byte // end to end
 	ends  []int
+	ids   []int32 // each word's place in the dictionary, or unknown; nil if the list is the dictionary
 	input *io.SectionReader
 }
+
+const unknown = -1
 
 // OpenBin reads the dictionary of a .bin of that size, and checks its length.
 func OpenBin(r io.ReaderAt, size int64) (*Model, error) {
 	// A first pass spares growing the lists, which would triple the memory.
 	length := 0
-	b, err := eachWord(r, size, func(word []byte) { length += len(word) })
+	b, err := eachWord(r, size, func(e Entry) { length += len(e.Word) })
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{
-		Header: b.Header, words: make([]byte, 0, length), ends: make([]int, 1, b.Words+1),
-		input: io.NewSectionReader(r, b.offset, 4*int64(b.Dim)*b.inputRows()),
-	}
-	_, err = eachWord(r, size, func(word []byte) {
-		m.words = append(m.words, word...)
-		m.ends = append(m.ends, len(m.words))
-	})
+	m := &Model{Header: b.Header, words: make([]byte, 0, length), ends: make([]int, 1, b.Words+1), input: b.inputIn(r)}
+	_, err = eachWord(r, size, func(e Entry) { m.addWord(e.Word) })
 	return m, err
 }
 
+func (m *Model) addWord(word []byte) {
+	m.words = append(m.words, word...)
+	m.ends = append(m.ends, len(m.words))
+}
+
+// inputIn returns the values of the input matrix, at whose start the reader stands.
+func (b *BinReader) inputIn(r io.ReaderAt) *io.SectionReader {
+	return io.NewSectionReader(r, b.offset, 4*int64(b.Dim)*b.inputRows())
+}
+
 // eachWord returns a reader that stands at the first value of the input matrix.
-func eachWord(r io.ReaderAt, size int64, visit func([]byte)) (*BinReader, error) {
+func eachWord(r io.ReaderAt, size int64, visit func(Entry)) (*BinReader, error) {
 	b, err := NewBinReader(io.NewSectionReader(r, 0, size), size)
 	for err == nil {
 		var e Entry
 		if e, err = b.Next(); err == nil && !e.Label {
-			visit(e.Word)
+			visit(e)
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -50,12 +58,24 @@ func eachWord(r io.ReaderAt, size int64, visit func([]byte)) (*BinReader, error)
 	return b, err
 }
 
-// Word returns the word at a place in the dictionary. Callers must not change it.
-func (m *Model) Word(id int) []byte { return m.words[m.ends[id]:m.ends[id+1]] }
+// Len returns the number of words in the list.
+func (m *Model) Len() int { return len(m.ends) - 1 }
+
+// Word returns the word at a place in the list. Callers must not change it.
+func (m *Model) Word(place int) []byte { return m.words[m.ends[place]:m.ends[place+1]] }
+
+// appendRowsOf is AppendRows for the word at a place in the list.
+func (m *Model) appendRowsOf(rows []int64, place int) []int64 {
+	id := place
+	if m.ids != nil {
+		id = int(m.ids[place])
+	}
+	return m.AppendRows(rows, id, m.Word(place))
+}
 
 // FiniteVector returns a word's vector, bit for bit as fastText computes it,
 // unless it holds NaN or infinity. It costs a read for each n-gram.
-func (m *Model) FiniteVector(id int) ([]float32, error) { return m.newSummer(nil).vector(id) }
+func (m *Model) FiniteVector(place int) ([]float32, error) { return m.newSummer(nil).vector(place) }
 
 // A summer works out one vector after another in the same memory.
 type summer struct {
@@ -70,9 +90,9 @@ func (m *Model) newSummer(held []byte) *summer {
 	return &summer{Model: m, held: held, row: make([]byte, 4*m.Dim), sum: make([]float32, m.Dim)}
 }
 
-func (s *summer) vector(id int) ([]float32, error) {
+func (s *summer) vector(place int) ([]float32, error) {
 	clear(s.sum)
-	s.rows = s.AppendRows(s.rows[:0], id, s.Word(id))
+	s.rows = s.appendRowsOf(s.rows[:0], place)
 	for _, row := range s.rows {
 		data, offset := s.row, row*int64(len(s.row))
 		if unheld := s.input.Size() - int64(len(s.held)); offset >= unheld {
@@ -84,7 +104,7 @@ func (s *summer) vector(id int) ([]float32, error) {
 	}
 	average(s.sum, len(s.rows))
 	if slices.ContainsFunc(s.sum, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
-		return nil, errorf(ErrNotFinite, "the vector of %.40q holds NaN or infinity", s.Word(id))
+		return nil, errorf(ErrNotFinite, "the vector of %.40q holds NaN or infinity", s.Word(place))
 	}
 	return s.sum, nil
 }
