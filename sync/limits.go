@@ -33,7 +33,9 @@ func (s *Syncer) Admit(c *collection.Collection, artifacts []release.Artifact) (
 		}
 	}
 	size := distinctSize(files)
-	mirrors := slices.DeleteFunc(slices.Clone(s.Mirrors), func(m Named) bool { return !m.MayHold(c.Name, c.Private) })
+	mirrors := slices.DeleteFunc(slices.Clone(s.Mirrors), func(m Named) bool {
+		return !m.MayHold(c.Name, c.Private) || m.Suits != nil && !m.Suits(c)
+	})
 	if len(mirrors) == 0 && len(s.Mirrors) > 0 {
 		warnings = append(warnings, fmt.Sprintf("no mirror takes %s, so the daemon has the only copy; name it under a mirror's `collections`", c.Name))
 	}
