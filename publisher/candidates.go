@@ -27,7 +27,8 @@ func sameCandidate(ctx context.Context, c *catalog.Catalog, d *draft.Draft) (*ca
 		return nil, fault.Conflict.Errorf("there is a candidate named %s; `acervo approve %[1]s` publishes it, and `acervo discard %[1]s` frees the name", name)
 	}
 	sameFile := func(a, b release.Artifact) bool { return a.Path == b.Path && a.Ref == b.Ref }
-	if name != d.Release || !slices.EqualFunc(held.Artifacts, d.Artifacts, sameFile) {
+	otherNotes := d.Notes != "" && d.Notes != held.Notes
+	if name != d.Release || otherNotes || !slices.EqualFunc(held.Artifacts, d.Artifacts, sameFile) {
 		return nil, fault.Conflict.Errorf("the candidate %s has other content, and may be under review; choose another name, or `acervo discard %[1]s` first", name)
 	}
 	return held, nil

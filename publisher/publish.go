@@ -81,7 +81,7 @@ func (p *Publisher) publish(ctx context.Context, draftID, collection string, req
 
 func manifestOf(d *draft.Draft, ruling check.Ruling) *release.Manifest {
 	m := &release.Manifest{
-		Format: release.FormatVersion, Collection: d.Collection.Name, Release: d.Release, Published: now(),
+		Format: release.FormatVersion, Collection: d.Collection.Name, Release: d.Release, Published: now(), Notes: d.Notes,
 		Artifacts: d.Artifacts, Missing: release.Missing(d.Collection, d.Artifacts),
 		Findings: ruling.Findings, Waivers: append(ruling.Waivers, d.NamingWaivers()...), Definition: d.Collection,
 	}

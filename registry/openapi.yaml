@@ -290,6 +290,7 @@ paths:
                 drop: &strings {type: array, items: *string}
                 allow_missing: *boolean
                 no_latest: *boolean
+                notes: {type: string, description: "Plain text, of up to 64 KiB"}
                 candidate: {type: boolean, description: "Keep it for review. Without this, the draft needs the scope publish."}
                 latest:
                   type: string
@@ -679,6 +680,7 @@ components:
         release: *string
         published: *time
         parent: *string
+        notes: *string
         artifacts: {type: array, items: {$ref: "#/components/schemas/Artifact"}}
         missing: {type: array, items: {$ref: "#/components/schemas/Cell"}}
         findings: *findings

@@ -323,8 +323,16 @@ func (d *daemon) feed(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	var names []string
+	for _, s := range standings {
+		names = append(names, s.Name)
+	}
+	notes, err := d.catalog.Notes(c.Request.Context(), x.Collection, names)
+	if err != nil {
+		return err
+	}
 	// Only the address picks the language, so that a feed reads the same wherever it is fetched from.
-	data, err := render.Feed(published, standings, d.publicURL(c), web.Language(c.Query("lang")))
+	data, err := render.Feed(published, standings, notes, d.publicURL(c), web.Language(c.Query("lang")))
 	if err == nil {
 		c.Data(http.StatusOK, "application/atom+xml", data)
 	}

@@ -36,6 +36,7 @@ func (a *app) publishCommand() *cobra.Command {
 	flags.StringArrayVar(&request.Drop, "drop", nil, "give up the earlier release's files at this `PATH`, folder or pattern")
 	flags.BoolVar(&request.NoLatest, "no-latest", false, "leave the alias latest where it is")
 	flags.BoolVar(&request.Candidate, "candidate", false, "keep it for review: only holders of a token see it, until it is approved")
+	notes := flags.String("notes", "", "a text `FILE` that says what is new; it is signed with the release")
 	waivers := waiveFlag(cmd)
 	flags.BoolVar(&request.DryRun, "dry-run", false, "check everything, and send nothing")
 	wait := flags.Bool("wait", false, "wait for the mirrors, and fail if one cannot be completed")
@@ -47,6 +48,11 @@ func (a *app) publishCommand() *cobra.Command {
 		ctx := cmd.Context()
 		if request.Waivers, err = waivers(); err != nil {
 			return err
+		}
+		if flags.Changed("notes") {
+			if request.Notes, err = release.ReadNotes(*notes); err != nil {
+				return err
+			}
 		}
 		daemon, collection, err := a.remote(ctx)
 		if err != nil {

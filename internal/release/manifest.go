@@ -51,6 +51,7 @@ type Manifest struct {
 	Release    string                 `json:"release"`
 	Published  time.Time              `json:"published"`
 	Parent     string                 `json:"parent,omitempty"` // the release it was made from, or else the latest before it
+	Notes      string                 `json:"notes,omitempty"`  // the maintainer's, in plain text
 	Artifacts  []Artifact             `json:"artifacts"`        // by path
 	Missing    []collection.Cell      `json:"missing"`
 	Findings   []Finding              `json:"findings"` // warnings and waived errors

@@ -26,6 +26,7 @@ type atomEntry struct {
 	Published *time.Time `xml:"published,omitempty"`
 	Updated   time.Time  `xml:"updated"`
 	Summary   string     `xml:"summary,omitempty"`
+	Content   string     `xml:"content,omitempty"` // with no type, readers take it for plain text
 }
 
 type atomLink struct {
@@ -34,11 +35,16 @@ type atomLink struct {
 }
 
 // Feed returns an Atom feed of the newest of a collection's releases, which come newest first.
-func Feed(index *release.Index, releases []Standing, base string, l Language) ([]byte, error) {
+// Their notes are given by name.
+func Feed(index *release.Index, releases []Standing, notes map[string]string, base string, l Language) ([]byte, error) {
 	title, self := index.Collection, base+"/feed/"+index.Collection
 	feed := atomFeed{Author: title, atomEntry: atomEntry{ID: self, Title: title, Link: atomLink{"self", self}, Updated: index.Updated}}
 	for _, s := range releases[:min(len(releases), feedLength)] {
-		feed.Entries = append(feed.Entries, feedEntry(s, base, l))
+		entry := feedEntry(s, base, l)
+		if text := notes[s.Name]; text != "" {
+			entry.Content = text + "\n\n" + entry.Summary // many readers show it in the summary's place
+		}
+		feed.Entries = append(feed.Entries, entry)
 	}
 	data, err := xml.MarshalIndent(feed, "", "  ")
 	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err

@@ -82,7 +82,7 @@ func documentsOf(t *testing.T, p Published, parent *release.Manifest) map[string
 		"README.md": must(Readme(p.Manifest, parent)), "card.md": must(p.Card(p.Artifacts[1], stats)),
 		"citation.bib": []byte(p.BibTeX()), "CITATION.cff": must(p.CFF()), "schema.json": must(p.SchemaOrg()),
 		"croissant.json": must(p.Croissant()), "registry.txt": p.Pooch(),
-		"feed.xml": must(Feed(p.Index, []Standing{p.Standing(), StandingOf(p.Index, "v1", nil)}, p.Base, p.Language)),
+		"feed.xml": must(Feed(p.Index, []Standing{p.Standing(), StandingOf(p.Index, "v1", nil)}, nil, p.Base, p.Language)),
 	}
 }
 
@@ -185,7 +185,7 @@ func TestAFeedHoldsOnlyTheNewestReleases(t *testing.T) {
 	for i := range 1000 {
 		releases = append(releases, Standing{Collection: "c", Entry: release.Entry{Name: fmt.Sprint("r", 999-i)}})
 	}
-	data, err := Feed(index, releases, "", Language{})
+	data, err := Feed(index, releases, nil, "", Language{})
 	var feed atomFeed
 	if err := errors.Join(err, xml.Unmarshal(data, &feed)); err != nil {
 		t.Fatal(err)

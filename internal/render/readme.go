@@ -22,10 +22,14 @@ func Readme(m, parent *release.Manifest) ([]byte, error) {
 	if c.Description != "" {
 		fmt.Fprintf(b, "%s\n\n", paragraph(c.Description))
 	}
-	fmt.Fprintf(b, "Published on %s: %s.\n\n## Resources\n\n", p.date(), amount(len(m.Artifacts), release.TotalSize(m.Artifacts)))
+	fmt.Fprintf(b, "Published on %s: %s.\n\n", p.date(), amount(len(m.Artifacts), release.TotalSize(m.Artifacts)))
+	if m.Notes != "" {
+		fmt.Fprintf(b, "## Release notes\n\n%s\n\n", MarkdownLines(m.Notes))
+	}
+	b.WriteString("## Resources\n\n")
 	b.WriteString(ResourcesOf(c, m.Artifacts, relativeLink).Table().Markdown())
 	if parent != nil {
-		writeNotes(b, parent.Release, release.Diff(parent.Fillings(), m.Fillings()))
+		writeChanges(b, parent.Release, release.Diff(parent.Fillings(), m.Fillings()))
 	}
 	said := map[[2]string]string{}
 	for _, f := range slices.Backward(m.Findings) {
@@ -56,7 +60,7 @@ func relativeLink(filling release.Filling) string {
 	return filling.Folder()
 }
 
-// filesInNotes is how many of a cell's files the release notes name. The manifests have them all.
+// filesInNotes is how many of a cell's files the list of changes names. The manifests have them all.
 const filesInNotes = 20
 
 func cellNote(c release.CellChange) string {
@@ -74,8 +78,8 @@ func cellNote(c release.CellChange) string {
 	return note
 }
 
-// writeNotes writes the release notes.
-func writeNotes(b *bytes.Buffer, parent string, d release.Difference) {
+// writeChanges lists the files that differ from the parent's.
+func writeChanges(b *bytes.Buffer, parent string, d release.Difference) {
 	fmt.Fprintf(b, "\n## Changes since %s\n\nFiles: %s.\n", Markdown(parent), d)
 	writeList(b, "### Shards and folders", d.Cells, cellNote)
 	d = d.Lone()

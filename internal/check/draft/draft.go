@@ -20,6 +20,7 @@ type Request struct {
 	Release      string           `json:"release"`
 	Files        []File           `json:"files"`
 	From         string           `json:"from,omitempty"`
+	Notes        string           `json:"notes,omitempty"`
 	Drop         []string         `json:"drop,omitempty"`
 	AllowMissing bool             `json:"allow_missing,omitempty"`
 	NoLatest     bool             `json:"no_latest,omitempty"`
@@ -147,6 +148,9 @@ func (r Request) validate() error {
 	if err := release.ValidateName("release", r.Release); err != nil {
 		return err
 	}
+	if err := release.ValidateNotes(r.Notes); err != nil {
+		return err
+	}
 	for _, f := range r.Files {
 		if f.Size < 0 || f.Size > maxFileSize || len(f.Origin) > maxOrigin {
 			return fault.TooLarge.Errorf("%.200s: a file may have up to 500 GB, and its origin %d characters", f.Path, maxOrigin)
@@ -204,6 +208,9 @@ func (d *Draft) PartOfExisting() error {
 		case published.Ref != a.Ref:
 			differences = append(differences, fmt.Sprintf("its %s has SHA-256 %s, and yours %s", a.Path, published.Digest, a.Digest))
 		}
+	}
+	if d.Notes != "" && d.Notes != d.Existing.Notes {
+		differences = append(differences, "it does not have these notes")
 	}
 	switch len(differences) {
 	case 0:

@@ -111,6 +111,9 @@ func (r *Subject) resources() string {
 	if yank := r.Entry().Yank; yank != nil {
 		fmt.Fprintf(&b, "\n\n**This release was yanked.** %s", render.Markdown(yank.Reason))
 	}
+	if r.Notes != "" {
+		fmt.Fprintf(&b, "\n\n%s", render.MarkdownLines(r.Notes))
+	}
 	for _, a := range r.Artifacts {
 		if w := r.Withdrawal(a); w != nil {
 			fmt.Fprintf(&b, "\n\n**Withdrawn:** %s (%s)", render.Markdown(a.Path), render.Markdown(w.Reason))

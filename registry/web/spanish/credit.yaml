@@ -1,0 +1,1 @@
+"Release notes": "Notas de la versión"
