@@ -18,8 +18,8 @@ const Name collection.Format = "bytes"
 // Format is its entry in the table of formats.
 var Format = &check.Format{
 	Name:      Name,
-	Version:   3,
-	Rules:     []*check.Rule{table.RuleTweetText, table.RuleUnproven},
+	Version:   4,
+	Rules:     []*check.Rule{table.RuleUnproven},
 	Guard:     table.SearchGuard,
 	MayRepeat: isSetting,
 }

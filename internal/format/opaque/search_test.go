@@ -9,15 +9,15 @@ import (
 )
 
 func TestTweetsAreFoundInBytes(t *testing.T) {
-	const id, refused, unproven = "710338394438512641", "table/tweet-text", "table/unproven"
+	const id, unproven = "710338394438512641", "table/unproven"
 	labelled := strings.Repeat(id+",pos\n", 5000)
 	for text, want := range map[string]string{
-		"id,screen_name,text\n" + id + ",ana,hola\n":               refused,
-		"screen_name\ttext\nana\thola\n":                           refused,
+		"id,screen_name,text\n" + id + ",ana,hola\n":               unproven,
+		"screen_name\ttext\nana\thola\n":                           unproven,
 		"Tweets of 2016\nTweet ID;x\n" + id + ";@ana\n":            unproven,
 		id + " hoy fui al mercado\n":                               unproven,
 		"id,label\n" + labelled + id + ",hoy fui a ver a mi tía\n": unproven,
-		`[{"id_str": "` + id + `", "full_text": "hola"}]`:          refused,
+		`[{"id_str": "` + id + `", "full_text": "hola"}]`:          unproven,
 
 		"id,label\n" + labelled:                                 "",
 		"id,text\n1,hoy fui a ver a mi tía\n":                   "",

@@ -106,9 +106,13 @@ func Inspect[Row any, R rowReader[Row]](f *check.File, open func(*Reader) (R, er
 			return !beside.Refuses(f) && conclude(f, t, err, head, rows > 0, badRow)
 		}
 		if !beside.Add(t.cells, t.Line().Number) {
-			return !beside.Refuses(f)
+			// The table is refused either way, but what is certain outranks a doubt.
+			if !guard.inRow(t.Line()) && !guard.inRest(t) {
+				beside.Refuses(f)
+			}
+			return false
 		}
-		vetted := bad == nil && (listsIDs || isDescribed && described.OnlyDescribes())
+		vetted := bad == nil && (listsIDs && !beside.newFault || isDescribed && described.OnlyDescribes())
 		if !vetted && guard.inRow(t.Line()) {
 			return false
 		}

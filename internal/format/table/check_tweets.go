@@ -13,10 +13,11 @@ import (
 )
 
 var (
-	// RuleTweetText is an IDGuard's rule for a column that its heading gives away.
+	// RuleTweetText is for what a heading or a row gives away. It stops a restore too, so it
+	// must never grow to refuse a table that has been published: new tests belong to RuleUnproven.
 	RuleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
 		"remove those columns, or list the file in "+release.IgnoreFile)
-	// RuleUnproven is its rule for any other column that is not shown to be harmless.
+	// RuleUnproven is for anything else that is not shown to be harmless.
 	RuleUnproven = check.AbsoluteRule("table/unproven", "What stands with tweet IDs is not shown to be harmless. Only times, codes, small numbers, a few short labels and a short title are.",
 		"remove it, or list the file in "+release.IgnoreFile)
 	// A waiver of a table's other errors would otherwise publish what no rule has looked at.
@@ -28,7 +29,7 @@ var (
 	// tweetColumn matches what Name makes of the headings of Twitter's
 	// APIs, of twarc, Hydrator, rtweet, snscrape and twint, and of Spanish speakers.
 	tweetColumn = lazy.Regexp(`^((.*[._])?(text|texto|screen_?name|user_?name)|tweet|tuit|(raw|rendered|tweet)?_?content|contenido|(tweet_?)?body|cuerpo|message|mensaje|post|comment|comentario|` +
-		`(from_|in_reply_to_)?(user|usr|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
+		`(from_|in_reply_to_)?(user|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
 	tweetField = lazy.Regexp(`"(text|full_text|screen_name|username|user|user_id|author_id)"\s*:`)
 	tweetID    = lazy.Regexp(`(^|[^\d.])\d{15,19}\b`)
 	mention    = lazy.Regexp(`^"?(RT )?@\w{2,15}\b`)
@@ -51,6 +52,7 @@ type tweetGuard struct {
 	report *check.Report
 	prose  int
 	first  int64 // line of prose
+	joined int   // lines whose words only no-break spaces part
 }
 
 // inHead looks at a table's header or, if its format found none, at each of
@@ -82,7 +84,7 @@ func (g *tweetGuard) inHead(head []Line, columns []string) bool {
 func (g *tweetGuard) inTitle(title []Line) bool {
 	var notes []Line
 	for _, line := range title {
-		if g.isTweet(line) {
+		if g.isTweet(line) || g.inJoinedWords(line) {
 			return true
 		}
 		if mention().MatchString(line.Text) {
@@ -127,11 +129,25 @@ func (g *tweetGuard) inRow(line Line) bool {
 	if g.isTweet(line) {
 		return true
 	}
-	if g.prose < proseLines {
+	if g.prose >= proseLines {
+		return g.found(g.first, "the rows hold running text, as of tweets")
+	}
+	return g.inJoinedWords(line)
+}
+
+// inJoinedWords looks at a row that is prose only if no-break spaces count as spaces.
+func (g *tweetGuard) inJoinedWords(line Line) bool {
+	if !strings.Contains(line.Text, noBreakSpace) || !hasWordsInRow(withPlainSpaces(line.Text), proseWords) || isComment(line) {
 		return false
 	}
-	return g.found(g.first, "the rows hold running text, as of tweets")
+	g.joined++
+	if g.joined < proseLines && !tweetID().MatchString(line.Text) {
+		return false
+	}
+	return forbid(g.report, RuleUnproven, line.Number, "the row holds running text with no-break spaces, which may be a tweet's")
 }
+
+func withPlainSpaces(text string) string { return strings.ReplaceAll(text, noBreakSpace, " ") }
 
 func isComment(line Line) bool { return strings.HasPrefix(line.Text, "# ") }
 
@@ -173,7 +189,7 @@ func forbid(report *check.Report, rule *check.Rule, line int64, format string, a
 
 // doubt notes a line that is no sound row, if it holds words that could be a tweet's.
 func doubt(f *check.File, line Line) {
-	if f.Vetting.DoubtfulLine == 0 && hasWordsInRow(line.Text, strayWords) {
+	if f.Vetting.DoubtfulLine == 0 && hasWordsInRow(withPlainSpaces(line.Text), strayWords) {
 		f.Vetting.DoubtfulLine = line.Number
 	}
 }
@@ -193,7 +209,7 @@ func reportUnread(f *check.File) {
 // hasWordsInRow reports whether enough words follow one another in one cell.
 func hasWordsInRow(line string, enough int) bool {
 	words := 0
-	for piece := range strings.SplitSeq(strings.ReplaceAll(line, noBreakSpace, " "), " ") {
+	for piece := range strings.SplitSeq(line, " ") {
 		switch {
 		case strings.ContainsAny(piece, "\t|;"):
 			words = 1

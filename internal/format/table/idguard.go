@@ -87,14 +87,17 @@ func (g *IDGuard) Add(cells []string, line int64) bool {
 // Refuses reports whether the rows may not be published. If so, it gives the
 // file a finding that quotes no cell, in place of all others, which might.
 func (g *IDGuard) Refuses(f *check.File) bool {
+	if g.offender(func(c *column) bool { return c.ofTweets && c.condemned() }) >= 0 {
+		return g.refusesUnder(RuleTweetText, f)
+	}
+	return g.refusesUnder(RuleUnproven, f)
+}
+
+func (g *IDGuard) refusesUnder(rule *check.Rule, f *check.File) bool {
 	if f.Partial && !g.certain {
 		return false
 	}
 	line, fault := g.Fault()
-	rule := RuleUnproven
-	if g.offender(func(c *column) bool { return c.forbidden && c.condemned() }) >= 0 {
-		rule = RuleTweetText
-	}
 	return fault != "" && forbid(&f.Report, rule, line, "%s", fault)
 }
 

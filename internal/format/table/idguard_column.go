@@ -25,8 +25,9 @@ const largestCount = 999_999
 const month = `(?i:jan|ene|feb|mar|a[pb]r|may|jun|jul|aug|ago|sep|oct|nov|d[ei]c)\pL{0,7}\.?`
 
 var (
-	placeHeading = lazy.Regexp(`(^|[._])(lat|lon|lng|latitude?|longitude?|coordinates|coords|coordenadas)$`)
-	labelHeading = lazy.Regexp(`(^|[._])(country|pa[ií]s|regi[oó]n|lang|language|idioma|labels?|etiqueta|class|clase|split|sentiment|polarity)($|[._])`)
+	// personalHeading matches the headings of places, and those of users that tweetColumn lacks.
+	personalHeading = lazy.Regexp(`(^|[._])(lat|lon|lng|latitude?|longitude?|coordinates|coords|coordenadas)$|^(from_|in_reply_to_)?usr(\..*|_?(id|id_str|name|handle))?$`)
+	labelHeading    = lazy.Regexp(`(^|[._])(country|pa[ií]s|regi[oó]n|lang|language|idioma|labels?|etiqueta|class|clase|split|sentiment|polarity)($|[._])`)
 	// numberHeading matches the headings that explain a large number: a time, a count or another tweet's ID.
 	numberHeading = lazy.Regexp(`(^|[._])(created|date|datetime|time|timestamp|fecha|count|likes|retweets|views)($|[._])|(status|tweet|conversation)_?id(_str)?$`)
 
@@ -39,7 +40,7 @@ var (
 type column struct {
 	heading string
 	// What the heading says.
-	mayBeIDs, namesAuthors, forbidden, ofLabels, ofLargeNumbers bool
+	mayBeIDs, namesAuthors, ofTweets, personal, ofLabels, ofLargeNumbers bool
 
 	cells, ids          int64 // that are not empty
 	labels              map[string]*label
@@ -53,7 +54,8 @@ func newColumn(heading string) *column {
 	return &column{
 		heading:        heading,
 		namesAuthors:   strings.HasSuffix(heading, "screen_name") || strings.HasSuffix(heading, "screenname"),
-		forbidden:      heading != "tweet" && tweetColumn().MatchString(heading) || placeHeading().MatchString(heading),
+		ofTweets:       heading != "tweet" && tweetColumn().MatchString(heading),
+		personal:       personalHeading().MatchString(heading),
 		ofLabels:       labelHeading().MatchString(heading),
 		ofLargeNumbers: numberHeading().MatchString(heading) || idHeading().MatchString(heading),
 		labels:         map[string]*label{},
@@ -82,7 +84,7 @@ func (c *column) add(cell string, line, row int64) {
 
 // faultOf says what keeps a cell from being harmless, or returns "".
 func (c *column) faultOf(cell string, line, row int64) string {
-	if c.forbidden {
+	if c.ofTweets || c.personal {
 		return "text, users or places, by its heading"
 	}
 	if known := c.labels[cell]; known != nil {

@@ -86,10 +86,24 @@ func TestWhatMayStandBesideIDs(t *testing.T) {
 
 // A release that an earlier acervo accepted must still come back from its mirror.
 func TestARestoreIsNotHeldToWhatIsOnlyUnproven(t *testing.T) {
-	for heading, want := range map[string]int{"place": 0, "screen_name": 1} {
-		got := checktest.InspectAs(t, sample.Name, "a.csv", []byte(besideIDs("id,"+heading+"\n", 20, numbered(",Town%d"))))
-		if len(got.Forbidding()) != 1 || len(check.WithoutDoubts(got.Forbidding())) != want {
-			t.Errorf("%s: %v", heading, got.Findings)
+	const tweet = "\thoy fui al mercado con mi tía"
+	for name, c := range map[string]struct {
+		text       string
+		restorable bool
+	}{
+		"towns":           {besideIDs("id,place\n", 20, numbered(",Town%d")), true},
+		"usr":             {besideIDs("id,usr\n", 20, numbered(",juan%d")), true},
+		"coordinates":     {besideIDs("id,lat,lon\n", 20, always(",19.4,-99.1")), true},
+		"no-break spaces": {besideIDs("id\tlabel\n", 20, always(strings.ReplaceAll(tweet, " ", "\u00a0"))), true},
+
+		"screen_name":             {besideIDs("id,screen_name\n", 20, numbered(",juan%d")), false},
+		"text with no header":     {besideIDs("", 20, always(tweet)), false},
+		"one tweet among labels":  {besideIDs("id\tlabel\n", 41, fromRow41(tweet+" %d")), false},
+		"tweets after some doubt": {besideIDs("id\tlat\tx\n", 50, func(row int) string { return "\t19.4" + fromRow41(tweet+" %d")(row) }), false},
+	} {
+		got := checktest.InspectAs(t, sample.Name, "a.csv", []byte(c.text))
+		if len(got.Forbidding()) != 1 || (len(check.WithoutDoubts(got.Forbidding())) == 0) != c.restorable {
+			t.Errorf("%s: %v", name, got.Findings)
 		}
 	}
 }

@@ -20,6 +20,7 @@ var SearchGuard = &check.Guard{Suspects: holdsTweetFields, Conclude: search}
 
 // search refuses a file of no known layout if it is tweets in JSON, or a table
 // that an IDGuard refuses. It reads on only if the first lines show such a table.
+// Releases exist that hold such files, so its rule is the one that lets a restore go on.
 func search(f *check.File) {
 	start, _ := f.Reader.Peek(check.HeadSize)
 	text, _ := io.ReadAll(io.LimitReader(Text(bytes.NewReader(start)), check.HeadSize))
@@ -27,7 +28,7 @@ func search(f *check.File) {
 		return // binary
 	}
 	if isJSONOfTweets(text) {
-		forbid(&f.Report, RuleTweetText, 0, "the file holds tweets in JSON")
+		forbid(&f.Report, RuleUnproven, 0, "the file holds tweets in JSON")
 		return
 	}
 	t := NewReader(f.Reader)
@@ -41,7 +42,7 @@ func search(f *check.File) {
 			if errors.Is(err, ErrLongLine) {
 				f.Add(check.RuleNotInspected, t.Line().Number, "%v, so the rest was not searched for tweet text", err)
 			}
-			guard.Refuses(f)
+			guard.refusesUnder(RuleUnproven, f)
 			return
 		}
 	}
