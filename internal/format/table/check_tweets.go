@@ -32,7 +32,7 @@ var (
 		`(from_|in_reply_to_)?(user|author|usuario|autor)(\..*|_?(id|id_str|name|handle))?|handle|display_?name|(tweet|status)_url|permalink)$`)
 	tweetField = lazy.Regexp(`"(text|full_text|screen_name|username|user|user_id|author_id)"\s*:`)
 	tweetID    = lazy.Regexp(`(^|[^\d.])\d{15,19}\b`)
-	mention    = lazy.Regexp(`^"?(RT )?@\w{2,15}\b`)
+	mention    = lazy.Regexp(`^"?(# *)?(RT )?@\w{2,15}\b`)
 	userName   = lazy.Regexp(`[\t,;| ]"?@\w{2,15}\b|(twitter|x)\.com/\w+/status`)
 )
 

@@ -41,6 +41,7 @@ func fromRow41(format string) func(int) string {
 func TestWhatMayNotStandBesideIDs(t *testing.T) {
 	for name, text := range map[string]string{
 		"tweets above the header": besideIDs(strings.Repeat("@SECRETO: hoy fui al mercado\n", 25)+"id\n", 50, always("")),
+		"tweets as comments":      besideIDs("# @SECRETO: hoy fui al mercado\nid\n", 50, always("")),
 		"short tweets above it":   besideIDs(strings.Repeat("hola SECRETO\n", 6)+"id\n", 50, always("")),
 		"names from row 41":       besideIDs("id\tlabel\n", 45, fromRow41("\tSECRETO%d")),
 		"many names":              besideIDs("id\tlabel\n", 500, fromRow41("\tSECRETO%d")),

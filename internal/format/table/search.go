@@ -13,7 +13,11 @@ import (
 // maxHeadings tells a header from a long line of something else.
 const maxHeadings = 1000
 
-var tweetIDField = lazy.Regexp(`"(id|id_str|tweet_?[iI]d|status_id)"\s*:\s*"?(\d+)`)
+var (
+	tweetIDField = lazy.Regexp(`"(id|id_str|tweet_?[iI]d|status_id)"\s*:\s*"?(\d+)`)
+	authorField  = lazy.Regexp(`"screen_?[nN]ame"\s*:\s*"`)
+	textField    = lazy.Regexp(`"(full_)?text"\s*:\s*"`)
+)
 
 // SearchGuard is the guard of files that no format reads.
 var SearchGuard = &check.Guard{Suspects: holdsTweetFields, Conclude: search}
@@ -52,6 +56,9 @@ func isJSONOfTweets(text []byte) bool {
 	text = bytes.TrimSpace(text)
 	if !bytes.HasPrefix(text, []byte("{")) && !bytes.HasPrefix(text, []byte("[")) {
 		return false
+	}
+	if authorField().Match(text) && textField().Match(text) {
+		return true
 	}
 	var fields, ids int
 	for _, match := range tweetIDField().FindAllSubmatch(text, -1) {
