@@ -95,7 +95,9 @@ func (formats Formats) inspect(f *File, stream io.Reader, open func() (io.Reader
 	if format.Inspect != nil && !format.Mixed {
 		nameTrueFormat(f, recognised)
 	}
-	in.searchRest()
+	if !f.forbidden() {
+		in.searchRest()
+	}
 	if in.err != nil {
 		return Inspection{}, in.err
 	}
