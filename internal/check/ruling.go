@@ -37,7 +37,11 @@ func Decide(ctx context.Context, source, base Source, findings []release.Finding
 		findings = slices.Concat(findings, gating.Findings, stale)
 	}
 	ruling := Waive(findings, given)
-	ruling.waiveExactly(inheritedWaivers(source, base))
+	if published, ok := base.(Published); ok {
+		if err := ruling.inherit(ctx, source, published); err != nil {
+			return Ruling{}, err
+		}
+	}
 	ruling.Findings = WithoutEchoes(ruling.Findings)
 	sortFindings(ruling.Findings)
 	return ruling, nil
@@ -58,11 +62,11 @@ func Waive(findings []release.Finding, waivers []release.Waiver) Ruling {
 }
 
 func (r *Ruling) waiveExactly(waivers []release.Waiver) {
-	reasons := map[[2]string]string{}
+	reasons := map[breachAt]string{}
 	for _, w := range slices.Backward(waivers) {
-		reasons[[2]string{w.Rule, w.Path}] = w.Reason
+		reasons[breachAt{w.Rule, w.Path}] = w.Reason
 	}
-	r.waive(func(f release.Finding) string { return reasons[[2]string{f.Rule, f.Path}] })
+	r.waive(func(f release.Finding) string { return reasons[breachAt{f.Rule, f.Path}] })
 }
 
 // waive lets through each error that may be waived and has a reason.
@@ -83,31 +87,4 @@ func (r Ruling) Unused(given []release.Waiver) []release.Waiver {
 	return slices.DeleteFunc(slices.Clone(given), func(w release.Waiver) bool {
 		return slices.ContainsFunc(r.Findings, func(f release.Finding) bool { return f.Severity == release.Error && w.Matches(f) })
 	})
-}
-
-// inheritedWaivers lists the waivers of base on bytes that source has too.
-func inheritedWaivers(source, base Source) (waivers []release.Waiver) {
-	published, ok := base.(Published)
-	if !ok {
-		return nil
-	}
-	record := published.Recorded()
-	before, after := release.Cells(record.Artifacts), release.Cells(source.Artifacts())
-	unchanged := map[string]string{} // the path in source, by that in base
-	for cell, files := range after {
-		if before[cell].Equal(files) {
-			unchanged[before[cell].Path(base.Collection())] = files.Path(source.Collection())
-		}
-		for _, a := range files {
-			if old, ok := before[cell].Counterpart(a, files); ok && old.Ref == a.Ref {
-				unchanged[old.Path] = a.Path
-			}
-		}
-	}
-	for _, w := range record.Waivers {
-		if path, ok := unchanged[w.Path]; ok {
-			waivers = append(waivers, release.Waiver{Rule: w.Rule, Path: path, Reason: w.Reason})
-		}
-	}
-	return waivers
 }

@@ -47,6 +47,12 @@ func newSet(source, base Source) *Set {
 	return s
 }
 
+// remove takes cells out of the set.
+func (s *Set) remove(cells map[collection.Cell]bool) {
+	s.cells = slices.DeleteFunc(s.cells, func(cell *Cell) bool { return cells[cell.Cell] })
+	s.items = slices.DeleteFunc(s.items, func(it *Item) bool { return cells[it.Cell] })
+}
+
 // In narrows Of to one region, or with "" to the shared cells.
 func (s *Set) In(region string, format collection.Format) []*Item {
 	return slices.DeleteFunc(s.Of(format), func(it *Item) bool { return it.Region != region })
@@ -56,6 +62,21 @@ func (s *Set) In(region string, format collection.Format) []*Item {
 // artifacts and their partners. A partner is in source, or else in base, which
 // may be nil.
 func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
+	findings, err := findingsAlone(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	between, err := newSet(source, base).compare(ctx, source.Formats())
+	if err != nil {
+		return nil, err
+	}
+	findings = append(findings, between...)
+	sortFindings(findings)
+	return findings, nil
+}
+
+// findingsAlone gathers what the inspection of each artifact found.
+func findingsAlone(ctx context.Context, source Source) ([]release.Finding, error) {
 	findings := []release.Finding{}
 	for _, a := range source.Artifacts() {
 		inspection, err := source.Inspection(ctx, a)
@@ -64,13 +85,16 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 		}
 		findings = append(findings, inspection.Findings...)
 	}
+	return findings, nil
+}
 
-	s := newSet(source, base)
+// compare runs the rules between files.
+func (s *Set) compare(ctx context.Context, formats Formats) (findings []release.Finding, _ error) {
 	defer s.spool.close()
 	if err := reportCopies(ctx, s); err != nil {
 		return nil, err
 	}
-	for _, format := range source.Formats() {
+	for _, format := range formats {
 		if format.Between == nil {
 			continue
 		}
@@ -81,7 +105,6 @@ func Run(ctx context.Context, source, base Source) ([]release.Finding, error) {
 	for _, cell := range s.cells {
 		findings = append(findings, cell.allFindings()...)
 	}
-	sortFindings(findings)
 	return findings, nil
 }
 
