@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/ingeotec/acervo/catalog"
@@ -37,7 +36,7 @@ func (p *pass) run(ctx context.Context) error {
 			return err
 		}
 		if err := p.takeIn(ctx, held.shownIndex); err != nil {
-			return err
+			return errors.Join(err, p.eraseAhead(ctx, held.verified()))
 		}
 		if err := p.claim(ctx, held); err != nil {
 			return err
@@ -87,7 +86,7 @@ func (p *pass) update(ctx context.Context, shown shownIndex, index *signing.Inde
 	if stopsPass(failure) || ctx.Err() != nil {
 		return cmp.Or(failure, ctx.Err())
 	}
-	if err := p.erase(ctx); err != nil {
+	if err := p.erase(ctx, nil); err != nil {
 		failure = err
 	}
 	if len(hidden) > 0 {
@@ -107,7 +106,7 @@ func (p *pass) update(ctx context.Context, shown shownIndex, index *signing.Inde
 // then shows. Only an outage is an error: update tries the rest again after the uploads.
 func (p *pass) retract(ctx context.Context, shown shownIndex, index *signing.Index) (shownIndex, error) {
 	shown, showErr := p.showOverruled(ctx, shown, index)
-	if err := p.erase(ctx); errors.Is(err, fault.Unavailable) {
+	if err := p.erase(ctx, nil); errors.Is(err, fault.Unavailable) {
 		return shown, err
 	}
 	if showErr == nil {
@@ -205,38 +204,4 @@ func (p *pass) recheck(ctx context.Context, index *signing.Index) error {
 		}
 	}
 	return nil
-}
-
-// erase takes the withdrawn files off the mirror. One that the mirror refuses to erase holds up no other.
-func (p *pass) erase(ctx context.Context) error {
-	names, err := p.Catalog.Unerased(ctx, p.id)
-	if err != nil {
-		return err
-	}
-	var failure error
-	for _, name := range names {
-		replicas, err := p.Catalog.Replicas(ctx, p.id, name)
-		if err != nil {
-			return err
-		}
-		for _, r := range replicas {
-			if !r.Withdrawn || r.State == catalog.Erased {
-				continue
-			}
-			remains, err := p.Erase(ctx, p.at(name), File{Path: r.Path, Ref: r.Ref})
-			if err != nil {
-				failure = cmp.Or(failure, fmt.Errorf("erasing %s/%s: %w", name, r.Path, err))
-				if errors.Is(err, fault.Unavailable) {
-					return failure
-				}
-				continue
-			}
-			r = reset(r, catalog.Erased)
-			r.Remains = cmp.Or(remains, r.Remains)
-			if err := p.Catalog.SetReplicas(ctx, p.id, r); err != nil {
-				return err
-			}
-		}
-	}
-	return failure
 }
