@@ -16,6 +16,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/durable"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/progress"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -30,11 +31,12 @@ type fetching struct {
 	release string
 	total   *progress.Bar
 
-	mu      sync.Mutex
-	unsound []error // one for each file that no origin has sound
+	mu          sync.Mutex
+	unsound     []error // one for each file that no origin has sound
+	unavailable []error // one for each file that origins which are up do not give
 }
 
-// fetchAll goes on past a file that no origin has sound, and stops when none can be reached.
+// fetchAll goes on past a file that no origin has sound or will give, and stops when none can be reached.
 func (p *puller) fetchAll(ctx context.Context, name string, artifacts []release.Artifact) error {
 	f := &fetching{puller: p, release: name, total: p.Display.PackedBar("pulling", release.TotalSize(artifacts), p.origins.Transferred)}
 	defer f.total.Done()
@@ -43,17 +45,21 @@ func (p *puller) fetchAll(ctx context.Context, name string, artifacts []release.
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelFiles)
 	for _, a := range alone {
-		group.Go(func() error { return f.unlessUnsound(a, f.fetch(ctx, a)) })
+		group.Go(func() error { return f.note(ctx, a, f.fetch(ctx, a)) })
 	}
 	for _, some := range batches {
 		group.Go(func() error { return f.fetchBatch(ctx, some) })
 	}
 	err := group.Wait()
-	return errors.Join(append(f.unsound, err)...)
+	if err == nil && len(f.unavailable) > 0 {
+		err = fault.Unavailable.Errorf("%s could not be had; the rest is kept, so run this command again later, or add a mirror with --from",
+			words.Count(len(f.unavailable), "file"))
+	}
+	return errors.Join(slices.Concat(f.unsound, f.unavailable, []error{err})...)
 }
 
-// unlessUnsound returns the error of fetching a file if it must stop the pull, and otherwise notes it.
-func (f *fetching) unlessUnsound(a release.Artifact, err error) error {
+// note records why a file did not come, and returns an error if that must stop the others.
+func (f *fetching) note(ctx context.Context, a release.Artifact, err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -61,6 +67,13 @@ func (f *fetching) unlessUnsound(a release.Artifact, err error) error {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.unsound = append(f.unsound, fault.Mismatch.Errorf("%s: no sound copy: %w", a.Path, err))
+		return nil
+	case errors.Is(err, fault.Unavailable) && f.origins.Reachable(ctx):
+		// The pull fails now in any case, and a store may have lost thousands of files.
+		f.origins.StopRetrying()
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.unavailable = append(f.unavailable, fmt.Errorf("%s: %w", a.Path, err))
 		return nil
 	default:
 		return fmt.Errorf("%s: %w; what was fetched is kept, so run this command again to go on", a.Path, err)
@@ -95,7 +108,7 @@ func (f *fetching) fetchBatch(ctx context.Context, artifacts []release.Artifact)
 				files[i] = durable.Small{Temporary: f.folder.partial(a), Name: f.folder.path(a.Path), Data: data}
 				f.total.Add(a.Size)
 			}
-			return f.unlessUnsound(a, err)
+			return f.note(ctx, a, err)
 		})
 	}
 	err := group.Wait()

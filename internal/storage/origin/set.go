@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/pack"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 // retryFor is how long a Set goes on trying origins that all fail.
@@ -29,6 +31,7 @@ type Set struct {
 	buffers chan []byte // bounds the requests under way, and their memory
 
 	transferred pack.Counter
+	impatient   atomic.Bool // see StopRetrying
 }
 
 // NewSet returns a set that prefers origins in this order.
@@ -85,7 +88,21 @@ type localError struct{ error }
 
 func (e localError) Unwrap() error { return e.error }
 
+// StopRetrying makes Try ask each origin only once from now on.
+func (s *Set) StopRetrying() { s.impatient.Store(true) }
+
+// Reachable reports whether some origin gives the collection's index just now.
+func (s *Set) Reachable(ctx context.Context) bool {
+	return slices.ContainsFunc(s.ranked(), func(o Origin) bool {
+		body, err := o.Open(ctx, "", release.IndexFile, Range{})
+		return err == nil && body.Close() == nil
+	})
+}
+
 // Try is First, again and again for a while if some failure may pass.
 func (s *Set) Try(ctx context.Context, do func(Origin) error) error {
+	if s.impatient.Load() {
+		return s.First(ctx, do)
+	}
 	return fault.Retry(ctx, func() error { return s.First(ctx, do) }, backoff.WithMaxElapsedTime(retryFor), fault.ShortPauses())
 }
