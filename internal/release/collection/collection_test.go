@@ -133,6 +133,7 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 		{"name: small\n", "name: small\nlanguage: es\n", "line 2: this setting takes a list"},
 		{"name: small\n", "name: small\nlanguage:\n- es\n- Spanish\n", `line 4: the language "Spanish" is not an ISO 639 code`},
 		{"name: small\n", "name: small\nlanguage: [es-MX]\n", "line 2: the language es-MX must be written es"},
+		{"name: small\n", "name: small\nlicense: other\n", "line 2: `license: other` does not say which terms apply"},
 		{"name: small\n", "name: small\nlicense: CC BY 4.0\n", `line 2: "cc by 4.0" is not one of Hugging Face's licence ids`},
 		{"name: small\n", "name: small\ngate: {max_words_lost: 5}\n", "line 2: gate:"},
 		{"name: small\n", "name: small\ntweets: {first_year: 2016}\n", "line 2: tweets: first_year"},

@@ -44,6 +44,9 @@ func Parse(name string, data []byte, known ...Format) (*Collection, error) {
 		return nil, err
 	}
 	err := c.Validate()
+	if err == nil {
+		err = c.requireLicenseName()
+	}
 	if err == nil && len(known) > 0 {
 		err = c.ValidateFormats(known)
 	}

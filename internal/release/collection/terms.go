@@ -61,6 +61,14 @@ func IsLicenseName(name string) bool {
 	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
 }
 
+// requireLicenseName is for a definition that is being written. Published ones may lack the name, so Validate does not ask for it.
+func (c *Collection) requireLicenseName() error {
+	if strings.EqualFold(c.License, "other") && c.LicenseName == "" {
+		return at(errors.New("`license: other` does not say which terms apply; add license_name, such as acme-1.0, and the URL of the text as license_link"), "license")
+	}
+	return nil
+}
+
 func (c *Collection) validateOtherLicense() error {
 	switch {
 	case c.LicenseName == "" && c.LicenseLink == "":
