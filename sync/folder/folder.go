@@ -44,7 +44,11 @@ func (m Mirror) Begin(_ context.Context, collection string) error {
 	if err := m.rootMounted(); err != nil {
 		return err
 	}
-	return durable.MkdirAll(filepath.Join(m.Root, collection))
+	dir := filepath.Join(m.Root, collection)
+	if durable.BareMountPoint(m.Root) {
+		return fault.Unavailable.Errorf("no disk is mounted on %s; mount it or, to keep the mirror on the system's own disk, make the folder %s", m.Root, dir)
+	}
+	return durable.MkdirAll(dir)
 }
 
 // Claim implements sync.Mirror.
@@ -101,7 +105,8 @@ func (m Mirror) mounted(at sync.Place) error {
 	dir := filepath.Join(m.Root, at.Collection)
 	_, err := os.Stat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fault.Unavailable.Errorf("the folder %s is gone; mount its disk or, to have it filled anew, make the folder", dir)
+		return fault.Unavailable.Errorf("the folder %s is gone; mount its disk or, to have it filled anew, make the folder. "+
+			"If a disk was mounted over it, first unmount that and delete the folder, or withdrawals will miss the files beneath", dir)
 	}
 	return err
 }

@@ -26,6 +26,25 @@ func Mounted(dir string) error {
 	return nil
 }
 
+// BareMountPoint reports whether dir is an empty folder among the system's mount
+// points, with no disk mounted at or above it. That is how a disk that is mounted by hand looks while it is away.
+func BareMountPoint(dir string) bool {
+	return bareMountPoint(dir, "/mnt", "/media", "/run/media")
+}
+
+func bareMountPoint(dir string, mountFolders ...string) bool {
+	mounted, err := os.ReadFile("/proc/self/mounts")
+	if err != nil {
+		return false
+	}
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
+		return false
+	}
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) == 0 && firstUnmounted(dir, mountFolders, mountPoints(mounted)) != ""
+}
+
 // firstUnmounted climbs from dir to the disk that holds it.
 func firstUnmounted(dir string, expected, mounted []string) string {
 	for ; dir != filepath.Dir(dir) && !slices.Contains(mounted, dir); dir = filepath.Dir(dir) {
