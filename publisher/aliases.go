@@ -109,10 +109,9 @@ func (p *Publisher) judgePromotion(ctx context.Context, x *signing.Index, m *rel
 	if err != nil {
 		return none, err
 	}
-	definition := *m.Definition
-	definition.Gate = today.Gate
-	next.collection = &definition
-
+	if next.collection, err = m.Definition.WithGate(today.Gate); err != nil {
+		return none, err
+	}
 	return draft.Promote(ctx, next, latest, consent)
 }
 

@@ -159,7 +159,7 @@ func (in *intake) takeReleases(ctx context.Context) error {
 			in.missed = append(in.missed, fmt.Errorf("%s: %w", entry.Name, err))
 			continue
 		}
-		if err := in.addRelease(ctx, r, entry); err != nil {
+		if err := in.addRelease(ctx, r); err != nil {
 			return fmt.Errorf("%s: %w", entry.Name, err)
 		}
 		in.shared[entry.Name], in.parents[entry.Name] = entry, r.Parent
@@ -189,7 +189,7 @@ func (in *intake) admit(entry release.Entry) (*origin.Signed, error) {
 
 // addRelease records a release before its artifacts' bytes are read, so that no
 // withdrawal waits for them. The syncer then looks for the bytes.
-func (in *intake) addRelease(ctx context.Context, r *origin.Signed, entry release.Entry) error {
+func (in *intake) addRelease(ctx context.Context, r *origin.Signed) error {
 	kept, withdrawn, err := partition(ctx, in.tx, in.theirs.Index, r.Manifest)
 	if err != nil {
 		return err

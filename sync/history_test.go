@@ -102,7 +102,7 @@ func TestAnOldBackupCatchesUpFromTheHub(t *testing.T) {
 	if x := shownIn(r.URL + "/files/demo"); len(x.Releases) != 2 || x.Releases[0].Yank == nil || x.Aliases[release.Latest] != "v2" {
 		t.Errorf("the daemon serves %+v", x)
 	}
-	r.same(r.blob("MX"), "MX")
+	r.sameAsMX(r.blob("MX"))
 }
 
 func TestAYankDoesNotWaitBehindAnUpload(t *testing.T) {

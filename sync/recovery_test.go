@@ -60,7 +60,7 @@ func TestRotInOneLinkIsRepairedInAll(t *testing.T) {
 	r.must(errors.Join(os.Remove(copyIn("v2")), os.WriteFile(copyIn("v2"), []byte("short"), 0o644)))
 	r.scrub(false)
 	for _, name := range []string{"v1", "v2", "v3"} {
-		r.same(copyIn(name), "MX")
+		r.sameAsMX(copyIn(name))
 	}
 }
 

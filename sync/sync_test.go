@@ -121,10 +121,10 @@ func (r *rig) rot(name string) {
 	r.must(os.Chtimes(name, time.Time{}, info.ModTime()))
 }
 
-func (r *rig) same(name, region string) {
+func (r *rig) sameAsMX(name string) {
 	r.Helper()
-	if data, err := os.ReadFile(name); err != nil || !bytes.Equal(data, r.bytes(region)) {
-		r.Errorf("%s does not have the bytes of %s: %v", name, region, err)
+	if data, err := os.ReadFile(name); err != nil || !bytes.Equal(data, r.bytes("MX")) {
+		r.Errorf("%s does not have the bytes of MX: %v", name, err)
 	}
 }
 
@@ -251,8 +251,8 @@ func TestRottenStoreOverwritesNothing(t *testing.T) {
 	r.rot(r.blob("MX"))
 	r.must(os.Remove(copied))
 	r.scrub(false)
-	r.same(copied, "MX")
-	r.same(r.blob("MX"), "MX")
+	r.sameAsMX(copied)
+	r.sameAsMX(r.blob("MX"))
 }
 
 func TestScheduleReadsEverythingInTurn(t *testing.T) {

@@ -22,7 +22,7 @@ func (c *Client) GitDocRelease(ctx context.Context, collection, name string, wai
 	}
 	p.Source = r
 	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
-		return compare.DrawFigures(ctx, p.Definition, p.Manifest.Release, Comparisons{r, waiting})
+		return compare.DrawFigures(ctx, p.Definition, p.Release, Comparisons{r, waiting})
 	}
 	return p, nil
 }

@@ -104,7 +104,7 @@ func (r Resources) Table() Table {
 	if len(r.Rows) == 0 {
 		t := Table{Columns: []Column{{Heading: "kind"}, {Heading: "files"}}}
 		for _, shared := range r.Shared {
-			t.Rows = append(t.Rows, []Entry{Text(shared.Cell.String()), resourceEntry([]Resource{shared})})
+			t.Rows = append(t.Rows, []Entry{Text(shared.String()), resourceEntry([]Resource{shared})})
 		}
 		return t
 	}

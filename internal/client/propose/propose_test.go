@@ -76,7 +76,7 @@ func TestNames(t *testing.T) {
 func TestEachFileFillsItsOwnCell(t *testing.T) {
 	name := rapid.StringMatching(`(voc/|MX/|mx/|a\(b/|train/|AR-x/){0,2}((train|test|MX|mx|AR|ALL|id|west|new-england|32d|7|epoch-1|epoch-2|año|R2)[-_. ]?){1,3}(\.tsv|\.TSV\.gz|\.bin|\.card\.md)`)
 	rapid.Check(t, func(t *rapid.T) {
-		names := rapid.SliceOfNDistinct(name, 1, 12, func(name string) string { return cellKey(name) }).Draw(t, "names")
+		names := rapid.SliceOfNDistinct(name, 1, 12, cellKey).Draw(t, "names")
 		p, err := fromNames(names...)
 		if err != nil {
 			t.Fatal(err)

@@ -1,6 +1,7 @@
 package fasttext
 
 import (
+	"errors"
 	"io"
 
 	"github.com/ingeotec/acervo/internal/base/pack"
@@ -15,7 +16,7 @@ func layOutBin(head []byte, file io.ReaderAt, size int64) pack.Layout {
 	for err == nil {
 		_, err = b.Next()
 	}
-	if err != io.EOF || b.beginInput() != nil {
+	if !errors.Is(err, io.EOF) || b.beginInput() != nil {
 		return nil
 	}
 	width := 4 * int64(b.Dim)

@@ -16,7 +16,8 @@ func (r *Rows) quoted(at int) (text []byte, end int, err error) {
 		return data[start:at], at + 1, nil
 	}
 
-	text = append(r.unquoted[:0], data[start:at]...)
+	text = r.unquoted[:0]
+	text = append(text, data[start:at]...)
 	for at < len(data) {
 		switch b := data[at]; {
 		case b == '"':

@@ -1,6 +1,9 @@
 package collection
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // A Gate says how far a new file may fall from the one that it replaces. Each
 // threshold is from 0 to 1; the methods give the default for one left out.
@@ -9,6 +12,20 @@ type Gate struct {
 	MinNeighboursKept *float64 `yaml:"min_neighbours_kept,omitempty" json:"min_neighbours_kept,omitempty"`
 	MaxMetricFall     *float64 `yaml:"max_metric_fall,omitempty" json:"max_metric_fall,omitempty"`
 	MaxRowsLost       *float64 `yaml:"max_rows_lost,omitempty" json:"max_rows_lost,omitempty"`
+}
+
+// WithGate returns a copy of the definition that has other thresholds.
+func (c *Collection) WithGate(gate Gate) (*Collection, error) {
+	recorded, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	changed := new(Collection)
+	if err := json.Unmarshal(recorded, changed); err != nil {
+		return nil, err
+	}
+	changed.Gate = gate
+	return changed, nil
 }
 
 // WordsLost returns the largest share of the old words that may be gone.

@@ -62,7 +62,7 @@ func (s *Disk) PutAll(_ context.Context, blobs []Small) error {
 		if _, busy := s.writing.LoadOrStore(b.ref.Digest, true); busy {
 			return errBeingWritten
 		}
-		defer s.writing.Delete(b.ref.Digest) //nolint:gocritic // each is held until all are in place
+		defer s.writing.Delete(b.ref.Digest) // each is held until all are in place
 		files = append(files, durable.Small{Temporary: s.uploadPath(b.ref.Digest), Name: s.blobPath(b.ref.Digest), Data: b.data})
 	}
 	err := durable.WriteAll(files)

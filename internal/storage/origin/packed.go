@@ -44,7 +44,7 @@ func (s *Set) openPart(ctx context.Context, o Origin, release, file string, part
 	if w.gauge.Packs() {
 		packed = part
 	}
-	response, err := w.get(ctx, base, path.Join(release, file), plainPart, packed)
+	response, err := w.get(ctx, base, path.Join(release, file), plainPart, packed) //nolint:bodyclose // the caller closes what this returns
 	if err != nil {
 		return nil, err
 	}
