@@ -18,6 +18,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/transport"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/format"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 	"github.com/ingeotec/acervo/internal/storage/hub"
 	"github.com/ingeotec/acervo/internal/storage/s3"
@@ -56,6 +57,8 @@ type MirrorSettings struct {
 	Path      string `yaml:"path"`
 	Public    bool   `yaml:"public"`
 	PublicURL string `yaml:"public_url"`
+	// Collections are the only ones that it takes. With none, it takes every public one.
+	Collections []string `yaml:"collections"`
 }
 
 // mirrorName keeps to what the name of a job queue may hold.
@@ -83,7 +86,7 @@ func (p *Places) build(dir string) error {
 		if err != nil {
 			return fmt.Errorf("mirror %s: %w", m.Name, err)
 		}
-		named := sync.Named{Name: m.Name, Mirror: mirror}
+		named := sync.Named{Name: m.Name, Mirror: mirror, Only: m.Collections}
 		if twin, ok := datasetsBeside(named); ok {
 			named.Suits = needsModelRepo
 			twins = append(twins, twin)
@@ -112,6 +115,11 @@ func (m MirrorSettings) build(dir string) (sync.Mirror, error) {
 	publicURL, err := webURL("public_url", m.PublicURL)
 	if err != nil {
 		return nil, err
+	}
+	for _, name := range m.Collections {
+		if err := collection.ValidateName("collection", name); err != nil {
+			return nil, err
+		}
 	}
 	switch m.Type {
 	case "s3":

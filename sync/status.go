@@ -137,6 +137,9 @@ func (s *Syncer) tallies(ctx context.Context, id catalog.MirrorID, releases ...s
 // ReleaseMirrors says how a release stands on each mirror. It links only to
 // public mirrors, and there only to sound copies in a release that readers can see.
 func (s *Syncer) ReleaseMirrors(ctx context.Context, r *catalog.Release) ([]api.ReleaseMirror, error) {
+	if r.Candidate {
+		return []api.ReleaseMirror{}, nil
+	}
 	named, err := s.mirrorsOf(ctx, r.Collection)
 	if err != nil {
 		return nil, err
