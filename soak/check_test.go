@@ -95,11 +95,16 @@ func get(url string) ([]byte, error) {
 	return nil, errors.New(response.Status)
 }
 
-// watch looks for partial releases while the faults go on. A place may be down,
+// watch looks for partial releases and for leaks while the faults go on. A place may be down,
 // but if it gives a manifest, it must not deny a file or give wrong bytes.
 func (c *cluster) watch() (stop func()) {
 	ctx, cancel := context.WithCancel(c.t.Context())
 	var watchers sync.WaitGroup
+	watchers.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(c.pace) {
+			c.lookForLeaks()
+		}
+	})
 	for _, p := range c.places() {
 		watchers.Go(func() {
 			seen := map[*release]bool{}
@@ -153,7 +158,8 @@ func (c *cluster) check() {
 		readers.Go(func() { c.checkPlace(p, places[0]) })
 	}
 	readers.Wait()
-	c.checkStore()
+	c.lookForLeaks()
+	c.checkStore(c.checkSecrets())
 	c.checkFiles()
 	c.checkDaemons()
 }

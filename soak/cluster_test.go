@@ -78,10 +78,10 @@ func newCluster(t *testing.T, l layout, binary string, random *rand.Rand, tally 
 	c.mount("nas")
 	c.mount("user")
 	settings := fmt.Sprintf(`mirrors:
-  - {name: nas, type: folder, path: %q}
+  - {name: nas, type: folder, path: %q, collections: [%s, %s]}
   - {name: bucket, type: s3, bucket: %s, prefix: mirror, endpoint: %q}
   - {name: hub, type: huggingface, repo: "acme/{collection}", endpoint: %q, public: true}
-`, c.path("nas"), testbed.Bucket, c.s3Proxy.URL, c.hub.URL)
+`, c.path("nas"), collection, privateCollection, testbed.Bucket, c.s3Proxy.URL, c.hub.URL)
 	c.mirrorSettings = settings
 	if l.onS3 {
 		c.postgres = testbed.NewPostgres(t, c.dir)
@@ -104,6 +104,7 @@ func newCluster(t *testing.T, l layout, binary string, random *rand.Rand, tally 
 	c.insist(append(c.publishArgs(first), "--wait")...)
 	c.pace = time.Since(start)
 	c.acknowledge(first)
+	c.keepSecrets()
 	c.check()
 	return c
 }

@@ -4,6 +4,7 @@ package soak
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,11 +18,11 @@ import (
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
-var storeNote = regexp.MustCompile(`/(catalog|revoked-tokens|indexes/` + collection + `)$`)
+var storeNote = regexp.MustCompile(`/(catalog|revoked-tokens|indexes/` + collection + `|indexes/` + privateCollection + `)$`)
 
-// checkStore wants the blobs of the releases, and after gc nothing else.
-func (c *cluster) checkStore() {
-	needed := map[string]bool{}
+// checkStore wants the blobs of the releases and of what is secret, and after gc nothing else.
+func (c *cluster) checkStore(secret map[string]bool) {
+	needed := maps.Clone(secret)
 	for _, r := range c.mirrored {
 		for _, name := range slices.Concat(paths, ownFiles) {
 			needed[r.files[name].sum+r.own[name]] = true

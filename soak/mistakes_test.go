@@ -108,6 +108,7 @@ func (c *cluster) restoreOldDump(random *rand.Rand) bool {
 	for _, p := range c.proxies() {
 		p.Heal()
 	}
+	c.discardLeftovers()
 	latest := c.newRelease(random, nil)
 	c.insist(c.publishArgs(latest)...)
 	c.acknowledge(latest)

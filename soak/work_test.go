@@ -44,13 +44,21 @@ func (c *cluster) startWork(random *rand.Rand, large bool) {
 	for _, worker := range []string{"publisher", "other publisher"} {
 		start(worker, func(n node) func() {
 			r := c.newRelease(random, &shared)
+			reviewed := random.IntN(3) == 0
 			return func() {
-				if _, err := c.run(n, c.publishArgs(r)...); err == nil {
+				var err error
+				if reviewed {
+					err = c.publishReviewed(n, r)
+				} else {
+					_, err = c.run(n, c.publishArgs(r)...)
+				}
+				if err == nil {
 					c.acknowledge(r)
 				}
 			}
 		})
 	}
+	start("secretive publisher", func(n node) func() { return c.secretWork(random, n) })
 	known := c.acknowledged()
 	start("puller", func(n node) func() {
 		r, args := pick(random, known...), pick(random, nil, nil, []string{"--from", c.path("nas")})
@@ -121,7 +129,10 @@ func (c *cluster) run(n node, args ...string) (stdout []byte, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	defer cancel()
 	var out, messages bytes.Buffer
-	cmd := exec.CommandContext(ctx, c.binary, append(args, "--collection", collection)...)
+	cmd := exec.CommandContext(ctx, c.binary, args...)
+	if !slices.Contains(args, "--collection") {
+		cmd.Args = append(cmd.Args, "--collection", collection)
+	}
 	cmd.Stdout, cmd.Stderr = &out, &messages
 	cmd.Env = append(userEnv(c.path("user")), "ACERVO_URL="+n.proxy.URL, "ACERVO_TOKEN="+c.token())
 	if err := cmd.Start(); err != nil {
@@ -192,6 +203,7 @@ func (c *cluster) settle() {
 	c.awaitReady()
 	c.insist("sync", "--wait")
 	c.checkScrubbed(c.insist("scrub", "--deep", "--format", "json"))
+	c.discardLeftovers()
 	random := c.fork()
 	for _, r := range c.where(func(r *release) bool { return !r.acknowledged && !r.abandoned }) {
 		if random.IntN(2) == 0 {
@@ -206,6 +218,7 @@ func (c *cluster) settle() {
 	clear(c.unpulled)
 	c.insist("gc", "--older-than", "0s")
 	c.insist("sync", "--wait")
+	c.insist("sync", "--wait", "--collection", privateCollection)
 }
 
 // checkPulled holds any file that has its name to the model, and a finished pull to having them all.
