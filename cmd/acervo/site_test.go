@@ -105,10 +105,14 @@ func (v *visitor) waitsFor(text string) {
 	}
 }
 
+func (v *visitor) linesFor(tool string) string {
+	return v.eval(fmt.Sprintf(`[...document.querySelectorAll(".snippet")].find(s => s.querySelector("figcaption").firstChild.data == %q).querySelector("code").textContent`, tool))
+}
+
 // paste runs the page's lines for a tool, as they stand, in a folder.
 func (v *visitor) paste(tool, program, dir, more string) string {
 	v.Helper()
-	lines := v.eval(fmt.Sprintf(`[...document.querySelectorAll(".snippet")].find(s => s.querySelector("figcaption").firstChild.data == %q).querySelector("code").textContent`, tool))
+	lines := v.linesFor(tool)
 	output, err := v.interpret(program, dir, lines+"\n"+more)
 	if err != nil {
 		v.Fatalf("%s: %v\n%s", lines, err, output)
