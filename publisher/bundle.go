@@ -116,7 +116,7 @@ func (p *Publisher) vet(ctx context.Context, c *collection.Collection, a release
 	if err != nil {
 		return small, catalog.Arrival{}, err
 	}
-	if err := refuseToStore(inspection.Forbidding(), restoring); err != nil {
+	if err := p.refuseToStore(inspection.Forbidding(), restoring); err != nil {
 		return small, catalog.Arrival{}, err
 	}
 	inspection.Ref = a.Ref

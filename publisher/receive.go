@@ -76,9 +76,9 @@ func (p *Publisher) draftWithDefinition(ctx context.Context, draftID string) (*s
 }
 
 // refuseToStore returns an error if any of the findings forbids storing a file.
-func refuseToStore(forbidding []release.Finding, restoring bool) error {
+func (p *Publisher) refuseToStore(forbidding []release.Finding, restoring bool) error {
 	if restoring { // a doubt must not keep a published release from coming back whole
-		forbidding = check.WithoutDoubts(forbidding)
+		forbidding = p.Formats.WithoutDoubts(forbidding)
 	}
 	return draft.Refuse(forbidding)
 }
@@ -98,7 +98,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if err := refuseToStore(p.Formats.Screen(subject, head), restoring); err != nil {
+		if err := p.refuseToStore(p.Formats.Screen(subject, head), restoring); err != nil {
 			return err
 		}
 		inspector := check.Start(ctx, source, a)
@@ -111,7 +111,7 @@ func (p *Publisher) receive(ctx context.Context, draftID string, source check.So
 	if err != nil {
 		return err
 	}
-	if err := refuseToStore(inspection.Forbidding(), restoring); err != nil {
+	if err := p.refuseToStore(inspection.Forbidding(), restoring); err != nil {
 		return errors.Join(err, p.removeRefused(ctx, a.Digest))
 	}
 	if err := p.removeWithdrawn(ctx, a); err != nil {

@@ -9,13 +9,12 @@ import (
 	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/gunzip"
-	"github.com/ingeotec/acervo/internal/release"
 )
 
 var (
 	ruleCompression = ErrorRule("file/wrong-compression", "The file is not compressed in the way that its name says.",
 		"compress or unpack it to fit its name")
-	ruleGzip = ErrorRule("file/broken-gzip", "The file's gzip stream is cut short, or fails its checksum.",
+	ruleGzip = CutShortRule("file/broken-gzip", "The file's gzip stream is cut short, or fails its checksum.",
 		"copy or download it again")
 	// RulePastLimit is for a file that is too much to read.
 	RulePastLimit = ErrorRule("file/past-limit", "A table has a line longer than 1 MiB, or a gzip stream grows to more than 100 times its size.",
@@ -65,7 +64,7 @@ func inspectContent(f *File, format *Format) {
 // search gives an opaque file's content to its format's guard, if it has one.
 func search(f *File, format *Format) {
 	if format.Guard != nil {
-		format.Guard.Conclude(f)
+		format.Guard.Search(f)
 	}
 }
 
@@ -100,11 +99,6 @@ func inspectGzip(f *File, format *Format) {
 	default:
 		f.Add(RulePastLimit, 0, "%v", err)
 	}
-}
-
-// CutShort reports whether a finding says that its file ends too soon.
-func CutShort(f release.Finding) bool {
-	return f.Rule == ruleGzip.ID || strings.HasSuffix(f.Rule, "/truncated")
 }
 
 var compressions = []struct{ name, magic, suffix string }{

@@ -105,9 +105,11 @@ type Guard struct {
 	// Suspects reports whether a small JSON object may hold such content, and so
 	// is not to be dismissed as a server's error message.
 	Suspects func(text []byte) bool
-	// Conclude runs last on a file that is neither empty nor already forbidden,
-	// even if Inspect was never reached. It refuses one that was not vetted whole,
-	// under an absolute rule whose ID ends in "/unread".
+	// Search is for a format with no Inspect. It looks through a file, without its gzip.
+	Search func(*File)
+	// Conclude is for any other. It runs last on a file that is neither empty nor
+	// already forbidden, even if Inspect was never reached. It refuses one that was
+	// not vetted whole, under an UnreadRule.
 	Conclude func(*File)
 }
 

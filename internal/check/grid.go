@@ -18,6 +18,11 @@ var (
 		"check the path, the files' names and --collection")
 )
 
+// IsOfNames reports whether a rule is one of those that Names applies.
+func IsOfNames(ruleID string) bool {
+	return ruleID == ruleTwoFiles.ID || ruleID == ruleNearMiss.ID || ruleID == ruleNoMatch.ID
+}
+
 // Names returns the findings on a folder's file names, which need no file read.
 func Names(folder *release.Folder) (findings []release.Finding) {
 	say := func(path string, rule *Rule, format string, args ...any) {

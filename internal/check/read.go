@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -125,7 +124,7 @@ func (formats Formats) Screen(subject Subject, head []byte) []release.Finding {
 	inspection, _ := formats.inspect(&File{Subject: subject, Partial: partial}, bytes.NewReader(head), open) // reading memory cannot fail
 	if partial {
 		// That the rest of the file went unread is no fault of the file.
-		return WithoutUnread(inspection.Forbidding())
+		return formats.WithoutUnread(inspection.Forbidding())
 	}
 	return inspection.Forbidding()
 }
@@ -134,10 +133,3 @@ func (formats Formats) Screen(subject Subject, head []byte) []release.Finding {
 func (i Inspection) Forbidding() []release.Finding {
 	return slices.DeleteFunc(slices.Clone(i.Findings), func(f release.Finding) bool { return !Absolute(f) })
 }
-
-// WithoutUnread leaves out the findings which say only that a guarded file could not be vetted whole.
-func WithoutUnread(findings []release.Finding) []release.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), isUnread)
-}
-
-func isUnread(f release.Finding) bool { return strings.HasSuffix(f.Rule, "/unread") }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
@@ -60,18 +59,6 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 	}
 	r.OK = len(r.failing) == 0
 	return r, nil
-}
-
-// WithoutEchoes drops table/unread where another error gives its cause. It
-// matters only once that error is waived.
-func WithoutEchoes(findings []release.Finding) []release.Finding {
-	hasCause := map[string]bool{}
-	for _, cause := range release.Errors(WithoutUnread(findings)) {
-		hasCause[cause.Path] = true
-	}
-	return slices.DeleteFunc(findings, func(f release.Finding) bool {
-		return isUnread(f) && hasCause[f.Path]
-	})
 }
 
 func (r *Result) fails(f release.Finding) bool { return r.isFailing[f] }

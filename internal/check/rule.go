@@ -16,6 +16,10 @@ type Rule struct {
 	Meaning  string // a sentence for the manual
 	Cure     string // a clause that ends each finding's message
 	Absolute bool   // no waiver lets it through, and the bytes are never stored
+
+	cutShort bool // the file ends too soon
+	doubt    bool // an absolute rule that does not hold up a restore
+	unread   bool // the doubt is only that the file was not vetted whole
 }
 
 // ErrorRule makes a rule whose breach stops a release, unless it is waived.
@@ -31,6 +35,28 @@ func WarningRule(id, meaning, cure string) *Rule {
 // AbsoluteRule makes a rule that cannot be waived.
 func AbsoluteRule(id, meaning, cure string) *Rule {
 	return &Rule{ID: id, Severity: release.Error, Meaning: meaning, Cure: cure, Absolute: true}
+}
+
+// CutShortRule makes the ErrorRule for a file that ends too soon, which is worth fetching again.
+func CutShortRule(id, meaning, cure string) *Rule {
+	rule := ErrorRule(id, meaning, cure)
+	rule.cutShort = true
+	return rule
+}
+
+// DoubtRule makes an AbsoluteRule for what is not proved harmless. It does not
+// keep a release that was published already from being restored.
+func DoubtRule(id, meaning, cure string) *Rule {
+	rule := AbsoluteRule(id, meaning, cure)
+	rule.doubt = true
+	return rule
+}
+
+// UnreadRule makes the DoubtRule for a guarded file that was not vetted whole.
+func UnreadRule(id, meaning, cure string) *Rule {
+	rule := DoubtRule(id, meaning, cure)
+	rule.unread = true
+	return rule
 }
 
 // Absolute reports whether a finding's bytes may not even be stored.

@@ -42,7 +42,7 @@ func Decide(ctx context.Context, source, base Source, findings []release.Finding
 			return Ruling{}, err
 		}
 	}
-	ruling.Findings = WithoutEchoes(ruling.Findings)
+	ruling.Findings = source.Formats().WithoutEchoes(ruling.Findings)
 	sortFindings(ruling.Findings)
 	return ruling, nil
 }

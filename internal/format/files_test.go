@@ -102,7 +102,7 @@ func TestEveryDamageToAGzipStreamIsOneFinding(t *testing.T) {
 		for i := 10; i < len(sound); i++ { // past the header, of which most is not checked
 			for _, text := range []string{sound[:i], sound[:i] + string([]byte{^sound[i]}) + sound[i+1:]} {
 				got, err := format.All().Inspect(check.Subject{Path: "a.gz", Format: name}, strings.NewReader(text), nil)
-				if err != nil || len(check.WithoutUnread(got.Findings)) != 1 || got.Findings[0].Rule != "file/broken-gzip" || got.Sketch != nil {
+				if err != nil || len(format.All().WithoutUnread(got.Findings)) != 1 || got.Findings[0].Rule != "file/broken-gzip" || got.Sketch != nil {
 					t.Fatalf("%s, damaged at %d: %v, %v", name, i, got.Findings, err)
 				}
 			}

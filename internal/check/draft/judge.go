@@ -65,7 +65,7 @@ func (d *Draft) Judge(ctx context.Context, inspector Inspector, parent check.Sou
 // NamingWaivers lists the waivers about the folder's file names. The daemon
 // never sees the folder, so it records these on the command's word.
 func (d *Draft) NamingWaivers() []release.Waiver {
-	return slices.DeleteFunc(slices.Clone(d.Waivers), func(w release.Waiver) bool { return !strings.HasPrefix(w.Rule, "grid/") })
+	return slices.DeleteFunc(slices.Clone(d.Waivers), func(w release.Waiver) bool { return !check.IsOfNames(w.Rule) })
 }
 
 // Refuse returns a Refusal if any of the findings stops a release.

@@ -262,7 +262,7 @@ func (d *download) inspect() error {
 	}
 	defer file.Close()
 	found, err := d.Formats.Inspect(d.subject(), file, func() (io.ReaderAt, error) { return file, nil })
-	if i := slices.IndexFunc(found.Findings, check.CutShort); i >= 0 {
+	if i := slices.IndexFunc(found.Findings, d.Formats.CutShort); i >= 0 {
 		return linkError{error: errors.New("the reply was cut short: " + found.Findings[i].Message), passing: true}
 	}
 	return err

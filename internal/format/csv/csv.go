@@ -26,7 +26,7 @@ var (
 	ruleHeader = check.ErrorRule("csv/header", "The file has no header, or two columns with one name.", "give each column a name of its own in the first line")
 	ruleBadRow = check.ErrorRule("csv/bad-row", "A row has more cells than the header, or a quote that opens a cell and never closes it.",
 		"put cells that hold separators or quotes in quotes, and double the quotes within")
-	ruleTruncated = check.ErrorRule("csv/truncated", "The file ends within a row.", "copy or download it again")
+	ruleTruncated = check.CutShortRule("csv/truncated", "The file ends within a row.", "copy or download it again")
 	ruleFirstLine = check.WarningRule("csv/first-line", "The first line is a title or looks like a row, and pandas and datasets will take it for the header.",
 		"start the file with the columns' names")
 )

@@ -12,7 +12,7 @@ var (
 	ruleBesideIDs = check.ErrorRule("dataset/tweet-text",
 		"Text or users stand beside what look like tweet IDs, and tweets may not be redistributed. In a collection with `tweets` this is `table/tweet-text` or `table/unproven`, which cannot be waived.",
 		"remove those columns, or if the numbers are not tweet IDs, waive this")
-	ruleUnread = check.AbsoluteRule("dataset/unread",
+	ruleUnread = check.UnreadRule("dataset/unread",
 		"In a collection with `tweets`, part of a file could not be read, so it may hide tweet text. `check` shows this only where it is the file's one error.",
 		"repair the file, or list it in "+release.IgnoreFile)
 )

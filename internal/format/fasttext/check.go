@@ -16,7 +16,7 @@ import (
 
 // The rules that a .bin and a .vec share.
 var (
-	ruleModelCut = check.ErrorRule("fasttext/truncated", "A .bin or .vec ends before all that its header promises.",
+	ruleModelCut = check.CutShortRule("fasttext/truncated", "A .bin or .vec ends before all that its header promises.",
 		"copy or download it again")
 	ruleModelMalformed = check.ErrorRule("fasttext/malformed", "A .bin or .vec is not laid out as fastText writes it.",
 		"check that it is the right file, and save or copy it again")

@@ -28,7 +28,7 @@ type Facts struct {
 
 var (
 	ruleSyntax    = check.ErrorRule("json/syntax", "The file is not one JSON value.", "write it again with a JSON library")
-	ruleTruncated = check.ErrorRule("json/truncated", "The file ends within its value.", "copy or download it again")
+	ruleTruncated = check.CutShortRule("json/truncated", "The file ends within its value.", "copy or download it again")
 )
 
 // Format is its entry in the table of formats.

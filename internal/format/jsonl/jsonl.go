@@ -24,7 +24,7 @@ const Name collection.Format = "jsonl"
 var (
 	ruleBadRow = check.ErrorRule("jsonl/bad-row", "A line is not one whole JSON object.",
 		"write one object on each line, or if the file is one JSON value, give it the format json")
-	ruleTruncated = check.ErrorRule("jsonl/truncated", "The file ends within a row.", "copy or download it again")
+	ruleTruncated = check.CutShortRule("jsonl/truncated", "The file ends within a row.", "copy or download it again")
 	ruleMixed     = check.WarningRule("jsonl/mixed-types", "A column holds values of several types, such as numbers and strings.",
 		"pyarrow refuses such a column; give it one type, with null for what is missing")
 )

@@ -30,7 +30,7 @@ const Name collection.Format = "parquet"
 const magic = "PAR1"
 
 var (
-	ruleTruncated = check.ErrorRule("parquet/truncated", "The file lacks the footer with which Parquet ends.",
+	ruleTruncated = check.CutShortRule("parquet/truncated", "The file lacks the footer with which Parquet ends.",
 		"copy it again, or close the writer before the program ends")
 	ruleCorrupt = check.ErrorRule("parquet/corrupt", "The file is not Parquet, or its footer or one of its pages cannot be decoded, or they disagree.",
 		"copy or export it again")

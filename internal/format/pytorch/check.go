@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	ruleTruncated = check.ErrorRule("pytorch/truncated", "A PyTorch file ends too soon.", "copy or download it again")
+	ruleTruncated = check.CutShortRule("pytorch/truncated", "A PyTorch file ends too soon.", "copy or download it again")
 	ruleCorrupt   = check.ErrorRule("pytorch/corrupt", "The file is not as torch.save writes one, fails a checksum, or lacks the values of a tensor.",
 		"copy it again, or save the weights as safetensors")
 	ruleCode = check.ErrorRule("pytorch/code", "The file's pickle names something that weights do not need, and so can run code when it is loaded.",

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	ruleSafetensorsTruncated = check.ErrorRule("safetensors/truncated", "The file holds less than its header promises.", "copy or download it again")
+	ruleSafetensorsTruncated = check.CutShortRule("safetensors/truncated", "The file holds less than its header promises.", "copy or download it again")
 	ruleSafetensorsHeader    = check.ErrorRule("safetensors/header",
 		"The header is malformed, repeats a key, or has tensors that do not cover the data exactly.", "save it again with the safetensors library")
 	ruleSafetensorsPadded = check.WarningRule("safetensors/padded", "White space comes before the header's JSON, which the format forbids.",

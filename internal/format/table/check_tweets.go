@@ -18,10 +18,10 @@ var (
 	RuleTweetText = check.AbsoluteRule("table/tweet-text", "A table holds the text of tweets or names their authors, which may not be redistributed.",
 		"remove those columns, or list the file in "+release.IgnoreFile)
 	// RuleUnproven is for anything else that is not shown to be harmless.
-	RuleUnproven = check.AbsoluteRule("table/unproven", "What stands with tweet IDs is not shown to be harmless. Only times, codes, small numbers, a few short labels and a short title are.",
+	RuleUnproven = check.DoubtRule("table/unproven", "What stands with tweet IDs is not shown to be harmless. Only times, codes, small numbers, a few short labels and a short title are.",
 		"remove it, or list the file in "+release.IgnoreFile)
 	// A waiver of a table's other errors would otherwise publish what no rule has looked at.
-	ruleUnread = check.AbsoluteRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
+	ruleUnread = check.UnreadRule("table/unread", "A table could not be read to its end, or a line that is no sound row holds words, so it may hide tweet text. `check` shows this only where it is the file's one error.",
 		"make it a plain or gzipped table of sound rows, or list it in "+release.IgnoreFile)
 )
 

@@ -102,7 +102,7 @@ func TestNoWaiverPublishesWhatWasNotRead(t *testing.T) {
 	}
 	// With no other error to tell of it, check does.
 	zstd := checktest.InspectAs(t, sample.Name, "a.tsv.zst", []byte("\x28\xb5\x2f\xfd...."))
-	checktest.ExpectFindings(t, "zstd", check.Inspection{Findings: check.WithoutEchoes(zstd.Findings)}, "file/not-inspected table/unread")
+	checktest.ExpectFindings(t, "zstd", check.Inspection{Findings: format.All().WithoutEchoes(zstd.Findings)}, "file/not-inspected table/unread")
 }
 
 func TestTheStartOfASoundTablePassesTheScreen(t *testing.T) {

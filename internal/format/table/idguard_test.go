@@ -103,7 +103,7 @@ func TestARestoreIsNotHeldToWhatIsOnlyUnproven(t *testing.T) {
 		"tweets after some doubt": {besideIDs("id\tlat\tx\n", 50, func(row int) string { return "\t19.4" + fromRow41(tweet+" %d")(row) }), false},
 	} {
 		got := checktest.InspectAs(t, sample.Name, "a.csv", []byte(c.text))
-		if len(got.Forbidding()) != 1 || (len(check.WithoutDoubts(got.Forbidding())) == 0) != c.restorable {
+		if len(got.Forbidding()) != 1 || (len(format.All().WithoutDoubts(got.Forbidding())) == 0) != c.restorable {
 			t.Errorf("%s: %v", name, got.Findings)
 		}
 	}

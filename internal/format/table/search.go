@@ -20,7 +20,7 @@ var (
 )
 
 // SearchGuard is the guard of files that no format reads.
-var SearchGuard = &check.Guard{Suspects: holdsTweetFields, Conclude: search}
+var SearchGuard = &check.Guard{Suspects: holdsTweetFields, Search: search}
 
 // search refuses a file of no known layout if it is tweets in JSON, or a table
 // that an IDGuard refuses. It reads on only if the first lines show such a table.

@@ -78,7 +78,7 @@ func (files Texts) Give(t *testing.T, base check.Source, patterns ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	findings = check.WithoutEchoes(findings)
+	findings = format.All().WithoutEchoes(findings)
 	if !slices.EqualFunc(findings, patterns, func(f release.Finding, pattern string) bool {
 		return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(pattern), "…", ".*")).MatchString(f.String())
 	}) {
