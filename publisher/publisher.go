@@ -9,7 +9,6 @@ package publisher
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -47,8 +46,7 @@ type Publisher struct {
 	// rereads bounds the memory of inspections that the catalog lacks, as it does after an upgrade that changes the checks.
 	rereads   *semaphore.Weighted
 	sightings sightings
-	// written spares the store needless writes. By a note's name, it has a string that stands for the note's last content.
-	written sync.Map
+	written   writtenNotes
 }
 
 // New returns a Publisher. Call Start before anything else.
