@@ -8,6 +8,7 @@ import (
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
@@ -75,7 +76,38 @@ func (p *Publisher) Restore(ctx context.Context, collection string, r api.Restor
 		return api.Restored{}, err
 	}
 	_, broken := signing.VerifyIndex(collection, x.Key(), restored.Body, restored.Signature)
-	return api.Restored{Already: !changed, Sequence: restored.Sequence, Key: restored.Key(), PinsHold: broken == nil}, nil
+	reply := api.Restored{Already: !changed, Sequence: restored.Sequence, Key: restored.Key(), PinsHold: broken == nil}
+	reply.Forbidden, err = p.forbiddenIn(ctx, restored)
+	return reply, err
+}
+
+// forbiddenIn lists the files of a collection that break an absolute rule. It goes
+// by the inspections that were made as the files arrived, and reads none again.
+func (p *Publisher) forbiddenIn(ctx context.Context, x *signing.Index) (forbidden []api.Forbidden, _ error) {
+	listed := map[digest.Digest]bool{}
+	for _, entry := range x.Releases {
+		r, err := p.Catalog.ReleaseIn(ctx, x, entry.Name)
+		if err != nil {
+			return nil, err
+		}
+		source, err := p.published(ctx, r.Manifest)
+		if err != nil {
+			return nil, err
+		}
+		for batch := range slices.Chunk(source.Artifacts(), check.MaxBatch) {
+			inspections, err := source.Inspections(ctx, batch)
+			if err != nil {
+				return nil, err
+			}
+			for _, inspection := range inspections {
+				if findings := inspection.Forbidding(); len(findings) > 0 && !listed[inspection.Digest] {
+					listed[inspection.Digest] = true
+					forbidden = append(forbidden, api.Forbidden{Release: entry.Name, Finding: findings[0]})
+				}
+			}
+		}
+	}
+	return forbidden, nil
 }
 
 // restore takes in an index. drafts has an id for each of its releases, or "" for one that the catalog has.

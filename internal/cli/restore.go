@@ -55,6 +55,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if *format == "text" {
 				a.printRestored(result)
 			}
+			a.warnOfForbidden(result)
 		}
 		if last := results[len(results)-1]; !last.PinsHold {
 			a.say("warning: the old signing key was not imported, so the daemon signs with a new one, %s.\n"+
@@ -85,4 +86,15 @@ func (a *app) printRestored(r *client.Restored) {
 		return
 	}
 	a.printf("restored %s: %s, verified; sent %s", r.Collection, words.Count(r.Releases, "release"), bothSizes(r.Sent, r.Transferred))
+}
+
+func (a *app) warnOfForbidden(r *client.Restored) {
+	if len(r.Forbidden) == 0 {
+		return
+	}
+	a.say("warning: today's rules forbid %s that %s has published:", words.Count(len(r.Forbidden), "file"), r.Collection)
+	for _, f := range r.Forbidden {
+		a.say("  %s %s [%s]", f.Release, f.Finding.Path, f.Finding.Rule)
+	}
+	a.say("`acervo check` on a pulled copy says why. To erase one here and on the mirrors: acervo withdraw RELEASE PATH --collection %s --reason TEXT", r.Collection)
 }

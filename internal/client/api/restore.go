@@ -1,6 +1,9 @@
 package api
 
-import "github.com/ingeotec/acervo/internal/release/signing"
+import (
+	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/signing"
+)
 
 // A RestoreDraft starts to bring back one of the releases that an index lists.
 type RestoreDraft struct {
@@ -18,8 +21,15 @@ type Restore struct {
 
 // Restored is what became of a collection's index.
 type Restored struct {
-	Already  bool   `json:"already"` // the daemon had all that the index says
-	Sequence int64  `json:"sequence"`
-	Key      string `json:"key"`       // the public key that signs it now
-	PinsHold bool   `json:"pins_hold"` // whether that key is, or follows from, the one that signed the mirror's
+	Already   bool        `json:"already"` // the daemon had all that the index says
+	Sequence  int64       `json:"sequence"`
+	Key       string      `json:"key"`       // the public key that signs it now
+	PinsHold  bool        `json:"pins_hold"` // whether that key is, or follows from, the one that signed the mirror's
+	Forbidden []Forbidden `json:"forbidden,omitempty"`
+}
+
+// Forbidden is a restored file that could not be published today. Bytes that releases share are listed once.
+type Forbidden struct {
+	Release string          `json:"release"`
+	Finding release.Finding `json:"finding"`
 }
