@@ -91,8 +91,9 @@ func (c *Catalog) NextIndex(ctx context.Context, collection string) (x *release.
 		return nil, err
 	}
 	x.Releases, err = list(ctx, c, scanEntry, `
-		SELECT name, published_at, artifacts, size, sums, reason, yanked_at
-		FROM releases LEFT JOIN yanks ON release_id = id WHERE collection = $1 ORDER BY id`, collection)
+		SELECT name, published_at, artifacts, size, sums, reason, yanked_at, coalesce(doi, '') AS doi
+		FROM releases LEFT JOIN yanks ON yanks.release_id = id LEFT JOIN dois ON dois.release_id = id
+		WHERE collection = $1 ORDER BY id`, collection)
 	if err != nil {
 		return nil, err
 	}
@@ -116,8 +117,9 @@ func scanEntry(row pgx.CollectableRow) (release.Entry, error) {
 		Sums        digest.Digest
 		Reason      *string
 		YankedAt    *time.Time
+		DOI         string
 	}](row)
-	entry := release.Entry{Name: r.Name, Published: r.PublishedAt, Artifacts: r.Artifacts, Size: r.Size, Sums: r.Sums}
+	entry := release.Entry{Name: r.Name, Published: r.PublishedAt, Artifacts: r.Artifacts, Size: r.Size, Sums: r.Sums, DOI: r.DOI}
 	if r.YankedAt != nil {
 		entry.Yank = &release.Yank{Reason: *r.Reason, Time: *r.YankedAt}
 	}

@@ -23,6 +23,7 @@ type decisionKind struct {
 var decisionKinds = []decisionKind{
 	{"yank", yanksOf, (*intake).takeYank},
 	{"alias", func(x *release.Index) map[string]string { return x.Aliases }, (*intake).takeAlias},
+	{"doi", doisOf, (*intake).takeDOI},
 }
 
 // label names one decision in the catalog's history.

@@ -47,7 +47,11 @@ func (d *daemon) getGitDoc(c *gin.Context) error {
 
 // gather collects what a page may say of a release.
 func (d *daemon) gather(ctx context.Context, r *catalog.Release, x *signing.Index, base string) (*gitdoc.Subject, error) {
-	p := &gitdoc.Subject{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base, Formats: d.formats}}
+	today, err := d.catalog.Collection(ctx, r.Collection)
+	if err != nil {
+		return nil, err
+	}
+	p := &gitdoc.Subject{Published: render.Published{Manifest: r.Manifest, Index: x.Index, Base: base, Formats: d.formats, Today: today}}
 	p.Source = d.publisher.Source(r.Definition, p.Offered())
 	p.DrawFigures = func(ctx context.Context) (render.Figures, error) {
 		return compare.DrawFigures(ctx, r.Definition, r.Release, d.studies.Of(r, x))

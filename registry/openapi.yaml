@@ -130,6 +130,11 @@ paths:
       responses: &done
         "204": {description: Done}
         default: *problem
+    delete:
+      summary: Remove an added collection that has no release or candidate
+      x-scope: admin
+      security: *token
+      responses: *done
   /api/v1/collections/{collection}/releases:
     parameters: [*collection]
     get:
@@ -208,6 +213,7 @@ paths:
                 properties:
                   manifest: {type: object}
                   index: {type: object}
+                  today: {type: object, description: The collection's current definition}
                   base: {type: string, description: The daemon's public URL}
                   changes: {type: string, description: Counts of the files that differ from its parent's}
                   links: {type: object, nullable: true, description: "By path, for the files that a public mirror holds", additionalProperties: *string}
@@ -227,6 +233,39 @@ paths:
       x-scope: publish
       security: *token
       responses: *done
+  /api/v1/collections/{collection}/releases/{release}/doi:
+    parameters: [*collection, *release]
+    put:
+      summary: Record a release's DOI in the signed index, or with an empty one take it out
+      x-scope: publish
+      security: *token
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {doi: *string}}}}}
+      responses: *done
+  /api/v1/collections/{collection}/releases/{release}/deposit:
+    parameters: [*collection, *release]
+    put:
+      summary: Note the record that was opened for a public release at a service that gives DOIs
+      x-scope: publish
+      security: *token
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [service, record], properties: {service: *string, record: *string, replaces: *string}}}}
+      responses:
+        "200":
+          description: The release's record there. One that was noted before stays, unless `replaces` names it.
+          content: {application/json: {schema: &deposit {type: object, properties: {release: *string, service: *string, record: *string}}}}
+        default: *problem
+  /api/v1/collections/{collection}/deposits:
+    parameters: [*collection]
+    get:
+      summary: List the records that were noted, newest release first
+      x-scope: publish
+      security: *token
+      responses:
+        "200":
+          description: The records
+          content: {application/json: {schema: {type: array, items: *deposit}}}
+        default: *problem
   /api/v1/collections/{collection}/releases/{release}/verdicts:
     parameters: [*collection, *release]
     get:
@@ -695,6 +734,7 @@ components:
         artifacts: *integer
         size: *integer
         sha256sums: *digest
+        doi: *string
         aliases: *strings
         candidate: *boolean
         yank: {type: object, required: [reason, time], properties: {reason: *string, time: *time}}

@@ -41,6 +41,10 @@ func (d *daemon) putCollection(c *gin.Context) error {
 	return done(c, d.publisher.AddCollection(c.Request.Context(), definition))
 }
 
+func (d *daemon) removeCollection(c *gin.Context) error {
+	return done(c, d.publisher.RemoveCollection(c.Request.Context(), c.Param("collection")))
+}
+
 func (d *daemon) listReleases(c *gin.Context) error {
 	ctx, entries := c.Request.Context(), []api.ReleaseEntry{}
 	x, err := d.catalog.Index(ctx, c.Param("collection"))

@@ -48,6 +48,7 @@ func (d *daemon) routes() []route {
 		{get, api.Prefix + "/collections", api.Anyone, d.listCollections},
 		{get, aCollection, api.Anyone, d.getCollection},
 		{put, aCollection, api.Admin, d.putCollection},
+		{del, aCollection, api.Admin, d.removeCollection},
 		{get, aCollection + "/releases", api.Anyone, d.listReleases},
 		{get, aRelease, api.Anyone, d.getRelease},
 		{get, aRelease + "/inspections/*path", api.Anyone, d.getInspection},
@@ -61,6 +62,9 @@ func (d *daemon) routes() []route {
 		{del, aRelease + "/yank", api.Publish, d.unyank},
 		{put, aCollection + "/aliases/:alias", api.Publish, d.alias},
 		{del, aCollection + "/aliases/:alias", api.Publish, d.unalias},
+		{put, aRelease + "/doi", api.Publish, d.putDOI},
+		{put, aRelease + "/deposit", api.Publish, d.putDeposit},
+		{get, aCollection + "/deposits", api.Publish, d.listDeposits},
 
 		{post, aCollection + "/drafts", api.Propose, d.addDraft},
 		{put, api.Prefix + "/drafts/:draft/files/*path", api.Propose, d.upload},

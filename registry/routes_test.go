@@ -203,6 +203,15 @@ func TestEveryRoute(t *testing.T) {
 
 	w.call(api.Publish, 204, put, collection+"/aliases/{alias}", `{"release": "v1"}`)
 	w.call(api.Publish, 204, post, release+"/verdicts", `{"regions": [{"region": "MX", "verdict": "inconclusive", "ids": 9, "found": 1, "used": 1, "files": []}]}`)
+	w.call(api.Publish, 204, put, release+"/doi", `{"doi": "10.1234/one"}`)
+	for _, record := range []string{"first", "second"} {
+		noted := w.call(api.Publish, 200, put, release+"/deposit", `{"service": "https://records.example.org", "record": "`+record+`"}`)
+		if !bytes.Contains(noted, []byte(`"first"`)) {
+			t.Errorf("want the record that was noted first, got %s", noted)
+		}
+	}
+	w.call(api.Publish, 200, get, collection+"/deposits", "")
+	w.call(api.Admin, 409, del, collection, "")
 	w.call(api.Publish, 200, post, "/api/v1/sync", `{"wait": true}`)
 	repos := []string{"/api/models/acervo/{collection}", "/api/datasets/acervo/{collection}"}
 	for _, repo := range repos {

@@ -56,8 +56,9 @@ var builtIn = sync.OnceValue(func() map[string]*collection.Collection {
 // published returns a release as this visitor is shown it.
 func (d *daemon) published(c *gin.Context, r *catalog.Release, x *signing.Index) render.Published {
 	p := render.Published{Manifest: r.Manifest, Index: x.Index, Base: d.publicURL(c), Language: languageOf(c), Formats: d.formats}
-	// Later definitions only lend their translations, so the page does without one that cannot be had.
+	// Later definitions only lend their words, so the page does without one that cannot be had.
 	if current, err := d.catalog.Collection(c.Request.Context(), r.Collection); err == nil {
+		p.Today = current
 		p.Later = append(p.Later, current)
 	}
 	// A definition that was added or restored hides the built-in one, which may have been translated since.
@@ -148,6 +149,11 @@ func (d *daemon) artifactPage(c *gin.Context) (web.Page, error) {
 	// The card and the preview are extras: the page stands without them.
 	if text, err := d.card(ctx, page.Published, page.File); err == nil {
 		page.Card, _ = card.Parse(text)
+	}
+	if page.Card != nil && len(page.Card.Metrics) > 0 {
+		if page.Scores, err = d.scores(c, x, page); err != nil {
+			return nil, err
+		}
 	}
 	if format := d.formats.Of(r.Definition, page.File.Cell); format.Preview != nil {
 		shown := page.File

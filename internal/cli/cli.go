@@ -88,6 +88,7 @@ func (a *app) root() *cobra.Command {
 		a.publishCommand(),
 		a.approveCommand(),
 		a.discardCommand(),
+		a.doiCommand(),
 		a.aliasCommand(),
 		a.yankCommand(),
 		a.withdrawCommand(),

@@ -21,12 +21,13 @@ type published struct {
 
 func (a *app) publishCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "publish DIR --release NAME",
+		Use:   "publish [DIR] --release NAME",
 		Short: "Check a folder's files and publish them as a release",
 		Long: "Check a folder's files and publish them as a release. Only bytes that the daemon lacks are sent,\n" +
-			"and an interrupted publish goes on where it stopped when it is run again.",
-		Example: "  acervo publish ./out --release v1\n  acervo publish ./retrained --release v2 --from v1",
-		Args:    takes(1, 1),
+			"and an interrupted publish goes on where it stopped when it is run again. With --from and no folder,\n" +
+			"the release has the same files, under the collection's current definition.",
+		Example: "  acervo publish ./out --release v1\n  acervo publish ./retrained --release v2 --from v1\n  acervo publish --from v2 --release v2.1 --notes notes.txt",
+		Args:    takes(0, 1),
 	}
 	request := client.Publication{Say: a.say}
 	flags := cmd.Flags()
@@ -46,6 +47,11 @@ func (a *app) publishCommand() *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
+		if len(args) > 0 && args[0] != "" {
+			request.Dir = args[0]
+		} else if len(args) > 0 || request.From == "" {
+			return usageError(cmd, errors.New("name a folder, or with --from a release whose files to keep"))
+		}
 		if request.Waivers, err = waivers(); err != nil {
 			return err
 		}
@@ -58,7 +64,6 @@ func (a *app) publishCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		request.Dir = args[0]
 		request.Collection = collection
 		request.Progress = a.stderr
 		if a.collectionIsFile() {

@@ -29,6 +29,11 @@ func (c *Client) AddCollection(ctx context.Context, definition *collection.Colle
 	return c.send(ctx, http.MethodPut, route("collections", definition.Name), definition)
 }
 
+// RemoveCollection removes a collection that has no release.
+func (c *Client) RemoveCollection(ctx context.Context, name string) error {
+	return c.send(ctx, http.MethodDelete, route("collections", name), nil)
+}
+
 // Releases lists a collection's releases, oldest first.
 func (c *Client) Releases(ctx context.Context, collection string) ([]api.ReleaseEntry, error) {
 	return call[[]api.ReleaseEntry](ctx, c, http.MethodGet, route("collections", collection, "releases"), nil)

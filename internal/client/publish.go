@@ -26,7 +26,7 @@ import (
 // A Publication asks for a folder to become a release.
 type Publication struct {
 	draft.Request
-	Dir        string
+	Dir        string // or "", to keep the files of From and add none
 	Collection string
 	// DefinitionFile, if set, defines the collection. The daemon must have the
 	// same definition, or none of that name, and then it is registered.
@@ -150,7 +150,11 @@ func (r *publishing) scan(ctx context.Context) (*check.Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder, err := release.Scan(definition, r.Dir)
+	var dirs []string
+	if r.Dir != "" {
+		dirs = append(dirs, r.Dir)
+	}
+	folder, err := release.Scan(definition, dirs...)
 	if err != nil {
 		return nil, err
 	}

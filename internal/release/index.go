@@ -43,6 +43,7 @@ type Entry struct {
 	Size      int64         `json:"size"`
 	Sums      digest.Digest `json:"sha256sums"` // of its SHA256SUMS, which covers the rest
 	Yank      *Yank         `json:"yank,omitempty"`
+	DOI       string        `json:"doi,omitempty"`
 	Candidate bool          `json:"candidate,omitempty"` // never in an IndexFile
 }
 

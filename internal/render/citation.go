@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,17 +12,20 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // BibTeX returns an entry for the collection's paper, if it names one, and one for the exact release.
 func (p Published) BibTeX() string {
-	paper := p.paper()
+	paper, authors := p.paper(), p.Authors()
 	entry := bibEntry(p.Collection+"-"+p.Release,
 		"title", bibTitle(p.title()+", release "+p.Release),
-		"author", bibAuthors(paper.Authors),
+		"author", bibAuthors(authors),
+		"orcid-numbers", bibORCIDs(authors),
 		"year", strconv.Itoa(p.Published.UTC().Year()),
 		"version", bibText(p.Release),
+		"doi", safeURL.Replace(p.Entry().DOI),
 		"url", safeURL.Replace(p.PageURL()),
 		"note", fmt.Sprintf("Data set, published %s. The SHA-256 of its SHA256SUMS is %s", p.date(), p.Entry().Sums))
 	if paper.Title == "" {
@@ -42,25 +44,19 @@ func (p Published) paperEntry() string {
 		archive = "arXiv"
 	}
 	return bibEntry(cmp.Or(paper.Key, p.Collection),
-		"title", bibTitle(paper.Title), "author", bibAuthors(paper.Authors), "year", year,
+		"title", bibTitle(paper.Title), "author", bibAuthors(authorsOf(paper)), "year", year,
 		"eprint", safeURL.Replace(paper.ArXiv), "archivePrefix", archive,
 		"doi", safeURL.Replace(paper.DOI), "url", safeURL.Replace(paperURL(paper)))
 }
 
-// What people paste in front of an identifier.
-var (
-	doiPrefix   = regexp.MustCompile(`(?i)^(doi[: ] *)?((https?://)?(dx\.|www\.)?doi\.org/)?`)
-	arXivPrefix = regexp.MustCompile(`(?i)^(arxiv: *|(https?://)?(www\.)?arxiv\.org/(abs|pdf)/)`)
-)
+// arXivPrefix is what people paste in front of an identifier.
+var arXivPrefix = regexp.MustCompile(`(?i)^(arxiv: *|(https?://)?(www\.)?arxiv\.org/(abs|pdf)/)`)
 
 // paper returns the collection's paper, with bare identifiers.
 func (p Published) paper() collection.Citation { return withBareIDs(p.Definition.Citation) }
 
 func withBareIDs(paper collection.Citation) collection.Citation {
-	paper.DOI = doiPrefix.ReplaceAllString(strings.TrimSpace(paper.DOI), "")
-	if unescaped, err := url.PathUnescape(paper.DOI); err == nil {
-		paper.DOI = unescaped
-	}
+	paper.DOI = release.BareDOI(paper.DOI)
 	paper.ArXiv = arXivPrefix.ReplaceAllString(strings.TrimSpace(paper.ArXiv), "")
 	paper.ArXiv = strings.TrimSuffix(paper.ArXiv, ".pdf")
 	return paper
@@ -70,7 +66,7 @@ func paperURL(paper collection.Citation) string {
 	paper = withBareIDs(paper)
 	switch {
 	case paper.DOI != "":
-		return "https://doi.org/" + (&url.URL{Path: paper.DOI}).EscapedPath()
+		return release.DOIURL(paper.DOI)
 	case paper.ArXiv != "":
 		return "https://arxiv.org/abs/" + paper.ArXiv
 	}
@@ -109,14 +105,6 @@ func bibTitle(title string) string {
 	return strings.Join(words, " ")
 }
 
-func bibAuthors(authors []string) string {
-	names := make([]string, len(authors))
-	for i, author := range authors {
-		names[i] = strings.ReplaceAll(bibText(author), " and ", " {and} ")
-	}
-	return strings.Join(names, " and ")
-}
-
 // A cffWork is the top of a CITATION.cff, or a work that it refers to.
 type cffWork struct {
 	CFF         string          `yaml:"cff-version,omitempty"`
@@ -135,32 +123,26 @@ type cffWork struct {
 	Preferred   *cffWork        `yaml:"preferred-citation,omitempty"`
 }
 
-type cffAuthor struct {
-	Family string `yaml:"family-names,omitempty"`
-	Given  string `yaml:"given-names,omitempty"`
-	Name   string `yaml:"name,omitempty"` // of a group
-}
-
 type cffIdentifier struct{ Type, Value, Description string }
 
 // CFF returns a CITATION.cff, version 1.2.0, for the release and the paper.
 func (p Published) CFF() ([]byte, error) {
 	c, paper := p.Definition, p.paper()
-	authors := cffAuthors(paper.Authors)
+	authors := cffAuthors(p.Authors())
 	if len(authors) == 0 { // the format requires one
 		authors = []cffAuthor{{Name: "The authors of " + p.title()}}
 	}
 	work := cffWork{
 		CFF: "1.2.0", Message: "If you use these files, please cite this release.", Type: "dataset",
 		Title: p.title(), Abstract: c.Description, Authors: authors, Version: p.Release, Released: p.date(),
-		License: spdx(c.License), URL: p.PageURL(),
+		License: spdx(c.License), DOI: cffDOI(p.Entry().DOI), URL: p.PageURL(),
 		Identifiers: []cffIdentifier{{"other", "sha256:" + p.Entry().Sums.String(), "The digest of the release's SHA256SUMS"}},
 	}
 	if paper.Title != "" {
 		work.Message = "If you use these files, please cite both the paper and this release."
-		work.Preferred = &cffWork{Type: "article", Title: paper.Title, Authors: authors, Year: paper.Year, URL: paperURL(paper)}
-		if cffDOI.MatchString(paper.DOI) {
-			work.Preferred.DOI = paper.DOI
+		work.Preferred = &cffWork{Type: "article", Title: paper.Title, Authors: authors, Year: paper.Year, DOI: cffDOI(paper.DOI), URL: paperURL(paper)}
+		if own := cffAuthors(authorsOf(paper)); len(own) > 0 {
+			work.Preferred.Authors = own
 		}
 	}
 	var b bytes.Buffer
@@ -170,29 +152,14 @@ func (p Published) CFF() ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// cffDOI matches the DOIs that the format's schema takes. Some older ones have other characters.
-var cffDOI = regexp.MustCompile(`^10\.\d{4,9}(\.\d+)?/[\w:/;.()\[\]\\-]+$`)
+// doiInCFF matches the DOIs that the format's schema takes. Some older ones have other characters.
+var doiInCFF = regexp.MustCompile(`^10\.\d{4,9}(\.\d+)?/[\w:/;.()\[\]\\-]+$`)
 
-// cffAuthors leaves out blank names and repeated ones, which the format refuses.
-func cffAuthors(names []string) (authors []cffAuthor) {
-	for _, name := range names {
-		author := cffAuthorOf(strings.Join(strings.Fields(name), " "))
-		if author != (cffAuthor{}) && !slices.Contains(authors, author) {
-			authors = append(authors, author)
-		}
+func cffDOI(doi string) string {
+	if doiInCFF.MatchString(doi) {
+		return doi
 	}
-	return authors
-}
-
-// cffAuthorOf splits a name as BibTeX does: "Family Names, Given", or else at the last space.
-func cffAuthorOf(name string) cffAuthor {
-	if family, given, ok := strings.Cut(name, ","); ok {
-		return cffAuthor{Family: strings.TrimSpace(family), Given: strings.TrimSpace(given)}
-	}
-	if i := strings.LastIndexByte(name, ' '); i > 0 {
-		return cffAuthor{Family: name[i+1:], Given: name[:i]}
-	}
-	return cffAuthor{Name: name}
+	return ""
 }
 
 // spdx spells one of Hugging Face's licence ids as SPDX does, or returns "" for one that it does not know.

@@ -17,6 +17,7 @@ type linkedData struct {
 	Name         string      `json:"name"`
 	Description  string      `json:"description"`
 	URL          string      `json:"url"`
+	Identifier   string      `json:"identifier,omitempty"`
 	Version      string      `json:"version"`
 	Published    string      `json:"datePublished"`
 	License      string      `json:"license,omitempty"`
@@ -29,9 +30,11 @@ type linkedData struct {
 }
 
 type thing struct {
-	Type string `json:"@type"`
-	Name string `json:"name"`
-	URL  string `json:"url,omitempty"`
+	Type        string `json:"@type"`
+	Name        string `json:"name"`
+	URL         string `json:"url,omitempty"`
+	SameAs      string `json:"sameAs,omitempty"`
+	Affiliation *thing `json:"affiliation,omitempty"`
 }
 
 type download struct {
@@ -56,7 +59,7 @@ func (p Published) SchemaOrg() ([]byte, error) {
 		d.Distribution = []download{{Type: "DataDownload", Name: release.ManifestFile, URL: p.FileURL(release.ManifestFile), Format: "application/json"}}
 	}
 	if paper := p.Definition.Citation; paper.Title != "" {
-		d.Citation = &thing{"ScholarlyArticle", paper.Title, paperURL(paper)}
+		d.Citation = &thing{Type: "ScholarlyArticle", Name: paper.Title, URL: paperURL(paper)}
 	}
 	return json.Marshal(d)
 }
@@ -65,13 +68,13 @@ func (p Published) linkedData(fileType string) linkedData {
 	c := p.Definition
 	d := linkedData{
 		Name: p.title(), Description: cmp.Or(c.Description, p.title()), URL: p.PageURL(), Version: p.Release,
-		Published: p.date(), License: c.License, Language: c.Language, Distribution: []download{},
+		Identifier: p.DOIURL(), Published: p.date(), License: c.License, Language: c.Language, Distribution: []download{},
 	}
 	if id := spdx(c.License); id != "" {
 		d.License = "https://spdx.org/licenses/" + id + ".html"
 	}
-	for _, author := range c.Citation.Authors {
-		d.Creators = append(d.Creators, thing{Type: "Person", Name: author})
+	for _, author := range p.Authors() {
+		d.Creators = append(d.Creators, creatorOf(author))
 	}
 	for _, a := range p.Offered() {
 		d.Distribution = append(d.Distribution, download{

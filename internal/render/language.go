@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 	"time"
 
@@ -34,11 +35,11 @@ func (l Language) Say(english string, args ...any) string {
 
 // Number writes a number of any type. It leaves a nil *int64 blank.
 func (l Language) Number(n any) string {
-	if known, ok := n.(*int64); ok {
-		if known == nil {
+	if pointer := reflect.ValueOf(n); pointer.Kind() == reflect.Pointer {
+		if pointer.IsNil() {
 			return ""
 		}
-		n = *known
+		n = pointer.Elem().Interface()
 	}
 	return l.printer().Sprint(number.Decimal(n, number.MaxFractionDigits(4)))
 }

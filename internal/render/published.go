@@ -25,10 +25,14 @@ type Published struct {
 	// which may have translations that the release's own lacks.
 	Language Language                 `json:"-"`
 	Later    []*collection.Collection `json:"-"`
+	// Today is the collection as it is now defined, if that is known.
+	Today *collection.Collection `json:"today,omitempty"`
 }
 
-// Text returns the collection's title and description for the reader.
-func (p Published) Text() collection.Text { return p.Definition.TextIn(p.Language.Code, p.Later...) }
+// Text returns the collection's current title and description for the reader.
+func (p Published) Text() collection.Text {
+	return cmp.Or(p.Today, p.Definition).TextIn(p.Language.Code, p.Later...)
+}
 
 // KindText returns a kind's title and description for the reader.
 func (p Published) KindText(kind string) collection.KindText {
@@ -73,7 +77,13 @@ func (p Published) Reaches(link string) bool {
 }
 
 // License returns the collection's licence, spelled as people know it.
-func (p Published) License() string { return cmp.Or(spdx(p.Definition.License), p.Definition.License) }
+func (p Published) License() string { return cmp.Or(p.SPDX(), p.Definition.License) }
+
+// SPDX returns the licence's SPDX id, or "" if none is known.
+func (p Published) SPDX() string { return spdx(p.Definition.License) }
+
+// DOIURL returns the address of the release's DOI, or "" if it has none.
+func (p Published) DOIURL() string { return release.DOIURL(p.Entry().DOI) }
 
 // Withdrawal returns the withdrawal of an artifact's bytes, or nil.
 func (p Published) Withdrawal(a release.Artifact) *release.Withdrawal {

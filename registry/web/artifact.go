@@ -28,6 +28,7 @@ type Artifact struct {
 	Cell    release.Filling  // what fills the file's cell
 	Page    int              // which part of a long list of files is shown, from 1
 	Card    *card.Card       // nil if it has none
+	Scores  render.Scores    // of its model, by release
 	Preview check.Preview
 	Mirrors []api.ReleaseMirror
 	History []Version

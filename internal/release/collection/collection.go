@@ -24,6 +24,7 @@ type Collection struct {
 	LicenseName   string   `yaml:"license_name,omitempty" json:"license_name,omitempty"` // for the licence "other"
 	LicenseLink   string   `yaml:"license_link,omitempty" json:"license_link,omitempty"`
 	Language      []string `yaml:"language,omitempty" json:"language,omitempty"`
+	Authors       []Author `yaml:"authors,omitempty" json:"authors,omitempty"`
 	Citation      Citation `yaml:"citation,omitempty" json:"citation,omitzero"`
 	Tweets        Tweets   `yaml:"tweets,omitempty" json:"tweets,omitzero"`
 	Gate          Gate     `yaml:"gate,omitempty" json:"gate,omitzero"`

@@ -52,6 +52,7 @@ func (c *Collection) Validate() error {
 	if err := cmp.Or(
 		at(ValidateName("collection", c.Name), "name"),
 		c.validateTerms(),
+		c.validateAuthors(),
 		at(c.Tweets.validate(), "tweets"),
 		at(c.Gate.validate(), "gate"),
 		at(distinctNames("region", c.Regions, func(r Region) string { return r.Code }), "regions"),

@@ -1,1 +1,2 @@
 "Release notes": "Notas de la versión"
+"Metrics by release": "Métricas por versión"
