@@ -19,6 +19,7 @@ type scrub struct {
 	*Syncer
 	collection string // or "" for all
 	share      int64  // bytes to read in each place, beside the copies that have changed
+	quick      bool   // someone waits for it, and it may rely on a survey
 	meter      meter
 	blobs      map[digest.Digest]string // the store's problems
 	mu         stdsync.Mutex
@@ -29,7 +30,7 @@ const everything = math.MaxInt64
 
 // Scrub checks every copy and repairs those that it can. A deep one reads every byte.
 func (s *Syncer) Scrub(ctx context.Context, request api.Scrub, progress *Progress) (api.Scrubbed, error) {
-	c := &scrub{Syncer: s, collection: request.Collection}
+	c := &scrub{Syncer: s, collection: request.Collection, quick: !request.Deep}
 	if request.Deep {
 		c.share = everything
 	}

@@ -35,22 +35,23 @@ func (c *scrub) examineMirror(ctx context.Context, t target) error {
 	}
 	e := &examiner{target: t, meter: &c.meter}
 	damaged := map[digest.Digest]bool{}
+	mustRead := func(r catalog.Replica, held Copy) bool {
+		return !r.Withdrawn && (c.share == everything || changed(r, held) || due[file{r.Release, r.Path}])
+	}
+	survey, err := c.takeSurvey(ctx, t, len(index.Withdrawals))
+	if err != nil {
+		return err
+	}
 	for _, entry := range slices.Backward(index.Releases) {
-		replicas, err := c.Catalog.Replicas(ctx, t.id, entry.Name)
-		if err != nil {
-			return err
-		}
-		replicas = where(replicas, func(r catalog.Replica) bool { return sound(r) || r.State == catalog.Erased })
-		c.note(len(replicas))
-		err = c.examineCopies(ctx, e, replicas, damaged, func(r catalog.Replica, held Copy) bool {
-			return !r.Withdrawn && (c.share == everything || changed(r, held) || due[file{r.Release, r.Path}])
-		})
-		if err != nil {
+		if err := c.examineRelease(ctx, e, survey, entry.Name, damaged, mustRead); err != nil {
 			return err
 		}
 	}
 	if !t.About(t.collection).Local {
 		return nil
+	}
+	if len(damaged) == 0 {
+		c.surveys.Store(t.id, survey)
 	}
 	// A damaged file may be linked into releases whose turn to be read is months away.
 	for d := range damaged {
@@ -59,12 +60,39 @@ func (c *scrub) examineMirror(ctx context.Context, t target) error {
 			return err
 		}
 		for r := range slices.Chunk(where(replicas, sound), 1) {
-			if err := c.examineCopies(ctx, e, r, damaged, func(catalog.Replica, Copy) bool { return true }); err != nil {
+			if _, err := c.examineCopies(ctx, e, r, damaged, func(catalog.Replica, Copy) bool { return true }); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// examineRelease examines a release's copies, unless the survey vouches for them. On a local mirror it adds them to the survey.
+func (c *scrub) examineRelease(ctx context.Context, e *examiner, s *survey, name string, damaged map[digest.Digest]bool, mustRead func(catalog.Replica, Copy) bool) error {
+	if vouched, err := s.vouchFor(ctx, e.target, name); err != nil || vouched > 0 {
+		c.note(vouched)
+		return err
+	}
+	all, err := c.Catalog.Replicas(ctx, e.id, name)
+	if err != nil {
+		return err
+	}
+	replicas := where(all, func(r catalog.Replica) bool { return sound(r) || r.State == catalog.Erased })
+	c.note(len(replicas))
+	if !e.About(e.collection).Local || len(replicas) < len(all) {
+		_, err := c.examineCopies(ctx, e, replicas, damaged, mustRead)
+		return err
+	}
+	folders, err := surveyFolders(ctx, e.target, name, replicas)
+	if err != nil {
+		return err
+	}
+	observations, err := c.examineCopies(ctx, e, replicas, damaged, mustRead)
+	if err == nil {
+		s.add(name, folders, observations)
+	}
+	return err
 }
 
 func (c *scrub) examineIndex(ctx context.Context, t target, index *signing.Index) error {
@@ -84,10 +112,10 @@ func (c *scrub) examineIndex(ctx context.Context, t target, index *signing.Index
 }
 
 // examineCopies records what has changed about some replicas of one release, and adds to the digests that were found damaged.
-func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catalog.Replica, damaged map[digest.Digest]bool, mustRead func(catalog.Replica, Copy) bool) error {
+func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catalog.Replica, damaged map[digest.Digest]bool, mustRead func(catalog.Replica, Copy) bool) ([]observation, error) {
 	observations, err := e.examine(ctx, replicas, mustRead)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var news []catalog.Replica
 	for i, o := range observations {
@@ -110,7 +138,7 @@ func (c *scrub) examineCopies(ctx context.Context, e *examiner, replicas []catal
 			news = append(news, o.Replica)
 		}
 	}
-	return c.Catalog.SetReplicas(ctx, e.id, news...)
+	return observations, c.Catalog.SetReplicas(ctx, e.id, news...)
 }
 
 // repairMirror makes a pass, after any that is under way, and notes what it has repaired.

@@ -32,6 +32,7 @@ type Syncer struct {
 	Log      *slog.Logger
 
 	ids        stdsync.Map        // of catalog.MirrorID, by syncArgs
+	surveys    stdsync.Map        // of *survey, by catalog.MirrorID
 	healing    singleflight.Group // by digest, so that a blob is fetched once
 	catchingUp catchUpState
 }
