@@ -55,3 +55,24 @@ func Inspections(ctx context.Context, source inspecting, artifacts []release.Art
 	}
 	return inspections, nil
 }
+
+// Prefetch is for a rule that is about to go through many items of a set. It gets
+// the inspections of those that are kept from a release together, as Inspections does.
+func Prefetch(ctx context.Context, items ...*Item) error {
+	var kept []*Item
+	var artifacts []release.Artifact
+	for _, it := range items {
+		if !it.Fresh && it.fetched == nil {
+			kept = append(kept, it)
+			artifacts = append(artifacts, it.Artifact)
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	inspections, err := Inspections(ctx, kept[0].source, artifacts)
+	for i := range inspections {
+		kept[i].fetched = &inspections[i]
+	}
+	return err
+}

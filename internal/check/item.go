@@ -22,6 +22,7 @@ type Item struct {
 	format   *Format
 	source   Source
 	measures Measures
+	fetched  *Inspection // by Prefetch
 }
 
 func itemsOf(source Source, artifacts []release.Artifact, fresh bool) []*Item {
@@ -42,6 +43,9 @@ func (it *Item) Open(ctx context.Context) (release.File, error) {
 
 // Inspection may cost a request or a pass over the file, so ask only when needed.
 func (it *Item) Inspection(ctx context.Context) (Inspection, error) {
+	if it.fetched != nil {
+		return *it.fetched, nil
+	}
 	return it.source.Inspection(ctx, it.Artifact)
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
@@ -69,6 +70,16 @@ func (r *Release) Inspection(ctx context.Context, a release.Artifact) (check.Ins
 		return found.Inspection, err
 	}
 	return check.Read(ctx, r, a, io.Discard)
+}
+
+// Inspections implements check.Batcher. Only a token that covers the collection may ask
+// for so much at once, so any other caller gets none, and goes on to ask for each.
+func (r *Release) Inspections(ctx context.Context, artifacts []release.Artifact) ([]check.Inspection, error) {
+	inspections, err := r.cachedInspections(ctx, artifacts)
+	if errors.Is(err, fault.Unauthorized) || errors.Is(err, fault.Forbidden) {
+		return nil, nil
+	}
+	return inspections, err
 }
 
 // cachedInspections returns the daemon's, where it made them as this program would. The others are zero.

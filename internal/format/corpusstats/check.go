@@ -61,6 +61,11 @@ func corpusStatsAgainstVocabularies(ctx context.Context, s *check.Set) error {
 		if stats == nil {
 			continue
 		}
+		if it.Fresh {
+			if err := check.Prefetch(ctx, s.Of(vocabulary.Name)...); err != nil {
+				return err
+			}
+		}
 		for _, code := range slices.Sorted(maps.Keys(stats.Regions)) {
 			region, ok := s.Collection.Region(code)
 			if !ok {

@@ -128,6 +128,11 @@ func emojisFitVocabularies(ctx context.Context, s *check.Set) error {
 		if sketch == nil {
 			continue
 		}
+		if it.Fresh {
+			if err := check.Prefetch(ctx, s.Of(vocabulary.Name)...); err != nil {
+				return err
+			}
+		}
 		for _, code := range slices.Sorted(maps.Keys(sketch.Regions)) {
 			rows := sketch.Regions[code]
 			region, known := s.Collection.Region(code)

@@ -45,7 +45,11 @@ func modelsFitVocabulary(ctx context.Context, s *check.Set, models []embeddingIt
 }
 
 func likelyRegion(ctx context.Context, s *check.Set, model *embeddingSketch) (string, error) {
-	for _, it := range s.Of(vocabulary.Name) {
+	vocabularies := s.Of(vocabulary.Name)
+	if err := check.Prefetch(ctx, vocabularies...); err != nil {
+		return "", err
+	}
+	for _, it := range vocabularies {
 		sketch, err := check.SketchOf[vocabulary.Sketch](ctx, it)
 		if err != nil {
 			return "", err

@@ -67,6 +67,9 @@ func checkPooled(ctx context.Context, s *check.Set) error {
 		if i < 0 || len(group) < max(expected, 2) || !check.AnyFresh(group...) {
 			continue
 		}
+		if err := check.Prefetch(ctx, group...); err != nil {
+			return err
+		}
 		all := group[i]
 		if err := compareMerge(ctx, all, slices.Delete(group, i, i+1)); err != nil {
 			return err
