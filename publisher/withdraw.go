@@ -10,6 +10,8 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
+const bytesLeft = "withdrawn bytes may be left in the store"
+
 // Withdraw takes an artifact's bytes out of every release that holds them, for
 // good. Signed files stay as they are; the indexes record the reason. It may be repeated.
 func (p *Publisher) Withdraw(ctx context.Context, d digest.Digest, reason string) error {
@@ -40,7 +42,11 @@ func (p *Publisher) Withdraw(ctx context.Context, d digest.Digest, reason string
 	if err != nil {
 		return err
 	}
-	return p.Store.Remove(ctx, d)
+	// The withdrawal stands in any case, and the report on its erasure says what is left.
+	if err := p.Store.Remove(ctx, d); err != nil {
+		p.Log.Error(bytesLeft, "error", err)
+	}
+	return nil
 }
 
 // FinishWithdrawals removes withdrawn bytes that are still in the store. They are
@@ -53,6 +59,6 @@ func (p *Publisher) FinishWithdrawals(ctx context.Context) {
 		}
 	}
 	if err != nil {
-		p.Log.Error("withdrawn bytes may be left in the store", "error", err)
+		p.Log.Error(bytesLeft, "error", err)
 	}
 }

@@ -89,6 +89,8 @@ func explain(c *gin.Context, err error) (*fault.Class, string) {
 		return class, err.Error()
 	case catalog.Full(err), errors.Is(err, syscall.ENOSPC):
 		return fault.NoSpace, "the daemon's disk is full; make room, and try again"
+	case errors.Is(err, syscall.EROFS):
+		return class, "the daemon's disk is read-only; mount it for writing, and try again"
 	case catalog.Unreachable(err):
 		return fault.Unavailable, errDatabaseDown.Error()
 	case c.Request.Context().Err() != nil:

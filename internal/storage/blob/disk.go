@@ -91,7 +91,7 @@ func (s *Disk) Open(_ context.Context, d digest.Digest) (release.File, error) {
 
 // Remove implements Store.
 func (s *Disk) Remove(_ context.Context, d digest.Digest) error {
-	return errors.Join(unlessAbsent(os.Remove(s.uploadPath(d))), unlessAbsent(os.Remove(s.blobPath(d))))
+	return errors.Join(remove(s.uploadPath(d)), remove(s.blobPath(d)))
 }
 
 // Erase implements Store.
@@ -106,7 +106,7 @@ func (*Disk) SignedURL(context.Context, digest.Digest, string, string) (string, 
 
 // Abandon implements Store.
 func (s *Disk) Abandon(_ context.Context, d digest.Digest) error {
-	return unlessAbsent(os.Remove(s.uploadPath(d)))
+	return remove(s.uploadPath(d))
 }
 
 // List implements Store. Any folder or blob may be a symbolic link.
@@ -153,6 +153,14 @@ func (s *Disk) entriesIn(dir string) ([]Entry, error) {
 		entries = append(entries, Entry{Digest: d, Size: info.Size(), Modified: info.ModTime(), Unfinished: path == s.uploadPath(d)})
 	}
 	return entries, nil
+}
+
+// remove looks first, since a read-only disk refuses to remove even what it does not hold.
+func remove(name string) error {
+	if _, err := os.Lstat(name); err != nil {
+		return unlessAbsent(err)
+	}
+	return unlessAbsent(os.Remove(name))
 }
 
 func unlessAbsent(err error) error {
