@@ -34,7 +34,7 @@ func TestEveryFormatIsNamedOnceAndPinned(t *testing.T) {
 func TestEveryRuleIsListedOnce(t *testing.T) {
 	inFormats, _ := filepath.Glob("*/*.go")
 	inEngine, _ := filepath.Glob("../check/*.go")
-	definition := regexp.MustCompile(`(?:Error|Warning|Absolute)Rule\("([^"]+)"`)
+	definition := regexp.MustCompile(`\wRule\("([^"]+)"`)
 	var defined, listed []string
 	for _, name := range slices.Concat(inFormats, inEngine) {
 		source, err := os.ReadFile(name)
