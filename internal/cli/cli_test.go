@@ -11,7 +11,8 @@ import (
 // unreported are the commands with no result to format: they change something,
 // or write a file. Every other command must take --format.
 var unreported = []string{
-	"alias", "collection add", "export vec", "key import", "key rotate", "postgres", "serve", "token revoke", "withdraw", "yank",
+	"alias", "collection add", "collection make-public", "collection remove", "discard",
+	"export vec", "key import", "key rotate", "postgres", "serve", "token revoke", "withdraw", "yank",
 }
 
 func TestEveryCommandExplainsItself(t *testing.T) {
