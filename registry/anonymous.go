@@ -14,6 +14,7 @@ type anonymousWork struct {
 	pages   *turns.Queue // rendering a card, or a page that is not in the cache
 	costly  *turns.Queue // comparisons, and whatever else may take more than a few milliseconds
 	packing packing
+	vectors vectorWork
 }
 
 func newAnonymousWork() anonymousWork {
@@ -22,6 +23,7 @@ func newAnonymousWork() anonymousWork {
 		pages:   turns.NewQueue(cores, 1024),
 		costly:  turns.NewQueue(max(1, cores/2), 128),
 		packing: newPacking(),
+		vectors: newVectorWork(),
 	}
 }
 

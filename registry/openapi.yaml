@@ -198,6 +198,28 @@ paths:
       responses:
         "200": {description: Markdown with front matter, content: {text/markdown: {schema: *string}}}
         default: *problem
+  /api/v1/collections/{collection}/releases/{release}/vectors/{path}:
+    parameters: [*collection, *release, *path]
+    post:
+      summary: The vectors that a fastText .bin gives to some words, whether or not it knows them
+      description: >
+        Up to 100,000 different words, in 4 MiB of UTF-8, with white space between them. Each is answered once,
+        in the order in which it first appears. No signature covers the reply.
+      parameters:
+        - {name: top, in: query, description: "In place of a body, so many of the most frequent words", schema: {type: integer, minimum: 1, maximum: 100000}}
+        - {name: skip, in: query, description: "With top, how many to leave out first", schema: {type: integer, minimum: 0}}
+      requestBody:
+        content:
+          "*/*": {}
+          text/plain: {schema: *string}
+          multipart/form-data: {schema: {type: object, required: [words], properties: {words: *string}}}
+      responses:
+        "200":
+          description: A .vec, with fastText's own digits
+          headers:
+            Acervo-Unknown-Words: {description: How many of the words the dictionary lacks, schema: {type: integer}}
+          content: {text/plain: {schema: *string}}
+        default: *problem
   /api/v1/collections/{collection}/releases/{release}/page:
     parameters: [*collection, *release]
     get:

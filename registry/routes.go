@@ -57,6 +57,7 @@ func (d *daemon) routes() []route {
 		{get, aRelease + "/verdicts", api.Anyone, d.listVerdicts},
 		{post, aRelease + "/verdicts", api.Publish, d.addVerdicts},
 		{get, aRelease + "/cards/*path", api.Anyone, d.getCard},
+		{post, aRelease + "/vectors/*path", api.Anyone, d.sendVectors},
 		{get, aRelease + "/page", api.Anyone, d.getGitDoc},
 		{put, aRelease + "/yank", api.Publish, d.yank},
 		{del, aRelease + "/yank", api.Publish, d.unyank},

@@ -232,6 +232,7 @@ func TestEveryRoute(t *testing.T) {
 	if !bytes.Contains(brief, []byte(`"name":"v1"`)) || bytes.Contains(brief, []byte(`"manifest"`)) {
 		t.Errorf("want the release without its manifest, got %s", brief)
 	}
+	w.call(api.Anyone, 400, post, release+"/vectors/{path}", "sol") // it is no .bin
 	w.params["what"] = "word"
 	w.call(api.Anyone, 400, get, release+"/compare/{what}", "") // with no word to look up
 	w.params["path"] = "v1"

@@ -120,6 +120,11 @@ Metadata: Metadatos
 This file was withdrawn on %s.: Este archivo se retiró el %s.
 Get it: Descárgalo
 Load it: Cárgalo
+Only the vectors that you need: Solo los vectores que necesitas
+Get the vectors of up to %s different words without downloading the model. They have fastText's own digits, even for words that it never saw.: Obtén los vectores de hasta %s palabras distintas sin descargar el modelo. Tienen los mismos dígitos que da fastText, incluso para palabras que nunca vio.
+Words, with spaces or line breaks between them: Palabras, separadas por espacios o saltos de línea
+Download their vectors: Descargar sus vectores
+This server works the vectors out from its copy of the model, and no signature covers them. To verify them, download the model and compute them yourself.: Este servidor calcula los vectores con su copia del modelo, y ninguna firma los respalda. Para verificarlos, descarga el modelo y calcúlalos por tu cuenta.
 Most frequent words: Palabras más frecuentes
 Word: Palabra
 Columns and first rows: Columnas y primeras filas
