@@ -462,7 +462,7 @@ paths:
           description: The new index's number and key, and whether those who pinned the mirror's key will accept it
           content:
             application/json:
-              schema: {type: object, additionalProperties: false, required: [already, sequence, key, pins_hold], properties: {already: *boolean, sequence: *integer, key: *string, pins_hold: *boolean}}
+              schema: {type: object, additionalProperties: false, required: [already, sequence, key, pins_hold], properties: {already: *boolean, sequence: *integer, key: *string, pins_hold: *boolean, forbidden: {type: array, description: Restored files that could not be published today, items: {type: object, properties: {release: *string, finding: {$ref: "#/components/schemas/Finding"}}}}}}
         default: *problem
   /api/v1/drafts/{draft}/files/{path}:
     parameters: [&draft {name: draft, in: path, required: true, schema: *string}, *path]
