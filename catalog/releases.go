@@ -108,6 +108,9 @@ func (c *Catalog) AddRelease(ctx context.Context, m *release.Manifest, own map[s
 	if err != nil {
 		return err
 	}
+	if err := c.analyzeAfter(ctx, len(rows), "blobs, files"); err != nil {
+		return err
+	}
 	return c.exec(ctx, `INSERT INTO releases VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		id, m.Collection, m.Release, m.Published, len(m.Artifacts), release.TotalSize(m.Artifacts),
 		digest.Of(own[release.SumsFile]), own[release.ManifestFile], m.Notes)

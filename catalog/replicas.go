@@ -133,6 +133,9 @@ func (c *Catalog) SetReplicas(ctx context.Context, id MirrorID, replicas ...Repl
 		if err != nil {
 			return err
 		}
+		if err := tx.analyzeAfter(ctx, len(replicas), "replicas"); err != nil {
+			return err
+		}
 		return tx.exec(ctx, `
 			INSERT INTO tallies
 			SELECT $1, $2, count(*) FILTER (WHERE state = 'pending'), count(*) FILTER (WHERE state = 'stored'),
