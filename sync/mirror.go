@@ -59,6 +59,12 @@ type Mirror interface {
 	Erase(ctx context.Context, at Place, f File) (remains string, err error)
 }
 
+// A Batcher is a Mirror that takes many small files at once for less than it takes each.
+type Batcher interface {
+	// PutAll is Put for files that fit in memory together. If it fails, some may have been put.
+	PutAll(ctx context.Context, at Place, files []File) error
+}
+
 // MarkFile lies beside a collection's index, and holds the identity of the catalog that writes there.
 const MarkFile = ".acervo-catalog"
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ingeotec/acervo/catalog"
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/jobs"
@@ -162,25 +163,48 @@ func (p *pass) send(ctx context.Context, replicas []catalog.Replica) error {
 // put sends files side by side. It replaces each by one that adds to sent as it is read,
 // since a mirror that works in commits reads them only later.
 func (p *pass) put(ctx context.Context, at Place, files []File, sent *meter) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(filesAtOnce)
 	for i, f := range files {
 		files[i] = f.Through(func(r io.Reader) io.Reader { return io.TeeReader(r, sent) })
-		group.Go(func() (err error) {
-			// A repair may drop the mirror's copy first, so the new one has to be right.
-			if err = ctx.Err(); err == nil && f.Repair {
-				err = f.Verify(ctx)
-			}
-			if err == nil {
-				err = p.Put(ctx, at, files[i])
-			}
-			if err != nil {
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(filesAtOnce)
+	alone := files
+	if batcher, ok := p.Mirror.(Batcher); ok && !slices.ContainsFunc(files, isRepair) {
+		var batches [][]File
+		alone, batches = batch.Split(files, func(f File) int64 { return f.Size })
+		for _, some := range batches {
+			group.Go(func() error {
+				if err := batcher.PutAll(ctx, at, some); err != nil {
+					return fmt.Errorf("%s: %w", at.Release, err)
+				}
+				return nil
+			})
+		}
+	}
+	for _, f := range alone {
+		group.Go(func() error {
+			if err := p.putAlone(ctx, at, f); err != nil {
 				return fmt.Errorf("%s/%s: %w", at.Release, f.Path, err)
 			}
 			return nil
 		})
 	}
 	return group.Wait()
+}
+
+func isRepair(f File) bool { return f.Repair }
+
+func (p *pass) putAlone(ctx context.Context, at Place, f File) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// A repair may drop the mirror's copy first, so the new one has to be right.
+	if f.Repair {
+		if err := f.Verify(ctx); err != nil {
+			return err
+		}
+	}
+	return p.Put(ctx, at, f)
 }
 
 // twins finds copies from which the mirror can make the replicas by itself:

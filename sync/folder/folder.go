@@ -161,12 +161,15 @@ func (m Mirror) Put(ctx context.Context, at sync.Place, f sync.File) error {
 		return err
 	}
 	name := m.name(at, f.Path)
-	if err := errors.Join(durable.MkdirAll(filepath.Dir(name)), remove(unfinished(name))); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(name)); err != nil {
 		return err
 	}
-	if f.Twin != nil && os.Link(m.name(f.Twin.Place, f.Twin.Path), unfinished(name)) == nil {
-		// A rename onto another link to the same file leaves both names.
-		return errors.Join(os.Rename(unfinished(name), name), remove(unfinished(name)), durable.SyncDir(filepath.Dir(name)))
+	linked, err := m.linkTwin(f, name)
+	if err != nil {
+		return err
+	}
+	if linked {
+		return durable.SyncDir(filepath.Dir(name))
 	}
 	r, err := f.Open(ctx)
 	if err != nil {
@@ -182,6 +185,20 @@ func (m Mirror) Put(ctx context.Context, at sync.Place, f sync.File) error {
 		return err
 	}
 	return file.Commit(name)
+}
+
+// linkTwin clears what a killed attempt left, and gives a file's twin the name if
+// it has one and the file system can. It flushes nothing.
+func (m Mirror) linkTwin(f sync.File, name string) (linked bool, _ error) {
+	if err := remove(unfinished(name)); err != nil {
+		return false, err
+	}
+	linked = f.Twin != nil && os.Link(m.name(f.Twin.Place, f.Twin.Path), unfinished(name)) == nil
+	if !linked {
+		return false, nil
+	}
+	// A rename onto another link to the same file leaves both names.
+	return true, errors.Join(os.Rename(unfinished(name), name), remove(unfinished(name)))
 }
 
 // Commit implements sync.Mirror. A file is there as soon as it is put.

@@ -7,17 +7,22 @@ import (
 	"sync"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ingeotec/acervo/internal/base/fault"
 )
 
 // A Small is a file whose bytes are at hand.
 type Small struct {
-	Temporary, Name string // on one file system
+	Temporary, Name string // on one file system, and no other Small's
 	Data            []byte
 }
 
 // manyFiles is where flushing the whole file system starts to beat flushing each file.
 const manyFiles = 16
+
+// flushesAtOnce is for file systems that flush each file, such as a NAS, where most of the cost is waiting.
+const flushesAtOnce = 4
 
 // WriteAll puts each file in place as WriteFile would, but lets many share their
 // flushes, which for small files are nearly all the cost. If it fails, some may be in place.
@@ -38,12 +43,12 @@ func WriteAll(files []Small) error {
 	if len(files) >= manyFiles && flushesWhole(folder) {
 		return explained(writeTogether(folder, files))
 	}
+	var group errgroup.Group
+	group.SetLimit(flushesAtOnce)
 	for _, f := range files {
-		if err := writeAlone(f); err != nil {
-			return explained(err)
-		}
+		group.Go(func() error { return writeAlone(f) })
 	}
-	return nil
+	return explained(group.Wait())
 }
 
 func writeTogether(folder *os.File, files []Small) error {
