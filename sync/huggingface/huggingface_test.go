@@ -221,6 +221,17 @@ func TestWithdrawal(t *testing.T) {
 	}
 }
 
+func TestWithdrawingAReadmeSaysThatItsBytesRemain(t *testing.T) {
+	f := start(t, transport.StallLimit)
+	readme := sync.FileOf(release.ReadmeFile, []byte("# A lab's own card\n"))
+	f.check(f.try("v1", readme, small))
+	remains, err := f.mirror.Erase(t.Context(), place("v1"), readme)
+	if err != nil || !strings.Contains(remains, "bytes in the repo's history; to be rid of them") {
+		t.Fatalf("Erase gives %q, %v", remains, err)
+	}
+	f.lists("v1", small.Path)
+}
+
 func TestVisibility(t *testing.T) {
 	private := start(t, transport.StallLimit)
 	public := private.with("acme/{collection}", true)
