@@ -32,11 +32,30 @@ func reportCopies(ctx context.Context, s *Set) error {
 		equal := byDigest[it.Digest]
 		i := slices.IndexFunc(equal, func(other *Item) bool { return !mayEqual(it, other) && !mayEqual(other, it) })
 		if i >= 0 && it.Fresh {
-			it.Add(ruleSameBytes, 0, "it has the same bytes as %s", equal[i].Path)
+			if err := reportCopy(ctx, it, equal[i]); err != nil {
+				return err
+			}
 		}
 		byDigest[it.Digest] = append(equal, it)
 	}
 	return nil
+}
+
+func reportCopy(ctx context.Context, it, original *Item) error {
+	if it.format.Blank != nil {
+		inspection, err := it.Inspection(ctx)
+		if err != nil || it.format.Blank(inspection.Facts) {
+			return err
+		}
+	}
+	it.Add(ruleSameBytes, 0, "it has the same bytes as %s", original.Path)
+	return nil
+}
+
+// IsBlank reports whether a published artifact holds nothing, and so may be any number of other files too.
+func (formats Formats) IsBlank(c *collection.Collection, a release.Artifact) bool {
+	blank := formats.Of(c, a.Cell).Blank
+	return a.Size == 0 || blank != nil && blank(a.Facts)
 }
 
 // MayRepeat reports whether an artifact is of the sort that folders rightly share, such as a tokenizer.

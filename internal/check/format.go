@@ -53,6 +53,9 @@ type Format struct {
 	// MayRepeat reports whether the file at a place in a folder, such as a config
 	// or a tokenizer, may rightly have the same bytes as any other. Weights and data may not.
 	MayRepeat func(place string) bool
+	// Blank reports whether a file's facts show it to hold nothing, as a shard
+	// without rows does. Such files may have the same bytes too.
+	Blank func(release.Facts) bool
 	// Mixed says that its cells are folders with files of many types. Inspect is
 	// then given archives and pickles as they are, and answers for them itself.
 	Mixed bool

@@ -12,7 +12,7 @@ import (
 var (
 	ruleTwoFiles = AbsoluteRule("grid/two-files", "Two files in the folder would fill the same cell.",
 		"remove one, or list it in "+release.IgnoreFile)
-	ruleNearMiss = ErrorRule("grid/near-miss", "A file's name is one slip away from that of a cell that stays empty.",
+	ruleNearMiss = ErrorRule("grid/near-miss", "A file's name is one slip away from that of a cell that stays empty, or from those of the shards beside it.",
 		"rename it, or list it in "+release.IgnoreFile)
 	ruleNoMatch = ErrorRule("grid/no-match", "No file fills any cell of the collection.",
 		"check the path, the files' names and --collection")
@@ -38,16 +38,34 @@ func Names(folder *release.Folder) (findings []release.Finding) {
 		}
 		told[rival.Cell] = c.ShapeOf(rival.Cell) != collection.OneFile
 	}
+	missed := map[collection.Cell]bool{} // and so is a misnamed folder
 	for _, name := range folder.Ignored {
 		cell, near := c.NearMiss(filepath.Base(name))
 		if _, taken := filled[cell]; near && !taken {
 			say(name, ruleNearMiss, "it fills no cell, and probably should be named %s", nameFor(c, cell, name))
+			continue
+		}
+		cell, near = c.NearMissOfMany(filepath.ToSlash(name))
+		if !near || missed[cell] {
+			continue
+		}
+		wanted, _ := c.PathOf(cell)
+		if _, taken := filled[cell]; !taken || isBesideShards(name, wanted) {
+			say(name, ruleNearMiss, "it fills no cell, and probably belongs in %s", wanted)
+			missed[cell] = true
 		}
 	}
 	if len(filled) == 0 {
 		say(strings.Join(folder.Paths, " "), ruleNoMatch, "no file here fills a cell of %s", c.Name)
 	}
 	return findings
+}
+
+// isBesideShards reports whether a file is a numbered one of the same type as some shards, in their folder.
+func isBesideShards(name, pattern string) bool {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	return strings.Contains(pattern, "*") && strings.ContainsAny(stem, "0123456789") &&
+		path.Dir(name) == path.Dir(pattern) && path.Ext(name) == path.Ext(pattern)
 }
 
 // nameFor returns the name under which a file would fill a cell, and promise no compression that it lacks.

@@ -27,7 +27,7 @@ func (r *Release) FilesToWithdraw(path string, say func(format string, args ...a
 	for _, file := range filling.Files {
 		other, shared := elsewhere[file.Digest]
 		switch {
-		case file.Size == 0: // it holds nothing, and is every other empty file too
+		case r.client.Formats.IsBlank(m.Definition, file): // other cells may have it too
 		case shared && r.client.Formats.MayRepeat(m.Definition, file):
 			say("%s stays, since %s has the same bytes; to erase both, withdraw it by its own path", file.Path, other)
 		default:

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -220,15 +221,34 @@ func (f *Folder) enter(root root, rel []string, ignore []gitignore.Pattern) erro
 		return fmt.Errorf("%s is a link to %s, which is empty, as when a disk is not mounted", dir, target)
 	}
 	for _, entry := range entries {
-		// Tools keep stale copies in hidden folders (.git, .cache, .ipynb_checkpoints).
-		if strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		if err := f.visit(root, append(slices.Clip(rel), entry.Name()), ignore); err != nil {
-			return err
+		below := append(slices.Clip(rel), entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+			f.passOverHidden(root, below, entry, ignore)
+		case entry.Name() == ReadmeFile && hasGeneratedReadme(dir):
+			// It describes the release that was pulled, and the next one gets its own.
+		default:
+			if err := f.visit(root, below, ignore); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// litter matches the hidden names that tools leave in any folder.
+var litter = lazy.Regexp(`^\.(_|git|acervo|cache$|DS_Store$|ipynb_checkpoints$)`)
+
+// passOverHidden takes nothing, since hidden names hold secrets and stale copies.
+// Within a cell that is a whole folder it lists the name as ignored, as it may be missed.
+func (f *Folder) passOverHidden(root root, rel []string, entry fs.DirEntry, ignore []gitignore.Pattern) {
+	if litter().MatchString(entry.Name()) || gitignore.NewMatcher(ignore).Match(rel, entry.IsDir()) {
+		return
+	}
+	cell, _, ok := f.collection.Match(path.Join(root.place, path.Join(rel...)))
+	if ok && f.collection.ShapeOf(cell) == collection.Folder {
+		f.Ignored = append(f.Ignored, path.Join(rel...))
+	}
 }
 
 func readIgnoreFile(name string, domain []string) (patterns []gitignore.Pattern, err error) {

@@ -19,6 +19,7 @@ func Format(format check.Format) *check.Format {
 	format.Between = func(ctx context.Context, set *check.Set) error { return between(ctx, set, set.Cells(format.Name)) }
 	format.Table = true
 	format.GateCell = gate
+	format.Blank = hasNoRows
 	format.Total = total
 	format.Summary = summarize
 	format.Preview = preview
@@ -63,6 +64,11 @@ func groupBy[V any, K comparable](values []V, keyOf func(V) K) [][]V {
 		groups[at] = append(groups[at], value)
 	}
 	return groups
+}
+
+// hasNoRows is false for a file that could not be read, which has no facts.
+func hasNoRows(encoded release.Facts) bool {
+	return len(encoded) > 0 && release.FactsAs[Facts](encoded).Rows == 0
 }
 
 func total(files release.Files) release.Facts {

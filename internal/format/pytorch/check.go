@@ -11,6 +11,7 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/pickle"
 	"github.com/ingeotec/acervo/internal/format/tensor"
+	"github.com/ingeotec/acervo/internal/release"
 )
 
 var (
@@ -18,7 +19,7 @@ var (
 	ruleCorrupt   = check.ErrorRule("pytorch/corrupt", "The file is not as torch.save writes one, fails a checksum, or lacks the values of a tensor.",
 		"copy it again, or save the weights as safetensors")
 	ruleCode = check.ErrorRule("pytorch/code", "The file's pickle names something that weights do not need, and so can run code when it is loaded.",
-		"save the weights alone, best as safetensors, or leave the file out")
+		"save the weights alone, best as safetensors; if the model loads without the file, as without training_args.bin, list it in "+release.IgnoreFile)
 	ruleNaN = check.ErrorRule("pytorch/not-finite", "A tensor holds NaN or infinity.",
 		"training diverged or the file is damaged: use an earlier checkpoint")
 
