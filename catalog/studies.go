@@ -28,20 +28,35 @@ type StudyPart struct {
 	Body []byte
 }
 
-// StudyPart returns a study's first part whose name is not below from, or a zero one if there is none.
+// StudyParts returns, for each of from, a study's first part whose name is not below it.
+// The parts come in order, and each once.
 // For a study that failed lately it returns that failure, and for one not yet done ErrNoStudy.
-func (c *Catalog) StudyPart(ctx context.Context, key digest.Digest, from string) (StudyPart, error) {
-	var class, failure *string
-	var name, body []byte
-	err := c.db.QueryRow(ctx, `
-		SELECT failure_class, failure, name, body FROM studies
-		LEFT JOIN (SELECT name, body FROM study_parts WHERE key = $1 AND name >= $2 ORDER BY name LIMIT 1) part ON true
-		WHERE key = $1 AND (failure IS NULL OR ended_at > now() - $3::interval)`,
-		key, []byte(from), failureLife).Scan(&class, &failure, &name, &body)
-	if failure != nil {
-		err = fault.Named(*class).Errorf("%s", *failure)
+func (c *Catalog) StudyParts(ctx context.Context, key digest.Digest, from ...string) ([]StudyPart, error) {
+	wanted := make([][]byte, len(from))
+	for i, name := range from {
+		wanted[i] = []byte(name)
 	}
-	return StudyPart{Name: string(name), Body: body}, orAbsent(err, ErrNoStudy)
+	var class, failure *string
+	var names, bodies [][]byte
+	err := c.db.QueryRow(ctx, `
+		WITH found AS (
+			SELECT DISTINCT ON (name) name, body FROM unnest($2::bytea[]) AS wanted,
+			LATERAL (SELECT name, body FROM study_parts WHERE key = $1 AND name >= wanted ORDER BY name LIMIT 1) part
+		)
+		SELECT failure_class, failure, ARRAY(SELECT name FROM found ORDER BY name), ARRAY(SELECT body FROM found ORDER BY name)
+		FROM studies WHERE key = $1 AND (failure IS NULL OR ended_at > now() - $3::interval)`,
+		key, wanted, failureLife).Scan(&class, &failure, &names, &bodies)
+	if err != nil {
+		return nil, orAbsent(err, ErrNoStudy)
+	}
+	if failure != nil {
+		return nil, fault.Named(*class).Errorf("%s", *failure)
+	}
+	parts := make([]StudyPart, len(names))
+	for i, name := range names {
+		parts[i] = StudyPart{Name: string(name), Body: bodies[i]}
+	}
+	return parts, nil
 }
 
 // AloneOnStudy calls do, unless some daemon is at work on that study. The

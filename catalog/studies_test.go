@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -19,15 +20,24 @@ func TestStudies(t *testing.T) {
 			if len(names) == 0 {
 				return StudyPart{}, end
 			}
-			part := StudyPart{Name: names[0], Body: []byte{1}}
+			part := StudyPart{Name: names[0], Body: []byte("body of " + names[0])}
 			names = names[1:]
 			return part, nil
 		})
 	}
-	finds := func(from, name string, want error) {
+	// Names are separated by spaces.
+	finds := func(from, names string, want error) {
 		t.Helper()
-		if part, err := c.StudyPart(ctx, study.Key, from); part.Name != name || !errors.Is(err, want) {
-			t.Errorf("from %q: got %q, %v; want %q, %v", from, part.Name, err, name, want)
+		parts, err := c.StudyParts(ctx, study.Key, strings.Fields(from)...)
+		var got []string
+		for _, part := range parts {
+			got = append(got, part.Name)
+			if string(part.Body) != "body of "+part.Name {
+				t.Errorf("%s has the %s", part.Name, part.Body)
+			}
+		}
+		if strings.Join(got, " ") != names || !errors.Is(err, want) {
+			t.Errorf("from %q: got %q, %v; want %q, %v", from, got, err, names, want)
 		}
 	}
 
@@ -45,6 +55,8 @@ func TestStudies(t *testing.T) {
 	finds("a", "n", nil)
 	finds("{", "ñ", nil)
 	finds("\xff", "", nil)
+	finds("{ b \xff a n A", "Z n ñ", nil)
+	finds("", "", nil)
 
 	must(t, c.AloneOnStudy(ctx, study.Key, func(context.Context) error {
 		return c.AloneOnStudy(ctx, study.Key, func(context.Context) error { return errors.New("two are at work on one study") })

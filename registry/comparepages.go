@@ -13,7 +13,7 @@ import (
 	"github.com/ingeotec/acervo/registry/web"
 )
 
-// maxLocated bounds the different tokens of a text on the site, where each may cost a query.
+// maxLocated bounds the different tokens of a text on the site, where each may cost a part of the study to read.
 const maxLocated = 3000
 
 var errTextTooLong = fault.TooLarge.Errorf("the text is too long for this page; paste a few pages of it")
@@ -78,7 +78,7 @@ func (d *daemon) comparePage(c *gin.Context) (web.Page, error) {
 		}
 		return page, page.Unexpected()
 	case "locate":
-		page := web.Location{Comparing: asked}
+		page := web.Location{Comparing: asked, Posted: c.Request.Method == post}
 		if asked.Query != "" {
 			page.Result, page.Err = locate(ctx, stored, asked.Query)
 		}

@@ -54,6 +54,10 @@ func (v *visitor) locatesOnlyWhatTells() {
 	// Only the end of this text tells, and it is too long for an address.
 	v.locate(strings.Repeat("la casa de mamá\n", 1000) + strings.Repeat("chido chamaco\n", 20))
 	v.sees("Mexico fits best", "Tokens read: 4,040.")
+	v.load(chromedp.Click(".top button"))
+	v.sees("México", "leídos: 4")
+	v.load(chromedp.Click(".top button"))
+	v.sees("Mexico fits best", "Tokens read: 4,040.")
 }
 
 func (v *visitor) seesWordsAsTyped() {

@@ -46,17 +46,21 @@ type Service struct {
 // Of returns the comparisons of a release's artifacts that are not withdrawn.
 // Asking for one that is not there starts it, and gives compare.ErrPending.
 func (s *Service) Of(r *catalog.Release, x *signing.Index) compare.Stored {
-	findPart := func(ctx context.Context, plan compare.Plan, from string) (compare.Part, error) {
-		part, err := s.Catalog.StudyPart(ctx, plan.Key(), from)
-		if !errors.Is(err, catalog.ErrNoStudy) {
-			return compare.Part(part), err
+	findParts := func(ctx context.Context, plan compare.Plan, from ...string) ([]compare.Part, error) {
+		found, err := s.Catalog.StudyParts(ctx, plan.Key(), from...)
+		if errors.Is(err, catalog.ErrNoStudy) {
+			if err := s.Catalog.Enqueue(ctx, jobFor(r, plan)); err != nil {
+				return nil, err
+			}
+			return nil, compare.ErrPending
 		}
-		if err := s.Catalog.Enqueue(ctx, jobFor(r, plan)); err != nil {
-			return compare.Part{}, err
+		parts := make([]compare.Part, len(found))
+		for i, part := range found {
+			parts[i] = compare.Part(part)
 		}
-		return compare.Part{}, compare.ErrPending
+		return parts, err
 	}
-	return compare.Stored{Source: listingOf(r, x), FindPart: findPart}
+	return compare.Stored{Source: listingOf(r, x), FindParts: findParts}
 }
 
 func studyOf(plan compare.Plan) catalog.Study {
@@ -175,7 +179,7 @@ func (w *studyWorker) Work(ctx context.Context, job *river.Job[studyJob]) error 
 	}
 	c := w.Catalog
 	return c.AloneOnStudy(ctx, plan.Key(), func(ctx context.Context) error {
-		if _, err := c.StudyPart(ctx, plan.Key(), ""); !errors.Is(err, catalog.ErrNoStudy) {
+		if _, err := c.StudyParts(ctx, plan.Key()); !errors.Is(err, catalog.ErrNoStudy) {
 			return nil
 		}
 		start, log := time.Now(), w.Log.With("collection", r.Collection, "release", r.Release, "method", plan.Method, "dim", plan.Dim, "region", plan.Region)

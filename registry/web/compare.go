@@ -197,6 +197,7 @@ type Location struct {
 	Comparing
 	Status
 	Result *compare.Location
+	Posted bool // the text is too long for an address
 }
 
 // Template implements Page.

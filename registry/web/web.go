@@ -53,6 +53,14 @@ func (f Frame) Standing() render.Standing {
 	return render.Standing{}
 }
 
+// PostedText returns a text that is not in the page's address, and that a change of language must therefore post again.
+func (f Frame) PostedText() string {
+	if page, ok := f.Page.(Location); ok && page.Posted {
+		return page.Query
+	}
+	return ""
+}
+
 // OffersSignIn reports whether the frame should lead to the sign-in.
 func (f Frame) OffersSignIn() bool {
 	_, there := f.Page.(SignIn)

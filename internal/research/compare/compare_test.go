@@ -148,19 +148,21 @@ func TestSemanticFollowsTheAuthorsMethod(t *testing.T) {
 // storedOf runs each study when it is first asked for.
 func storedOf(source release.Source) Stored {
 	done := map[Study][]Part{}
-	return Stored{source, func(ctx context.Context, plan Plan, from string) (Part, error) {
+	return Stored{source, func(ctx context.Context, plan Plan, from ...string) (found []Part, _ error) {
 		parts := done[plan.Study]
 		if parts == nil {
 			if err := plan.Run(ctx, source, func(p Part) error { parts = append(parts, p); return nil }); err != nil {
-				return Part{}, err
+				return nil, err
 			}
 			slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Name, b.Name) })
 			done[plan.Study] = parts
 		}
-		if i := slices.IndexFunc(parts, func(p Part) bool { return p.Name >= from }); i >= 0 {
-			return parts[i], nil
+		for _, name := range slices.Sorted(slices.Values(from)) {
+			if i := slices.IndexFunc(parts, func(p Part) bool { return p.Name >= name }); i >= 0 {
+				found = append(found, parts[i])
+			}
 		}
-		return Part{}, nil
+		return slices.CompactFunc(found, func(a, b Part) bool { return a.Name == b.Name }), nil
 	}}
 }
 

@@ -17,28 +17,35 @@ import (
 // ErrPending says that a study has been asked for, and is not done yet.
 var ErrPending = fault.Busy.Errorf("the comparison is still being computed; ask again shortly")
 
-// A PartFinder returns a study's first part whose name, byte by byte, is not
-// before from. If there is none, it returns a part with no name. For a study
+// A PartFinder returns, for each of from, a study's first part whose name, byte
+// by byte, is not before it. The parts come in order, and each once. For a study
 // that is not done it returns ErrPending.
-type PartFinder func(ctx context.Context, plan Plan, from string) (Part, error)
+type PartFinder func(ctx context.Context, plan Plan, from ...string) ([]Part, error)
 
 // Stored gives the results of this package's functions, and of Folder's
 // methods, from the parts of finished studies. It opens no artifact.
 type Stored struct {
-	Source   release.Source
-	FindPart PartFinder
+	Source    release.Source
+	FindParts PartFinder
+}
+
+func (s Stored) parts(ctx context.Context, study Study, from ...string) ([]Part, error) {
+	plan, err := study.Plan(s.Source)
+	if err != nil {
+		return nil, err
+	}
+	return s.FindParts(ctx, plan, from...)
 }
 
 func (s Stored) part(ctx context.Context, study Study, name string) (Part, error) {
-	plan, err := study.Plan(s.Source)
+	parts, err := s.parts(ctx, study, name)
 	if err != nil {
 		return Part{}, err
 	}
-	part, err := s.FindPart(ctx, plan, name)
-	if err == nil && part.Name != name {
+	if len(parts) == 0 || parts[0].Name != name {
 		return Part{}, fault.Internal.Errorf("the %s comparison has no part %q", study.Method, name)
 	}
-	return part, err
+	return parts[0], nil
 }
 
 func (s Stored) load(ctx context.Context, study Study, name string, value any) error {
@@ -46,43 +53,41 @@ func (s Stored) load(ctx context.Context, study Study, name string, value any) e
 	if err != nil {
 		return err
 	}
-	return part.decode(value)
+	return new(partReader).read(part, value)
 }
 
 // Ready returns nil once a study is done, and loads none of it.
 func (s Stored) Ready(ctx context.Context, study Study) error {
-	plan, err := study.Plan(s.Source)
-	if err != nil {
-		return err
-	}
-	_, err = s.FindPart(ctx, plan, "\xff") // after every name
+	_, err := s.parts(ctx, study)
 	return err
 }
 
-// lookUp returns what a study holds for those of the tokens that it has. It loads no part twice.
+// lookUp returns what a study holds for those of the tokens that it has. It asks for their parts all at once.
 func lookUp[T any](ctx context.Context, s Stored, study Study, tokens ...string) (map[string]T, error) {
-	plan, err := study.Plan(s.Source)
+	wanted := map[string]bool{}
+	var from []string
+	for _, token := range tokens {
+		wanted[token] = true
+		from = append(from, tokenRunPart+token)
+	}
+	parts, err := s.parts(ctx, study, from...)
 	if err != nil {
 		return nil, err
 	}
 	found := map[string]T{}
-	var run tokenRun[T]
-	for _, token := range slices.Sorted(slices.Values(tokens)) {
-		if len(run.Tokens) == 0 || token > run.Tokens[len(run.Tokens)-1] {
-			part, err := s.FindPart(ctx, plan, tokenRunPart+token)
-			if err != nil {
-				return nil, err
-			}
-			if !strings.HasPrefix(part.Name, tokenRunPart) {
-				break // past the study's last token
-			}
-			run = tokenRun[T]{}
-			if err := part.decode(&run); err != nil {
-				return nil, err
-			}
+	var reader partReader
+	for _, part := range parts {
+		if !strings.HasPrefix(part.Name, tokenRunPart) {
+			break // past the study's last token
 		}
-		if i, ok := slices.BinarySearch(run.Tokens, token); ok {
-			found[token] = run.Values[i]
+		var run tokenRun[T]
+		if err := reader.read(part, &run); err != nil {
+			return nil, err
+		}
+		for i, token := range run.Tokens {
+			if wanted[token] {
+				found[token] = run.Values[i]
+			}
 		}
 	}
 	return found, nil
@@ -146,7 +151,7 @@ func (s Stored) GzippedCloudOf(ctx context.Context, region string, dim int) ([]b
 	return part.Body, err
 }
 
-// Locate weighs a text against the regions' vocabularies. It may load a part for each different token.
+// Locate weighs a text against the regions' vocabularies.
 func (s Stored) Locate(ctx context.Context, text Text) (*Location, error) {
 	if _, err := vocabularies(s.Source, 2); err != nil {
 		return nil, err

@@ -232,12 +232,14 @@ func (w *partWriter) writeWith(name string, encode func(io.Writer) error) error 
 	return w.err
 }
 
-func (p Part) decode(value any) error {
-	r, err := gzip.NewReader(bytes.NewReader(p.Body))
-	if err != nil {
+// A partReader keeps its buffers from one part to the next, as they cost more to make than a small part does to read.
+type partReader struct{ zip gzip.Reader }
+
+func (r *partReader) read(p Part, value any) error {
+	if err := r.zip.Reset(bytes.NewReader(p.Body)); err != nil {
 		return err
 	}
-	return gob.NewDecoder(r).Decode(value)
+	return gob.NewDecoder(&r.zip).Decode(value)
 }
 
 // A tokenRun holds a value for each of some consecutive tokens, in their order.
