@@ -216,23 +216,15 @@ func (d *daemon) history(ctx context.Context, x *signing.Index, page web.Artifac
 
 const releasesPerPage = 50
 
-// releasesPage counts its pages from 1, and takes a number out of range for the nearest one.
 func (d *daemon) releasesPage(c *gin.Context) (web.Page, error) {
 	x, err := d.catalog.Index(c.Request.Context(), c.Param("collection"))
 	if err != nil {
 		return nil, err
 	}
-	last := (len(x.Releases) + releasesPerPage - 1) / releasesPerPage
 	number, _ := strconv.Atoi(c.Query("page"))
-	number = max(min(number, last), 1)
-
-	page := web.Releases{Collection: x.Collection, Newer: number - 1}
-	if number < last {
-		page.Older = number + 1
-	}
-	end := len(x.Releases) - (number-1)*releasesPerPage
-	page.Listed, err = d.standings(c.Request.Context(), x.Index, x.Releases[max(end-releasesPerPage, 0):end])
-	return page, err
+	entries, paging := web.PageOf(newestFirst(x.Index), number, releasesPerPage)
+	listed, err := d.standings(c.Request.Context(), x.Index, entries)
+	return web.Releases{Collection: x.Collection, Listed: listed, Paging: paging}, err
 }
 
 func (d *daemon) diffPage(c *gin.Context) (web.Page, error) {
@@ -325,7 +317,8 @@ func (d *daemon) feed(c *gin.Context) error {
 		return err
 	}
 	published := x.WithoutCandidates()
-	standings, err := d.standings(c.Request.Context(), published, published.Releases[max(len(published.Releases)-releasesPerPage, 0):])
+	entries, _ := web.PageOf(newestFirst(published), 1, render.FeedLength)
+	standings, err := d.standings(c.Request.Context(), published, entries)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,13 @@ import (
 	"github.com/ingeotec/acervo/registry/web"
 )
 
-// standings gives those of some of an index's releases, newest first, without loading their manifests.
+func newestFirst(x *release.Index) []release.Entry {
+	entries := slices.Clone(x.Releases)
+	slices.Reverse(entries)
+	return entries
+}
+
+// standings gives those of some of an index's releases, without loading their manifests.
 func (d *daemon) standings(ctx context.Context, x *release.Index, entries []release.Entry) ([]render.Standing, error) {
 	files, err := d.catalog.WithdrawnFiles(ctx, x)
 	if err != nil {
@@ -23,7 +29,7 @@ func (d *daemon) standings(ctx context.Context, x *release.Index, entries []rele
 		withdrawn[f.Release] = append(withdrawn[f.Release], f.Artifact)
 	}
 	var standings []render.Standing
-	for _, entry := range slices.Backward(entries) {
+	for _, entry := range entries {
 		standings = append(standings, render.StandingOf(x, entry.Name, withdrawn[entry.Name]))
 	}
 	return standings, nil

@@ -200,3 +200,32 @@ kinds:
 		}
 	}
 }
+
+func TestSiteFollowsAMetricInSpanish(t *testing.T) {
+	u := newUser(t)
+	u.write("tagger.yaml", []byte(`
+name: plain
+regions: [A]
+kinds:
+  - {name: model, format: bytes, path: "{region}.dat", column: model}
+  - {name: card, format: card, path: "{region}.card.md", optional: true}
+`))
+	u.run("collection", "add", "tagger.yaml")
+	for _, n := range []string{"1", "2"} {
+		u.write("v"+n+"/A.card.md", []byte(`---
+license: mit
+model-index:
+  - name: tagger
+    results:
+      - {task: {type: tagging}, dataset: {type: news, name: News}, metrics: [{type: accuracy, value: 0.`+n+`}]}
+---
+# Tagger
+`))
+		u.publishFiles("v"+n, n, []string{"A.dat"})
+	}
+	u.run("yank", "v2", "--reason", "Trained on the test set.")
+
+	u.browse("/releases/plain/v1/files/A.dat?lang=es").says("v1 vigente v2 desaconsejada accuracy en News 0,1 0,2").neverSays(" on ")
+	u.browse("/diff/plain?from=v1&to=v2&lang=es").says("accuracy en News: 0,1 → 0,2")
+	u.browse("/releases/plain/v1").says("Region model A model").neverSays("tweets")
+}

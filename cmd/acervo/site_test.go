@@ -292,6 +292,7 @@ func (v *visitor) fitsAPhone() {
 	v.Helper()
 	faults := v.eval(`(() => {
 		const faults = document.documentElement.scrollWidth > document.documentElement.clientWidth ? ["too wide"] : [];
+		if (document.querySelector(".releases")?.offsetWidth > innerWidth - 32) faults.push("the list of releases is too wide");
 		const shown = selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility());
 		for (const target of shown("a:not(.skip), button, summary, select, .picker label")) {
 			const inSentence = getComputedStyle(target).display == "inline" && target.closest("p, h1, .prose");

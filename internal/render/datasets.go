@@ -178,10 +178,11 @@ func (p Published) datasetLoads(a release.Artifact) []Snippet {
 		}
 	}
 	const code = `import os
-os.environ["HF_ENDPOINT"] = %q  # before any of Hugging Face's libraries is imported
+os.environ["HF_ENDPOINT"] = %q  # %s
 from datasets import load_dataset
 table = load_dataset(%s)`
-	return []Snippet{{Tool: "load_dataset", Language: "python", Code: fmt.Sprintf(code, p.Base, arguments)}}
+	comment := p.Language.Say("before any of Hugging Face's libraries is imported")
+	return []Snippet{{Tool: "load_dataset", Language: "python", Code: fmt.Sprintf(code, p.Base, comment, arguments)}}
 }
 
 var globMarks = strings.NewReplacer("[", "[[]", "?", "[?]", "*", "[*]")

@@ -9,8 +9,8 @@ import (
 	"github.com/ingeotec/acervo/internal/release"
 )
 
-// feedLength is how many releases a feed announces. Readers poll it, and keep what they have seen.
-const feedLength = 30
+// FeedLength is how many releases a feed announces. Readers poll it, and keep what they have seen.
+const FeedLength = 30
 
 type atomFeed struct {
 	XMLName xml.Name `xml:"http://www.w3.org/2005/Atom feed"`
@@ -39,7 +39,7 @@ type atomLink struct {
 func Feed(index *release.Index, releases []Standing, notes map[string]string, base string, l Language) ([]byte, error) {
 	title, self := index.Collection, base+"/feed/"+index.Collection
 	feed := atomFeed{Author: title, atomEntry: atomEntry{ID: self, Title: title, Link: atomLink{"self", self}, Updated: index.Updated}}
-	for _, s := range releases[:min(len(releases), feedLength)] {
+	for _, s := range releases[:min(len(releases), FeedLength)] {
 		entry := feedEntry(s, base, l)
 		if text := notes[s.Name]; text != "" {
 			entry.Content = text + "\n\n" + entry.Summary // many readers show it in the summary's place

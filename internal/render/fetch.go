@@ -19,10 +19,15 @@ func (p Published) Folder() string { return p.Collection + "-" + p.Release }
 // needsToken reports whether lines to paste must send one. They take it from the reader's ACERVO_TOKEN, so that no page holds it.
 func (p Published) needsToken() bool { return p.Index.Private || p.Entry().Candidate }
 
+// token returns what a shell expands to the reader's token, or stops at if there is none.
+func (p Published) token() string {
+	return "${ACERVO_TOKEN:?" + p.Language.Say("set it to your token") + "}"
+}
+
 // curl returns the start of a curl command, which drops the token when it is redirected to a bucket.
 func (p Published) curl() string {
 	if p.needsToken() {
-		return `curl -H "Authorization: Bearer ${ACERVO_TOKEN:?set it to your token}"`
+		return `curl -H "Authorization: Bearer ` + p.token() + `"`
 	}
 	return "curl"
 }
@@ -30,7 +35,7 @@ func (p Published) curl() string {
 // hubEnvironment returns the variables that lead the Hub's clients to the daemon.
 func (p Published) hubEnvironment() string {
 	if p.needsToken() {
-		return "HF_ENDPOINT=" + shell(p.Base) + ` HF_TOKEN="${ACERVO_TOKEN:?set it to your token}"`
+		return "HF_ENDPOINT=" + shell(p.Base) + ` HF_TOKEN="` + p.token() + `"`
 	}
 	return "HF_ENDPOINT=" + shell(p.Base)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/number"
 
 	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
@@ -54,6 +55,11 @@ func (l Language) Size(bytes int64) string {
 func (l Language) Date(t time.Time) string {
 	t = t.UTC()
 	return l.Say("%[1]s %[2]s %[3]s", t.Format("2"), l.Say(t.Month().String()), t.Format("2006"))
+}
+
+// Measure names a metric with the data that it was measured on.
+func (l Language) Measure(m release.Metric) string {
+	return l.Say("%s on %s", cmp.Or(m.Name, m.Type), m.Data())
 }
 
 // Region names a region. The pooled one is called what it is unless the

@@ -69,6 +69,9 @@ func (a Artifact) Gone() *release.Withdrawal {
 	return nil
 }
 
+// RankOf returns that of another release of the collection.
+func (a Artifact) RankOf(name string) render.Rank { return render.StandingOf(a.Index, name, nil).Rank }
+
 // Gets returns the ways to download what the page is about.
 func (a Artifact) Gets() []render.Snippet {
 	if a.IsCell() {
@@ -81,8 +84,8 @@ const filesPerPage = 200
 
 // A Listing is one page of a cell's files.
 type Listing struct {
-	Files          []ListedFile
-	Previous, Next int // page numbers, or 0
+	Files []ListedFile
+	Paging
 }
 
 // A ListedFile is a file under its place within its cell.
@@ -91,16 +94,11 @@ type ListedFile struct {
 	Place string
 }
 
-// Listing takes a page number out of range for the nearest one.
+// Listing returns the page of the cell's files that was asked for.
 func (a Artifact) Listing() Listing {
-	files := a.Cell.Files
-	last := (len(files) + filesPerPage - 1) / filesPerPage
-	page := max(min(a.Page, last), 1)
-	listing := Listing{Previous: page - 1}
-	if page < last {
-		listing.Next = page + 1
-	}
-	for _, file := range files[(page-1)*filesPerPage : min(page*filesPerPage, len(files))] {
+	files, paging := PageOf(a.Cell.Files, a.Page, filesPerPage)
+	listing := Listing{Paging: paging}
+	for _, file := range files {
 		listing.Files = append(listing.Files, ListedFile{fileLink(a.Published, file), a.Definition.PlaceOf(file.Cell, file.Path)})
 	}
 	return listing

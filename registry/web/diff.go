@@ -82,13 +82,13 @@ func (d Diff) Details(c release.Change) (phrases []string) {
 	for _, m := range c.Metrics {
 		switch {
 		case m.Old == nil:
-			add(m.New.Label(), l.Say("none"), l.Number(m.New.Value))
+			add(l.Measure(*m.New), l.Say("none"), l.Number(m.New.Value))
 		case m.New == nil:
-			add(m.Old.Label(), l.Number(m.Old.Value), l.Say("none"))
+			add(l.Measure(*m.Old), l.Number(m.Old.Value), l.Say("none"))
 		case m.New.Gain(*m.Old) < 0:
-			add(m.New.Label(), l.Number(m.Old.Value), l.Say("%s (worse)", l.Number(m.New.Value)))
+			add(l.Measure(*m.New), l.Number(m.Old.Value), l.Say("%s (worse)", l.Number(m.New.Value)))
 		default:
-			add(m.New.Label(), l.Number(m.Old.Value), l.Say("%s (better)", l.Number(m.New.Value)))
+			add(l.Measure(*m.New), l.Number(m.Old.Value), l.Say("%s (better)", l.Number(m.New.Value)))
 		}
 	}
 	return phrases

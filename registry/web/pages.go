@@ -18,9 +18,9 @@ func (Collections) Template() string { return "collections.html" }
 
 // Releases is one page of the list of a collection's releases.
 type Releases struct {
-	Collection   string
-	Listed       []render.Standing // newest first
-	Newer, Older int               // the numbers of the pages beside it, or 0
+	Collection string
+	Listed     []render.Standing // newest first
+	Paging
 }
 
 // Template implements Page.

@@ -2,10 +2,13 @@ package web
 
 import (
 	"html/template"
+	"slices"
 
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/client/pull"
+	"github.com/ingeotec/acervo/internal/format/sample"
 	"github.com/ingeotec/acervo/internal/release"
+	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/release/verdict"
 	"github.com/ingeotec/acervo/internal/render"
 )
@@ -40,6 +43,12 @@ func (r Release) Others() []FileLink {
 		}
 		return true
 	})
+}
+
+// FromTweets reports whether the release could be checked against source tweets, or has been.
+func (r Release) FromTweets() bool {
+	listsTweets := func(kind collection.Kind) bool { return kind.Format == sample.Name || kind.Format == sample.SourceName }
+	return len(r.Verdicts) > 0 || slices.ContainsFunc(r.Definition.Kinds, listsTweets)
 }
 
 // CorpusRows returns the corpus's regions, by their names in the reader's language.

@@ -124,6 +124,7 @@ func functions(l render.Language) template.FuncMap {
 		"size":        l.Size,
 		"date":        l.Date,
 		"region":      l.Region,
+		"measure":     l.Measure,
 		"lang":        func() string { return l.Code },
 		"asset":       assetURL,
 		"percent":     percent,

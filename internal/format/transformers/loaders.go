@@ -6,11 +6,12 @@ import (
 )
 
 // AutoModel would drop the model's head, so the class is the one that the config names.
+// For a model of text, the processor is its tokenizer.
 const loadModel = `import transformers
 folder = %q
 config = transformers.AutoConfig.from_pretrained(folder)
 model = getattr(transformers, (config.architectures or ["AutoModel"])[0]).from_pretrained(folder)
-processor = transformers.AutoProcessor.from_pretrained(folder)  # for a model of text, its tokenizer`
+processor = transformers.AutoProcessor.from_pretrained(folder)`
 
 var loaders = []check.Loader{
 	loader(libraryTransformers, loadModel),

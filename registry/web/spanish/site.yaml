@@ -136,13 +136,16 @@ Measure: Medida
 Value: Valor
 "baseline: %s": "referencia: %s"
 Model card: Ficha del modelo
-Checks: Revisiones
+"%s on %s": "%s en %s"
+set it to your token: asígnale tu token
+before any of Hugging Face's libraries is imported: antes de importar cualquier biblioteca de Hugging Face
+Checks: Comprobaciones
 error: error
 warning: aviso
 line %d: línea %d
 "As the signed manifest records it:": "Así consta, en inglés, en el manifiesto firmado:"
 "Waived:": "Excepción:"
-The checks found nothing wrong with this file when it was published.: Las revisiones no hallaron ningún problema en este archivo cuando se publicó.
+The checks found nothing wrong with this file when it was published.: Las comprobaciones no encontraron ningún problema en este archivo al publicarlo.
 Facts: Datos
 Imported from: Importado de
 This server: Este servidor
@@ -172,7 +175,7 @@ words in the vocabulary (derived): palabras del vocabulario (cifra derivada)
 
 # Releases and differences
 Releases of %s: Versiones de %s
-"A release never changes: its links give the same bytes for as long as it exists.": "Una versión nunca cambia: sus enlaces dan los mismos bytes mientras exista."
+"A release never changes: its links give the same bytes, unless a file is withdrawn.": "Una versión nunca cambia: sus enlaces dan los mismos bytes, salvo que se retire un archivo."
 Release: Versión
 Published: Publicada
 Size: Tamaño

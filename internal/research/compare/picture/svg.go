@@ -71,11 +71,15 @@ func (c *canvas) paragraph(text string, size float64, attribute string) {
 		c.text(point{c.margin, c.top + 0.7*size}, line, fmt.Sprintf(`font-size="%g"`, size), attribute)
 		c.top += 1.4 * size
 	}
+	// widthOf is generous: more than a whole line needs, unless it is bold.
+	scale := 0.92 * size / textSize
+	if attribute == bold {
+		scale *= 1.15
+	}
 	var line string
 	for word := range strings.FieldsSeq(text) {
 		longer := strings.TrimSpace(line + " " + word)
-		// widthOf is generous, more than a whole line needs.
-		if line != "" && 0.92*widthOf(longer)*size/textSize > c.width-2*c.margin {
+		if line != "" && scale*widthOf(longer) > c.width-2*c.margin {
 			write(line)
 			longer = word
 		}
