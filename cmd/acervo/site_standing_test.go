@@ -121,7 +121,7 @@ func TestSiteGivesOneAccountOfStanding(t *testing.T) {
 	u.publishFiles("v3", "3", []string{"C.dat"}, "--from", "v1", "--drop", "A.dat", "--drop", "notes.txt", "--allow-missing")
 	u.browse("/releases/plain/v1").says("v1 has been superseded. Use v3 instead.")
 	u.browse("/releases/plain/v1/files/C.dat").linksTo("/releases/plain/v3/files/C.dat")
-	u.browse("/releases/plain/v3").says("A A data withdrawn").neverSays("instead").linksTo("/releases/plain/v2/files/A.dat")
+	u.browse("/releases/plain/v3").says("extra A data withdrawn").neverSays("instead").linksTo("/releases/plain/v2/files/A.dat")
 	for path, status := range map[string]int{"/files/plain/v1/A.dat": 410, "/files/plain/v3/A.dat": 404, "/releases/plain/v3/files/A.dat": 404} {
 		u.browse(path).is(status).says("A.dat was withdrawn on .* names a person")
 	}
@@ -132,7 +132,7 @@ func TestSiteGivesOneAccountOfStanding(t *testing.T) {
 	}
 	// The cell was filled again since, so the withdrawal is not why it is empty.
 	u.publishFiles("v5", "5", []string{"B.dat"}, "--from", "v4", "--drop", "A.dat", "--allow-missing")
-	u.browse("/releases/plain/v5").says("A A missing")
+	u.browse("/releases/plain/v5").says("extra A missing")
 }
 
 func TestSiteErrorsSpeakToVisitors(t *testing.T) {

@@ -147,6 +147,15 @@ func TestSite(t *testing.T) {
 	v.readsOnAPhoneInSpanishInTheDark()
 	v.keepsTheGridsHeadingsInView()
 	v.findsNoDeadLink()
+	v.readsFactsWithLongNames()
+}
+
+func (v *visitor) readsFactsWithLongNames() {
+	v.do(chromedp.EmulateViewport(1280, 900))
+	v.open("/releases/regional-spanish/v1/files/fasttext/MX.bin?lang=es")
+	if width := v.eval(`(width => width < 100 ? width : "")(document.querySelector("aside dd").offsetWidth)`); width != "" {
+		v.Errorf("the facts' names leave their values %s px", width)
+	}
 }
 
 func (v *visitor) reachesVectorsByPastedLines() {
