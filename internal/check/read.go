@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -27,7 +28,7 @@ func Read(ctx context.Context, source Source, a release.Artifact, progress io.Wr
 	hasher := digest.NewHasher()
 	inspector := Start(ctx, source, a)
 	if a.Size <= batch.Small { // for which goroutines would cost more than they save
-		_, err = io.Copy(io.MultiWriter(hasher, progress, inspector), file)
+		err = copySmall(io.MultiWriter(hasher, progress, inspector), file)
 	} else {
 		_, err = fanout.Copy(file, io.MultiWriter(hasher, progress), inspector)
 	}
@@ -37,6 +38,16 @@ func Read(ctx context.Context, source Source, a release.Artifact, progress io.Wr
 	}
 	inspection.Ref = hasher.Ref()
 	return inspection, err
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// copySmall is io.Copy without a new buffer for each file, which among very many keeps the collector busy.
+func copySmall(w io.Writer, r io.Reader) error {
+	buffer := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	_, err := io.CopyBuffer(w, struct{ io.Reader }{r}, buffer[:]) // a file's WriteTo would not use it
+	return err
 }
 
 // An Inspector is a writer that inspects a file as it goes by. The format's

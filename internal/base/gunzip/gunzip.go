@@ -32,7 +32,11 @@ var (
 // NewReader returns a stream's bytes, uncompressed if they are gzipped.
 func NewReader(r io.Reader) io.Reader {
 	g := &gunzipper{source: source{r: r}}
-	buffered := bufio.NewReaderSize(&g.source, bufferSize)
+	size := bufferSize
+	if atHand, ok := r.(*bytes.Reader); ok {
+		size = min(size, atHand.Len()) // the start of each of many small files comes this way
+	}
+	buffered := bufio.NewReaderSize(&g.source, size)
 	if magic, _ := buffered.Peek(2); !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		return buffered
 	}
