@@ -60,7 +60,7 @@ func unflushed(t *testing.T, binary string) []string {
 	calls, err := os.ReadFile(trace)
 	must(t, err)
 	problems, acknowledged := replay(string(calls), d.Data+"/blobs")
-	if held := len(filesUnder(d.Data + "/blobs")); held != 3*(1+len(ownFiles)) || acknowledged != held {
+	if held := len(filesUnder(d.Data + "/blobs/sha256")); held != 3*(1+len(ownFiles)) || acknowledged != held {
 		t.Fatalf("the store holds %d blobs, and the trace shows %d put in place before a reply", held, acknowledged)
 	}
 	return problems
@@ -94,7 +94,9 @@ func replay(trace, store string) (problems []string, acknowledged int) {
 				problems = append(problems, m[2]+" got its name before it was flushed")
 			}
 			dirty[filepath.Dir(m[2])] = true
-			placed++
+			if strings.HasPrefix(m[2], store+"/sha256/") { // and not one of the store's notes
+				placed++
+			}
 		}
 	}
 	return problems, acknowledged

@@ -176,7 +176,7 @@ func TestCommandsBeforeAnEndlessServer(t *testing.T) {
 	t.Cleanup(server.Close)
 	command := capped(t)
 	for _, c := range []struct{ name, args, want string }{
-		{"pull", "pull v1 --to copy --from " + server.URL, `32 MiB`},
+		{"pull", "pull v1 --to copy --from " + server.URL, `64 MiB`},
 		{"import", "import " + server.URL + "/README.md --to out", `16 MiB`},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -134,7 +134,7 @@ func TestWordsAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		" \n": "no words", "s\xed": "not UTF-8", "n\x00o\x00": "not UTF-8", strings.Repeat("a", maxWord+2): "longer than 64 KiB",
+		"\t\n": "no words", "s\xed": "not UTF-8", "n\x00o\x00": "not UTF-8", strings.Repeat("a", maxWord+2): "longer than 64 KiB",
 	} {
 		if _, err := ReadWords(strings.NewReader(text), 2); !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", text, err, want)

@@ -134,7 +134,7 @@ func (r *reader) readGroup(group parquet.RowGroup) error {
 	}
 	isID := func(c *cursor) bool { return r.table.MayHoldIDs(c.field) }
 	ids := slices.DeleteFunc(slices.Clone(cursors), func(c *cursor) bool { return !isID(c) })
-	cursors = append(ids, slices.DeleteFunc(cursors, isID)...)
+	cursors = slices.Concat(ids, slices.DeleteFunc(cursors, isID))
 
 	for left := group.NumRows(); left > 0; left -= window {
 		rows := int(min(left, window))

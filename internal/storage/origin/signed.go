@@ -21,9 +21,24 @@ func ReadAll(file io.ReadCloser, err error) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, release.MaxOwnSize+1))
-	if len(data) > release.MaxOwnSize {
-		return nil, fault.TooLarge.Errorf("it is over the limit of %d MiB", release.MaxOwnSize>>20)
+	return readUpTo(file, release.MaxOwnSize)
+}
+
+// maxIndexSize is lower than a release's limit, since an index is read before anything vouches for its source.
+const maxIndexSize = 64 << 20
+
+// sizeLimit returns how large a release's own files may be or, with no name, the index and its signatures.
+func sizeLimit(name string) int {
+	if name == "" {
+		return maxIndexSize
+	}
+	return release.MaxOwnSize
+}
+
+func readUpTo(r io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fault.TooLarge.Errorf("it is over the limit of %d MiB", limit>>20)
 	}
 	return data, err
 }
@@ -40,7 +55,7 @@ func ReadFile(ctx context.Context, o Origin, release, path string) ([]byte, erro
 	if transport.StartsAsGzip(raw) { // as no file of acervo's does, so its host packed it
 		text = &unpacked{packed: raw}
 	}
-	data, err := ReadAll(io.NopCloser(text), nil)
+	data, err := readUpTo(text, sizeLimit(release))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
