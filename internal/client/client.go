@@ -38,6 +38,9 @@ var (
 // maxReply leaves room for the largest manifest, and what a reply says beside it.
 const maxReply = 2 * release.MaxOwnSize
 
+// maxShortReply bounds an error with its findings, and what is asked of an address that may be no daemon's.
+const maxShortReply = 32 << 20
+
 // route joins the API's prefix and path segments, each kept as one segment.
 func route(segments ...string) string {
 	path := api.Prefix
@@ -64,7 +67,12 @@ func (c *Client) request(ctx context.Context, method, path string, body any) (_ 
 }
 
 // call makes a request, and decodes the reply into a T.
-func call[T any](ctx context.Context, c *Client, method, path string, body any) (result T, err error) {
+func call[T any](ctx context.Context, c *Client, method, path string, body any) (T, error) {
+	return callUpTo[T](ctx, c, maxReply, method, path, body)
+}
+
+// callUpTo is call for a reply of at most limit bytes.
+func callUpTo[T any](ctx context.Context, c *Client, limit int64, method, path string, body any) (result T, err error) {
 	response, err := c.request(ctx, method, path, body)
 	if err != nil {
 		return result, err
@@ -73,7 +81,7 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any) 
 	if response.StatusCode == http.StatusNoContent {
 		return result, nil
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&result); err != nil {
+	if err := json.NewDecoder(io.LimitReader(response.Body, limit)).Decode(&result); err != nil {
 		return result, c.notADaemon(err)
 	}
 	return result, nil
@@ -120,7 +128,7 @@ func errorOf(p api.Problem) error {
 
 func (c *Client) problem(response *http.Response) error {
 	var p api.Problem
-	_ = json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&p)
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxShortReply)).Decode(&p)
 	switch {
 	case len(p.Findings) > 0:
 		return &draft.Refusal{Findings: p.Findings}

@@ -21,7 +21,7 @@ func (c *Client) Status(ctx context.Context, collection string, releases api.Lis
 
 // ReleaseMirrors says how a release stands on each mirror, with the links of the public ones.
 func (c *Client) ReleaseMirrors(ctx context.Context, collection, name string) ([]api.ReleaseMirror, error) {
-	return call[[]api.ReleaseMirror](ctx, c, http.MethodGet, route("collections", collection, "releases", name, "mirrors"), nil)
+	return callUpTo[[]api.ReleaseMirror](ctx, c, maxShortReply, http.MethodGet, route("collections", collection, "releases", name, "mirrors"), nil)
 }
 
 // Sync starts work on the mirrors that are behind and, if asked, waits until each is complete or has failed.
