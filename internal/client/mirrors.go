@@ -21,7 +21,11 @@ func (c *Client) Status(ctx context.Context, collection string, releases api.Lis
 
 // ReleaseMirrors says how a release stands on each mirror, with the links of the public ones.
 func (c *Client) ReleaseMirrors(ctx context.Context, collection, name string) ([]api.ReleaseMirror, error) {
-	return callUpTo[[]api.ReleaseMirror](ctx, c, maxShortReply, http.MethodGet, route("collections", collection, "releases", name, "mirrors"), nil)
+	return call[[]api.ReleaseMirror](ctx, c, http.MethodGet, mirrorsRoute(collection, name), nil)
+}
+
+func mirrorsRoute(collection, name string) string {
+	return route("collections", collection, "releases", name, "mirrors")
 }
 
 // Sync starts work on the mirrors that are behind and, if asked, waits until each is complete or has failed.
@@ -72,7 +76,7 @@ func callWithProgress[T any](ctx context.Context, c *Client, path string, body a
 // PublicMirrors lists the web addresses that can stand in for the daemon. They
 // are only a fallback, so it gives nil in place of an error.
 func (c *Client) PublicMirrors(ctx context.Context, collection, release string) []string {
-	mirrors, err := c.ReleaseMirrors(ctx, collection, release)
+	mirrors, err := callUpTo[[]api.ReleaseMirror](ctx, c, maxShortReply, http.MethodGet, mirrorsRoute(collection, release), nil)
 	if err != nil {
 		return nil
 	}
