@@ -90,10 +90,16 @@ func StartsAsPickle(head []byte) bool {
 	return len(head) > 2 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5
 }
 
+// minLinkName keeps a few bytes of data, which may spell a path by chance, from being called a link.
+const minLinkName = 3
+
 // isLinkText reports whether a file's whole text is a path, with no line end, that
 // starts from a folder or leads to a file of the same type.
 func isLinkText(name, text string) bool {
 	if !pathText().MatchString(strings.ReplaceAll(text, " ", "")) {
+		return false
+	}
+	if len(strings.Trim(text, "./")) < minLinkName {
 		return false
 	}
 	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") {

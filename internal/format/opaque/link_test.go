@@ -13,6 +13,8 @@ func TestALinkIsNotItsFile(t *testing.T) {
 		"../.git/annex/objects/Qx/7P/MD5E-s9--ab12.pt/MD5E-s9--ab12.pt": "file/link",
 		"../../blobs/f50d7ac4c6b9":                                      "file/link",
 		"runs/best model.pt":                                            "file/link",
+		"/":                                                             "",
+		"/x":                                                            "",
 		"global_step100":                                                "",
 		"../a.pt\n../b.pt\n":                                            "",
 	} {
