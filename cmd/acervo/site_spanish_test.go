@@ -32,5 +32,6 @@ func TestSiteInSpanishOfAReleaseWithNoTranslations(t *testing.T) {
 	u.browse(v1+"/files/voc/CU.tsv.gz?lang=es").says("file/empty El archivo está vacío", "en el manifiesto firmado: the file", "Excepción: pendiente")
 	u.browse(v1+"/files/fasttext/MX-8d.bin?lang=es").
 		says("De la versión v1 de Recursos regionalizados", "región México, MX", "Hiperparámetros", "ngramas de palabras", `tokens de entrenamiento \d+\.\d{3}`).
-		neverSays(`\b(the|Model|fact|value|dimensions|words|kind|Use|Citation)\b.*@misc`)
+		// The lines to paste have a flag and a file named words, so only a count of them is English.
+		neverSays(`\b(the|Model|fact|value|dimensions|words \d+|\d words|kind|Use|Citation)\b.*@misc`)
 }

@@ -125,7 +125,8 @@ func TestLoopbackIsNeverPushed(t *testing.T) {
 	if _, err := (&Update{Release: r, Repo: repo}).Push(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	expectWords(t, testbed.Git(t, remote, "log", "--all", "-p"), "mirror.example.org", "!127.0.0.1", "!localhost", "!::1")
+	// The author is left out, since it is acervo@localhost for a user with no git settings.
+	expectWords(t, testbed.Git(t, remote, "log", "--all", "-p", "--format=%B"), "mirror.example.org", "!127.0.0.1", "!localhost", "!::1")
 }
 
 func TestABlockBringsFiles(t *testing.T) {
