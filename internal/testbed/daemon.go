@@ -90,7 +90,10 @@ func (d *Daemon) await() error {
 		folder := local.Folder(d.Data)
 		if url := folder.URL(); url != "" {
 			if response, err := http.Get(url + "/readyz"); err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK {
-				d.URL, d.Token = url, folder.Token()
+				// A restart changes neither as a rule, and other goroutines may be reading them.
+				if token := folder.Token(); d.URL != url || d.Token != token {
+					d.URL, d.Token = url, token
+				}
 				return nil
 			}
 		}
