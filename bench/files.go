@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -115,7 +113,7 @@ func (b *bench) lifeOf(count int) (steps []step) {
 	run := func(d daemon, work string) {
 		syscall.Sync()
 		if strings.HasPrefix(work, "/") {
-			steps = append(steps, step{work, b.timeCall(func() error { return fetch(d.URL + work) })})
+			steps = append(steps, step{work, b.timeCall(func() error { return discard(d.URL + work) })})
 			return
 		}
 		args := append(strings.Fields(spelled.Replace(work)), "--collection", filepath.Join(files, "many.yaml"))
@@ -133,17 +131,4 @@ func (b *bench) lifeOf(count int) (steps []step) {
 	defer restored.remove()
 	run(restored, "restore --from NAS")
 	return steps
-}
-
-func fetch(url string) error {
-	response, err := http.Get(url)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", url, response.Status)
-	}
-	_, err = io.Copy(io.Discard, response.Body)
-	return err
 }
