@@ -13,7 +13,7 @@ linters:
         base:
           list-mode: lax
           files: ["**/internal/base/**", "!$test"]
-          deny: &project [{pkg: github.com/ingeotec/acervo/, desc: "a folder imports only what stands below it; see docs/architecture.md"}]
+          deny: &project [{pkg: github.com/ingeotec/acervo/, desc: "a folder imports only what stands below it; see docs/contributing/architecture.md"}]
           allow:
             - github.com/ingeotec/acervo/internal/base
         release:

@@ -1,4 +1,4 @@
-# Prometheus rules, for daemons scraped as the job "acervo"; see docs/operating.md.
+# Prometheus rules, for daemons scraped as the job "acervo"; see docs/reference/operating.md.
 groups:
   - name: acervo
     rules:

@@ -1,6 +1,6 @@
 # NOT RUN: the project's tests start no containers.
 #
-# Three daemons behind nginx, on one Postgres and one S3 store; see docs/installing.md.
+# Three daemons behind nginx, on one Postgres and one S3 store; see docs/reference/installing.md.
 name: acervo
 
 x-s3-credentials: &s3-credentials

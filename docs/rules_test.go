@@ -35,11 +35,11 @@ func TestRulesPageIsCurrent(t *testing.T) {
 		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.ID, severity, cell(rule.Meaning), cell(rule.Cure))
 	}
 	if *update {
-		if err := os.WriteFile("rules.md", []byte(page), 0o644); err != nil {
+		if err := os.WriteFile("reference/rules.md", []byte(page), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if saved, _ := os.ReadFile("rules.md"); string(saved) != page {
+	if saved, _ := os.ReadFile("reference/rules.md"); string(saved) != page {
 		t.Error("rules.md is out of date; run: go test ./docs -update")
 	}
 }

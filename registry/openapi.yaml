@@ -176,7 +176,7 @@ paths:
     parameters: [*collection, *release]
     get:
       summary: A comparison of the release's regions
-      description: The first request starts the work. docs/comparing.md gives each result's fields.
+      description: The first request starts the work. docs/reference/comparing.md gives each result's fields.
       parameters:
         - {name: what, in: path, required: true, schema: {type: string, enum: [lexical, semantic, words, word, cloud]}}
         - {name: region, in: query, description: For words and cloud, schema: *string}

@@ -73,10 +73,10 @@ func init() {
 		ts.Fatalf("the page never matched %s", pattern)
 	}
 
-	// guide N runs the nth block of shell commands in docs/moving.md.
+	// guide N runs the nth block of shell commands in docs/reference/moving.md.
 	commands["guide"] = func(ts *testscript.TestScript, neg bool, args []string) {
 		n, _ := strconv.Atoi(args[0])
-		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(ts.ReadFile(filepath.Join(testbed.Root(), "docs", "moving.md")), -1)
+		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(ts.ReadFile(filepath.Join(testbed.Root(), "docs", "reference", "moving.md")), -1)
 		if err := ts.Exec("sh", "-ec", blocks[n-1][1]); (err != nil) != neg {
 			ts.Fatalf("step %d of the guide: %v", n, err)
 		}

@@ -15,7 +15,7 @@ import (
 
 // operations returns the operator's page's blocks of commands, by the name after "```sh".
 func operations(t testing.TB) map[string]string {
-	page, err := os.ReadFile(filepath.Join(testbed.Root(), "docs", "operating.md"))
+	page, err := os.ReadFile(filepath.Join(testbed.Root(), "docs", "reference", "operating.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,11 +27,11 @@ func operations(t testing.TB) map[string]string {
 }
 
 func init() {
-	// operate NAME runs that block of docs/operating.md.
+	// operate NAME runs that block of docs/reference/operating.md.
 	commands["operate"] = func(ts *testscript.TestScript, neg bool, args []string) {
 		block, ok := operations(testOf(ts))[args[0]]
 		if !ok {
-			ts.Fatalf("docs/operating.md has no block %q", args[0])
+			ts.Fatalf("docs/reference/operating.md has no block %q", args[0])
 		}
 		if err := ts.Exec("sh", "-ec", block); (err != nil) != neg {
 			ts.Fatalf("%s ended with %v", args[0], err)
@@ -75,7 +75,7 @@ func TestEveryOperationIsRun(t *testing.T) {
 	}
 	for name := range operations(t) {
 		if !strings.Contains(scripts.String(), "\noperate "+name+"\n") {
-			t.Errorf("no script runs the block %q of docs/operating.md", name)
+			t.Errorf("no script runs the block %q of docs/reference/operating.md", name)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/ingeotec/acervo/internal/testbed/checktest"
 )
 
-// Each limit of docs/limits.md on a format is tried at its value, and just past it.
+// Each limit of docs/reference/limits.md on a format is tried at its value, and just past it.
 func TestLimits(t *testing.T) {
 	padded := func(start string, size int) string { return start + strings.Repeat(" ", size-len(start)) }
 	model := func(word string, dim int) []byte {

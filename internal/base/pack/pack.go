@@ -2,7 +2,7 @@
 //
 // A packed stream is a run of blocks. Each stands alone and says how it was
 // coded, so a stream may start at any byte of a file, and the unpacker needs to
-// know nothing of the file. docs/packing.md has the format.
+// know nothing of the file. docs/contributing/packing.md has the format.
 //
 // The unpacker refuses a block that fails its checksum, that claims over 256 KiB,
 // or whose contents are not exactly as long as it claims. That catches accidents;
