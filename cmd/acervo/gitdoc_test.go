@@ -73,15 +73,6 @@ func init() {
 		ts.Fatalf("the page never matched %s", pattern)
 	}
 
-	// guide N runs the nth block of shell commands in docs/reference/moving.md.
-	commands["guide"] = func(ts *testscript.TestScript, neg bool, args []string) {
-		n, _ := strconv.Atoi(args[0])
-		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(ts.ReadFile(filepath.Join(testbed.Root(), "docs", "reference", "moving.md")), -1)
-		if err := ts.Exec("sh", "-ec", blocks[n-1][1]); (err != nil) != neg {
-			ts.Fatalf("step %d of the guide: %v", n, err)
-		}
-	}
-
 	// links PAGE N fetches a page's links to the daemon's files, which must be so many.
 	commands["links"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		contents, err := gitdoc.Read([]byte(ts.ReadFile(args[0])))
