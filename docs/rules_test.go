@@ -1,16 +1,12 @@
 package docs
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/format"
 )
-
-var update = flag.Bool("update", false, "rewrite rules.md")
 
 const rulesPreface = `# Rules
 
@@ -34,12 +30,5 @@ func TestRulesPageIsCurrent(t *testing.T) {
 		}
 		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.ID, severity, cell(rule.Meaning), cell(rule.Cure))
 	}
-	if *update {
-		if err := os.WriteFile("reference/rules.md", []byte(page), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if saved, _ := os.ReadFile("reference/rules.md"); string(saved) != page {
-		t.Error("rules.md is out of date; run: go test ./docs -update")
-	}
+	compareOrUpdate(t, "reference/rules.md", page)
 }

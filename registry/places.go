@@ -30,12 +30,12 @@ import (
 
 // Places are the settings that say where bytes are kept. None holds a credential.
 type Places struct {
-	Store   *StoreSettings   `yaml:"store"` // nil: the data folder
+	// Store puts the daemon's own copy of the files in an S3 bucket. By default they are in the data folder.
+	Store *StoreSettings `yaml:"store"`
+	// Mirrors lists the places that get a copy of each release. There are none by default.
 	Mirrors []MirrorSettings `yaml:"mirrors"`
-	Scrub   struct {
-		Every *time.Duration `yaml:"every"`
-		Read  string         `yaml:"read"`
-	} `yaml:"scrub"`
+	// Scrub sets the schedule on which the daemon checks the store and the mirrors.
+	Scrub ScrubSettings `yaml:"scrub"`
 
 	store    blob.Store
 	mirrors  []sync.Named
@@ -44,21 +44,40 @@ type Places struct {
 
 // StoreSettings put the blob store on S3.
 type StoreSettings struct {
+	// Type must be `s3`.
 	Type      string `yaml:"type"`
 	s3.Config `yaml:",inline"`
 }
 
 // MirrorSettings describe a mirror of any type.
 type MirrorSettings struct {
-	Name      string `yaml:"name"`
+	// Name is what `acervo status` calls the mirror, and is required.
+	// It has up to 40 lower-case letters, digits, `-` and `_`.
+	Name string `yaml:"name"`
+	// Type is `s3`, `folder` or `huggingface`, and is required.
 	Type      string `yaml:"type"`
 	s3.Config `yaml:",inline"`
-	Repo      string `yaml:"repo"`
-	Path      string `yaml:"path"`
-	Public    bool   `yaml:"public"`
+	// Repo is required for a Hub mirror. It is `OWNER/NAME`, in which `{collection}` stands for the collection's name.
+	// Such a mirror also takes `endpoint`, whose default is then `https://huggingface.co`.
+	Repo string `yaml:"repo"`
+	// Path is required for a folder mirror, and the folder must exist. A relative path starts at the settings file.
+	Path string `yaml:"path"`
+	// Public says that anyone can read the mirror, so that pages and `pull` may link to it. The default is false.
+	Public bool `yaml:"public"`
+	// PublicURL is where a web server or CDN shows a folder or a bucket's prefix. Setting it makes the mirror public.
+	// By default, links to a public bucket go to its endpoint.
 	PublicURL string `yaml:"public_url"`
-	// Collections are the only ones that it takes. With none, it takes every public one.
+	// Collections lists the only collections that the mirror takes. By default it takes every public one.
 	Collections []string `yaml:"collections"`
+}
+
+// ScrubSettings say how often copies are checked, and how much of them is read.
+type ScrubSettings struct {
+	// Every is the time between scrubs. The default is `24h`.
+	Every *time.Duration `yaml:"every"`
+	// Read is how much a scheduled scrub reads back from the store, and from each collection on each mirror.
+	// The default is `10 GB`.
+	Read string `yaml:"read"`
 }
 
 // mirrorName keeps to what the name of a job queue may hold.

@@ -12,13 +12,22 @@ import (
 	"github.com/ingeotec/acervo/registry/gitdocs"
 )
 
-// Settings are what the daemon's YAML file says.
+// Settings are what the daemon's YAML file says. The comments on the fields,
+// here and in the types that they hold, are the text of docs/reference/settings.md.
 type Settings struct {
-	Listen    string           `yaml:"listen"`
-	PublicURL string           `yaml:"public_url"` // the base of links
-	Database  string           `yaml:"database"`   // empty: the private Postgres
-	Docs      []gitdocs.Target `yaml:"docs"`
-	Places    `yaml:",inline"`
+	// Listen is the address to listen on. The default is 127.0.0.1:8080, and `--listen` overrides it.
+	Listen string `yaml:"listen"`
+	// PublicURL is the address at which readers reach the daemon, for links in tables and pages.
+	// Set it behind a proxy. The default is the address that each request came to.
+	PublicURL string `yaml:"public_url"`
+	// Database is the URL of a Postgres database, and `ACERVO_DATABASE_URL` overrides it.
+	// By default the daemon runs a private Postgres in its data folder.
+	Database string `yaml:"database"`
+
+	Places `yaml:",inline"`
+
+	// Docs lists the pages in git that the daemon keeps up to date. There are none by default.
+	Docs []gitdocs.Target `yaml:"docs"`
 }
 
 // ReadSettings reads the named file, if there is one, and fills in the defaults.

@@ -40,10 +40,14 @@ const (
 
 // A Target is a page to keep up to date: an entry under docs in the daemon's settings.
 type Target struct {
+	// Collection is the collection that the page describes. The default is `regional-spanish`.
 	Collection string `yaml:"collection"`
-	Repo       string `yaml:"repo"`
-	Branch     string `yaml:"branch"`
-	File       string `yaml:"file"`
+	// Repo is the URL or folder of the git repository, and is required.
+	Repo string `yaml:"repo"`
+	// Branch is the branch to commit to. The default is the checkout's branch, or the remote's default one.
+	Branch string `yaml:"branch"`
+	// File is the page's path in the repository. The default is `README.md` or `index.md`, at the top or in `docs`.
+	File string `yaml:"file"`
 }
 
 func (p Target) key() string {

@@ -21,11 +21,16 @@ import (
 // Config locates a bucket. What it leaves out, and the credentials, come from
 // where the AWS tools keep them.
 type Config struct {
-	Bucket   string `yaml:"bucket"`
-	Prefix   string `yaml:"prefix"`
-	Region   string `yaml:"region"`
+	// Bucket is the name of an S3 bucket that exists. It is required for S3.
+	Bucket string `yaml:"bucket"`
+	// Prefix is the folder in the bucket that acervo keeps to. By default it uses the whole bucket.
+	Prefix string `yaml:"prefix"`
+	// Region is the bucket's region. The default comes from `AWS_REGION` or the profile, or else is `us-east-1`.
+	Region string `yaml:"region"`
+	// Endpoint is the service's URL. For S3, the default comes from `AWS_ENDPOINT_URL` or the profile, or else is Amazon's.
 	Endpoint string `yaml:"endpoint"`
-	Profile  string `yaml:"profile"`
+	// Profile names the profile in `~/.aws` that holds the credentials. The default comes from `AWS_PROFILE`.
+	Profile string `yaml:"profile"`
 
 	Stall time.Duration `yaml:"-"` // transport.StallLimit if 0
 }
