@@ -23,6 +23,9 @@ func IsOfNames(ruleID string) bool {
 	return ruleID == ruleTwoFiles.ID || ruleID == ruleNearMiss.ID || ruleID == ruleNoMatch.ID
 }
 
+// NoMatch reports whether a finding says that no file fills any cell.
+func NoMatch(f release.Finding) bool { return f.Rule == ruleNoMatch.ID }
+
 // Names returns the findings on a folder's file names, which need no file read.
 func Names(folder *release.Folder) (findings []release.Finding) {
 	say := func(path string, rule *Rule, format string, args ...any) {

@@ -17,6 +17,7 @@ type Result struct {
 	Unused    []release.Waiver   `json:"-"` // the waivers that match no error
 
 	folder    *release.Folder
+	hasBase   bool
 	failing   []release.Finding
 	isFailing map[release.Finding]bool
 }
@@ -42,6 +43,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 		Ignored:   folder.Ignored,
 		Unused:    ruling.Unused(waivers),
 		folder:    folder.Folder,
+		hasBase:   base != nil,
 		isFailing: map[release.Finding]bool{},
 	}
 	history := history{folder: folder, base: base}

@@ -14,14 +14,15 @@ import (
 )
 
 // WriteText prints the findings, then a few lines on what was missing, what was
-// ignored and what was checked.
+// ignored and what was checked. Files that are checked against a base are usually
+// a few replacements, so the cells that they leave alone are not listed.
 func (r *Result) WriteText(w io.Writer) error {
 	var text strings.Builder
 	text.WriteString(describeFindings(r.Findings, r.Artifacts))
 	if text.Len() > 0 {
 		text.WriteString("\n")
 	}
-	if len(r.Missing) > 0 && len(r.Artifacts) > 0 {
+	if len(r.Missing) > 0 && len(r.Artifacts) > 0 && !r.hasBase {
 		fmt.Fprintf(&text, "Missing %s:\n%s", words.Count(len(r.Missing), "cell"), describeMissing(r.folder.Collection(), r.Missing))
 	}
 	if len(r.Ignored) > 0 {

@@ -15,9 +15,9 @@ func (a *app) aliasCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "alias NAME RELEASE",
 		Short: "Point a movable name at a release",
-		Long: "Point a movable name at a release that is not yanked. As with publish, latest moves only to a release\n" +
-			"that has every file of the present one, and passes the gate against it.",
-		Example: "  acervo alias paper v1\n  acervo alias latest v3 --drop 'fasttext/*-8d.*'\n  acervo alias paper --delete",
+		Long: "Point a movable name at a release that is not yanked. The alias latest moves only to a release that\n" +
+			"has every file of the present one and passes the gate against it, unless you give --drop or --waive.",
+		Example: "  acervo alias paper v1\n  acervo alias latest v3 --drop models/TN\n  acervo alias paper --delete",
 		Args:    takes(1, 2),
 	}
 	remove := cmd.Flags().Bool("delete", false, "remove the alias")
@@ -63,7 +63,7 @@ func (a *app) yankCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "yank RELEASE",
 		Short:   "Advise against a release; its links keep working, and it stops being latest",
-		Example: "  acervo yank v2 --reason 'the 32d models were trained on the wrong year'",
+		Example: "  acervo yank v2 --reason 'the models were trained on the wrong year'",
 		Args:    takes(1, 1),
 	}
 	reason := cmd.Flags().String("reason", "", "the `TEXT` that its users are shown")

@@ -17,14 +17,14 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PATH...",
 		Short: "Open each file and say what is wrong with it",
-		Long: "Open each file, alone and beside its partners, and say what is wrong with it.\n" +
-			"Errors fail the check, with exit status 1, unless they are waived. Missing cells do not.",
-		Example: "  acervo check ./out\n  acervo check new/ --against latest --strict --format github",
+		Long: "Open each file and say what is wrong with it, alone or beside the files that belong with it.\n" +
+			"Errors fail the check, with exit status 1, unless they are waived. Missing cells do not.\n" + whatSourceIs,
+		Example: "  acervo check ./out --collection dialects.yaml\n  acervo check new/ --against latest --strict --format github",
 		Args:    takes(1, many),
 	}
 	format := formatFlag(cmd, "text", "json", "junit", "github")
-	against := cmd.Flags().String("against", "", "compare each file with the one it would replace in this `SOURCE`, and take its partners from there")
-	strict := cmd.Flags().Bool("strict", false, "also fail on any warning that the same bytes did not have in --against")
+	against := cmd.Flags().String("against", "", "compare each file with the one that it would replace in this `SOURCE`, and with the rest of that")
+	strict := cmd.Flags().Bool("strict", false, "also fail on warnings, except those that an unchanged file has in --against")
 	waivers := waiveFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()

@@ -9,7 +9,7 @@ import (
 func (a *app) citeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "cite RELEASE",
-		Short:   "Print the citation of the paper and of the exact release",
+		Short:   "Print the citation of a release, and of its paper if it has one",
 		Example: "  acervo cite v2 >> references.bib\n  acervo cite latest --format cff > CITATION.cff",
 		Args:    takes(1, 1),
 	}

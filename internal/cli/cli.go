@@ -28,6 +28,8 @@ type app struct {
 	stdout, stderr io.Writer
 	formats        check.Formats
 	collectionFlag string
+	named          bool           // whether --collection was given
+	usedDefault    bool           // whether the command has fallen back on the default collection
 	client         *client.Client // see daemon
 }
 
@@ -48,14 +50,23 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		err = errors.New("interrupted")
 	}
 	a.say("acervo: %v", err)
+	if errors.Is(err, fault.NotFound) {
+		a.suggestCollections(ctx, a.client)
+	}
 	return fault.Of(err).Exit
 }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "acervo",
-		Short:         "Publish, check, mirror and download regional language resources",
-		Example:       "  acervo serve &\n  acervo publish ./out --release v1\n  acervo pull v1 --to copy --region MX",
+		Use:   "acervo",
+		Short: "Publish, check, mirror and download datasets and models",
+		Long: "Publish, check, mirror and download datasets and models.\n\n" +
+			"Commands use the daemon on this machine, or the one at ACERVO_URL with the token in ACERVO_TOKEN.\n" +
+			"The exit status is 0 if all is well, 1 if the data did not pass, and 2 if the command could not run.",
+		Example: "  acervo serve &\n" +
+			"  acervo collection init ./out --name dialects > dialects.yaml\n" +
+			"  acervo publish ./out --collection dialects.yaml --release v1\n" +
+			"  acervo pull v1 --collection dialects --to copy",
 		Version:       thisBuild().String(),
 		Args:          noCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -67,7 +78,10 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentPreRunE = checkRequired
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		a.named = cmd.Flags().Changed("collection")
+		return checkRequired(cmd)
+	}
 	root.PersistentFlags().StringVar(&a.collectionFlag, "collection", collection.Default, "the collection's `NAME`, or its YAML file")
 	group(root, "For researchers",
 		a.releasesCommand(),
@@ -75,15 +89,9 @@ func (a *app) root() *cobra.Command {
 		a.pullCommand(),
 		a.verifyCommand(),
 		a.citeCommand(),
-		a.exportCommand(),
-		a.compareCommand(),
-		a.wordCommand(),
-		a.locateCommand(),
-		a.reproduceCommand(),
 	)
 	group(root, "For maintainers",
 		a.collectionCommand(),
-		a.corpusCommand(),
 		a.importCommand(),
 		a.publishCommand(),
 		a.approveCommand(),
@@ -111,6 +119,14 @@ func (a *app) root() *cobra.Command {
 		a.restoreCommand(),
 		a.postgresCommand(),
 	)
+	group(root, "For vocabularies, word vectors and tweets",
+		a.exportCommand(),
+		a.compareCommand(),
+		a.wordCommand(),
+		a.locateCommand(),
+		a.corpusCommand(),
+		a.reproduceCommand(),
+	)
 	root.AddCommand(a.versionCommand(), a.studyCommand())
 	return root
 }
@@ -132,7 +148,7 @@ func usageError(cmd *cobra.Command, err error) error {
 }
 
 // checkRequired also refuses an empty value, which is what a script's unset variable gives.
-func checkRequired(cmd *cobra.Command, _ []string) (err error) {
+func checkRequired(cmd *cobra.Command) (err error) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Annotations[cobra.BashCompOneRequiredFlag] != nil && flag.Value.String() == flag.DefValue {
 			value, _ := pflag.UnquoteUsage(flag)

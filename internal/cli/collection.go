@@ -32,7 +32,7 @@ func (a *app) collectionAddCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "add FILE",
 		Short:   "Register a definition, or replace the one of that name; old releases keep theirs",
-		Example: "  acervo collection add arabizi.yaml",
+		Example: "  acervo collection add dialects.yaml",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			definition, err := collection.Read(args[0], a.formats.Names()...)
@@ -56,7 +56,7 @@ func (a *app) collectionShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "show NAME",
 		Short:   "Print a collection's current definition, as YAML to edit and add again",
-		Example: "  acervo collection show regional-spanish > regional-spanish.yaml",
+		Example: "  acervo collection show dialects > dialects.yaml",
 		Args:    takes(1, 1),
 	}
 	format := formatFlag(cmd, "text", "json")
@@ -83,7 +83,7 @@ func (a *app) collectionRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "remove NAME",
 		Short:   "Remove a collection that has no release",
-		Example: "  acervo collection remove arabzi",
+		Example: "  acervo collection remove dialcts",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			daemon, err := a.daemon(cmd.Context())

@@ -142,7 +142,7 @@ func sayOmissions(source release.Source, result compare.Result, say func(string,
 }
 
 func dimFlag(cmd *cobra.Command) *int {
-	return cmd.Flags().Int("dim", 0, "use the word vectors of this dimension (default: the widest)")
+	return cmd.Flags().Int("dim", 0, "use the word vectors of this `DIMENSION` (default: the widest)")
 }
 
 func regionFlag(cmd *cobra.Command) *string {
@@ -183,7 +183,7 @@ func (a *app) compareWordsCommand() *cobra.Command {
 		Example: "  acervo compare words latest --region MX",
 		Args:    takes(1, 1),
 	}
-	region, limit := regionFlag(cmd), cmd.Flags().Int("limit", 50, "list this many words")
+	region, limit := regionFlag(cmd), cmd.Flags().Int("limit", 50, "list at most `N` words")
 	return a.comparing(cmd, nil, func(ctx context.Context, source view, _ []string) (compare.Result, error) {
 		if *limit < 1 {
 			return nil, fault.Invalid.Errorf("--limit is %d; give 1 or more", *limit)

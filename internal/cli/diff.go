@@ -17,8 +17,8 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff SOURCE SOURCE",
 		Short: "Show what changed from one release or folder to another",
-		Long: "Show the artifacts that were added, removed or changed from the first SOURCE to the second, how their\n" +
-			"facts and metrics moved, and what the gate makes of that. Differences do not fail it.",
+		Long: "Show the files that were added, removed or changed from the first SOURCE to the second, how their\n" +
+			"facts and metrics moved, and any errors of the gate. The exit status is 0 whatever differs.\n" + whatSourceIs,
 		Example: "  acervo diff v1 v2\n  acervo diff latest ./out --format json",
 		Args:    takes(2, 2),
 	}
@@ -37,9 +37,17 @@ func (a *app) diffCommand() *cobra.Command {
 		before := a.formats.Fillings(old.Collection(), old.Artifacts())
 		after := a.formats.Fillings(replacement.Collection(), replacement.Artifacts())
 		d := difference{release.Diff(before, after), gating}
-		return a.report(*format, d, func() { a.printDifference(d) })
+		return a.report(*format, d, func() { a.printDifference(d, replacement) })
 	}
 	return cmd
+}
+
+// waiversOf returns the waivers that a release was published with. A folder has none.
+func waiversOf(source view) []release.Waiver {
+	if published, ok := source.(check.Published); ok {
+		return published.Recorded().Waivers
+	}
+	return nil
 }
 
 // inspectedSources opens every source before it spends time on reading any.
@@ -89,15 +97,18 @@ func (d difference) details(path string, changes []string) string {
 	return words.Line(strings.Join(slices.Concat(changes, d.Measures[path].Details()), "; "))
 }
 
-func (a *app) printDifference(d difference) {
+func (a *app) printDifference(d difference, replacement view) {
 	rows := d.rows(d.Lone(), "")
 	for _, cell := range d.Cells {
 		rows = append(rows, []string{cell.Verb(), cell.Path(), d.details(cell.Path(), cell.Details())})
 		rows = append(rows, d.rows(cell.Files, "  ")...)
 	}
 	a.printColumns(rows)
-	for _, finding := range d.Findings {
+	for _, finding := range check.Waive(d.Findings, waiversOf(replacement)).Findings {
 		a.printf("%s", finding)
+		if finding.Waived != "" {
+			a.printf("  %s waived it: %s", replacement.releaseName(), words.Line(finding.Waived))
+		}
 	}
 	a.printf("%s", d.Difference)
 }

@@ -10,7 +10,7 @@ func (a *app) collectionInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init DIR",
 		Short:   "Print a definition proposed from a folder's file names",
-		Example: "  acervo collection init ./out --name arabizi > arabizi.yaml\n  acervo check ./out --collection arabizi.yaml",
+		Example: "  acervo collection init ./out --name dialects > dialects.yaml\n  acervo check ./out --collection dialects.yaml",
 		Args:    takes(1, 1),
 	}
 	name := cmd.Flags().String("name", "", "the collection's `NAME` (default: the folder's)")

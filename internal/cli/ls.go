@@ -21,7 +21,8 @@ type listing struct {
 func (a *app) lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "ls SOURCE",
-		Short:   "List the artifacts of a release or folder, with their facts",
+		Short:   "List the files of a release or folder, with what each holds",
+		Long:    "List the files of a release or folder, with the facts that were read from each.\n" + whatSourceIs,
 		Example: "  acervo ls latest",
 		Args:    takes(1, 1),
 	}

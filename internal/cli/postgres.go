@@ -35,7 +35,7 @@ func (a *app) postgresCommand() *cobra.Command {
 
 // dataFlag adds --data to a command.
 func dataFlag(cmd *cobra.Command) func() (local.Folder, error) {
-	data := cmd.Flags().String("data", string(local.DefaultFolder()), "the data folder, `DIR` (or ACERVO_DATA)")
+	data := cmd.Flags().String("data", string(local.DefaultFolder()), "keep the data in this `DIR` (or set ACERVO_DATA)")
 	return func() (local.Folder, error) {
 		if *data == "" {
 			return "", usageError(cmd, errors.New("--data is empty"))

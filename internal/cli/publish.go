@@ -2,11 +2,13 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
@@ -26,8 +28,10 @@ func (a *app) publishCommand() *cobra.Command {
 		Long: "Check a folder's files and publish them as a release. Only bytes that the daemon lacks are sent,\n" +
 			"and an interrupted publish goes on where it stopped when it is run again. With --from and no folder,\n" +
 			"the release has the same files, under the collection's current definition.",
-		Example: "  acervo publish ./out --release v1\n  acervo publish ./retrained --release v2 --from v1\n  acervo publish --from v2 --release v2.1 --notes notes.txt",
-		Args:    takes(0, 1),
+		Example: "  acervo publish ./out --collection dialects.yaml --release v1\n" +
+			"  acervo publish ./retrained --collection dialects --release v2 --from v1\n" +
+			"  acervo publish --collection dialects --release v2.1 --from v2 --notes notes.txt",
+		Args: takes(0, 1),
 	}
 	request := client.Publication{Say: a.say}
 	flags := cmd.Flags()
@@ -75,6 +79,9 @@ func (a *app) publishCommand() *cobra.Command {
 		result.Published, err = daemon.Publish(ctx, request)
 		if err != nil && fault.Of(err).Exit != 1 {
 			return err
+		}
+		if a.usedDefault && slices.ContainsFunc(result.Findings, check.NoMatch) {
+			a.explainNoMatch(ctx)
 		}
 		if err == nil && *wait && !request.DryRun {
 			result.Mirrors, err = a.sync(ctx, api.Sync{Collection: collection, Wait: true}, *format)

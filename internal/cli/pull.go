@@ -38,20 +38,21 @@ func (a *app) pullCommand() *cobra.Command {
 		Short: "Download a release, or some of it, and verify every byte",
 		Long: "Download a release, or some of it. Each file is verified against the signed checksums before it gets\n" +
 			"its name. Run it again to resume: the folder stays at the same release, even if an alias has moved.\n" +
-			"A PATH is a file, a folder or a pattern. A file must fit one PATH, if any is given, and every flag.",
-		Example: "  acervo pull latest --to models --region MX,AR --kind fasttext-vec --dim 32\n" +
-			"  acervo pull v1 models/DZ 'data/*/test-*.parquet' --to dialects\n" +
+			"A PATH is a file, a folder or a pattern. PATHs, --region, --kind and --variant each narrow the choice.",
+		Example: "  acervo pull latest --collection dialects --to data --region DZ,MA --variant train\n" +
+			"  acervo pull v1 models/DZ 'data/*/test-*.parquet' --collection dialects --to dialects\n" +
+			"  acervo pull latest --to models --region MX --kind fasttext-vec --dim 32\n" +
 			"  acervo pull v1 --to copy --from https://mirror.example.org/public",
 		Args: takes(1, many),
 	}
 	request := pull.Request{Say: a.say}
 	flags := cmd.Flags()
-	flags.StringVar(&request.To, "to", "", "the folder, `DIR`")
+	flags.StringVar(&request.To, "to", "", "the `DIR` to download into")
 	flags.StringSliceVar(&request.Regions, "region", nil, "only these regions' files, by `CODE`")
 	flags.StringSliceVar(&request.Kinds, "kind", nil, "only files of this `KIND`")
 	variants := flags.StringSlice("variant", nil, "only the variant of this `NAME`, such as train")
 	dims := flags.StringSlice("dim", nil, "the same as --variant, for a `NUMBER` such as 32")
-	from := flags.StringArray("from", nil, "read the mirror at this `URL` in place of the daemon; repeat it for mirrors to fall back on")
+	from := flags.StringArray("from", nil, "download from the daemon or mirror at this `URL`; repeat it for mirrors to fall back on")
 	flags.BoolVar(&request.Force, "force", false, "replace files in the folder that are not the release's")
 	keyFlag(cmd, &request.Key)
 	format := formatFlag(cmd, "text", "json")

@@ -33,6 +33,7 @@ func (a *app) releasesCommand() *cobra.Command {
 		return a.report(*format, entries, func() {
 			if len(entries) == 0 {
 				a.say("%s has no release yet; `acervo publish` makes one", collection)
+				a.suggestCollections(cmd.Context(), daemon)
 				return
 			}
 			rows := [][]string{{"RELEASE", "PUBLISHED", "FILES", "SIZE", "ALIASES", ""}}

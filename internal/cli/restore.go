@@ -37,7 +37,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			return err
 		}
 		names := []string{name}
-		if !cmd.Flags().Changed("collection") {
+		if !a.named {
 			names = a.collectionsAt(ctx, *from, name)
 		}
 		var results []*client.Restored

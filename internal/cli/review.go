@@ -22,8 +22,8 @@ func (a *app) approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "approve CANDIDATE",
 		Short: "Publish a candidate, with no upload",
-		Long: "Publish a candidate, with the very files that were reviewed. As with publish, it must have every file\n" +
-			"of latest, as that is now, and pass the gate against it.",
+		Long: "Publish a candidate, with the same files that were reviewed. It must have every file of the release\n" +
+			"that is latest now and pass the gate against it, unless you give --drop or --waive.",
 		Example: "  acervo approve v2 --wait",
 		Args:    takes(1, 1),
 	}

@@ -48,6 +48,7 @@ func (a *app) definition(ctx context.Context) (c *collection.Collection, assumed
 		c, err = collection.Read(a.collectionFlag, a.formats.Names()...)
 		return c, false, err
 	}
+	a.usedDefault = !a.named
 	builtIn, err := collection.BuiltIn(a.collectionFlag)
 	if a.client == nil && !errors.Is(err, fault.NotFound) {
 		if c := nearbyDefinition(ctx, a.collectionFlag); c != nil {
@@ -63,13 +64,16 @@ func (a *app) definition(ctx context.Context) (c *collection.Collection, assumed
 	return c, false, err
 }
 
+// nearbyWait is how long a command that can do without a daemon waits for its answer.
+const nearbyWait = 2 * time.Second
+
 // nearbyDefinition returns the definition that a daemon has, or nil if none answers promptly.
 func nearbyDefinition(ctx context.Context, name string) *collection.Collection {
 	daemon := client.Nearby()
 	if daemon == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, nearbyWait)
 	defer cancel()
 	definition, err := daemon.Collection(ctx, name)
 	if err != nil {
@@ -80,6 +84,7 @@ func nearbyDefinition(ctx context.Context, name string) *collection.Collection {
 
 func (a *app) collectionName() (string, error) {
 	if !a.collectionIsFile() {
+		a.usedDefault = !a.named
 		return a.collectionFlag, collection.ValidateName("collection", a.collectionFlag)
 	}
 	c, err := collection.Read(a.collectionFlag, a.formats.Names()...)
@@ -108,7 +113,10 @@ func (a *app) folder(ctx context.Context, paths ...string) (*check.Folder, error
 	if err != nil {
 		return nil, err
 	}
-	if assumed && mayFitAnotherDefinition(folder) {
+	switch {
+	case a.usedDefault && len(folder.Artifacts()) == 0 && len(folder.Ignored) > 0:
+		a.explainNoMatch(ctx)
+	case assumed && mayFitAnotherDefinition(folder):
 		a.say("no daemon answered, so files are matched to the built-in definition of %s; --collection FILE gives another", c.Name)
 	}
 	return check.NewFolder(folder, a.formats), nil
@@ -132,6 +140,8 @@ func (a *app) release(ctx context.Context, name string) (*client.Release, error)
 	}
 	return daemon.Release(ctx, collection, name)
 }
+
+const whatSourceIs = "A SOURCE is a folder, or a release or alias on the daemon."
 
 // source opens a SOURCE argument: a folder, or else a release or alias on the daemon.
 func (a *app) source(ctx context.Context, name string) (view, error) {

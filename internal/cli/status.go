@@ -15,14 +15,14 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show how each release stands on each mirror",
-		Long: "Show how each release stands on each mirror. It is `stored` when the mirror lists every file rightly,\n" +
-			"and `verified` when the service's own checksums, or reading back, have shown the bytes to be right.\n" + everyCollection,
+		Long: "Show how each release stands on each mirror. It is `stored` when the mirror lists every file as expected,\n" +
+			"and `verified` when the service's own checksums, or reading the files back, have confirmed the bytes.\n" + everyCollection,
 		Example: "  acervo status\n  acervo status --format json",
 		Args:    takes(0, 0),
 	}
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		only, err := a.onlyCollection(cmd)
+		only, err := a.onlyCollection()
 		if err != nil {
 			return err
 		}
@@ -51,8 +51,8 @@ func (a *app) statusCommand() *cobra.Command {
 const everyCollection = "It covers every collection, unless --collection names one."
 
 // onlyCollection returns the collection that --collection names, or "" if the flag was left out.
-func (a *app) onlyCollection(cmd *cobra.Command) (string, error) {
-	if !cmd.Flags().Changed("collection") {
+func (a *app) onlyCollection() (string, error) {
+	if !a.named {
 		return "", nil
 	}
 	return a.collectionName()

@@ -35,7 +35,7 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Wait, "wait", false, "wait for the mirrors, and fail if one cannot be completed")
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if request.Collection, err = a.onlyCollection(cmd); err != nil {
+		if request.Collection, err = a.onlyCollection(); err != nil {
 			return err
 		}
 		mirrors, err := a.sync(cmd.Context(), request, *format)
@@ -94,7 +94,7 @@ func (a *app) scrubCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Deep, "deep", false, "read every byte of every copy")
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if request.Collection, err = a.onlyCollection(cmd); err != nil {
+		if request.Collection, err = a.onlyCollection(); err != nil {
 			return err
 		}
 		daemon, err := a.daemon(cmd.Context())

@@ -60,7 +60,7 @@ func (a *app) printTable(data tabular, format string) error {
 }
 
 func (a *app) resourcesTableCommand() *cobra.Command {
-	return a.tableOf("resources", "Link every region's files", func(_ context.Context, source view) (tabular, error) {
+	return a.tableOf("resources", "List every region's files, as links", func(_ context.Context, source view) (tabular, error) {
 		return render.ResourcesOf(source.Collection(), source.list().Artifacts, source.link), nil
 	})
 }

@@ -36,11 +36,11 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Example: "  acervo token create ci --scope propose --expires 90d\n  acervo token create ana --scope read --collection dialects",
 		Args:    takes(1, 1),
 	}
-	scope := cmd.Flags().String("scope", string(api.Publish), "read, propose, publish or admin")
+	scope := cmd.Flags().String("scope", string(api.Publish), "the `SCOPE`: read, propose, publish or admin")
 	// This hides the flag that all commands share, whose default would limit every token.
 	collections := cmd.Flags().StringSlice("collection", nil, "limit it to the collections of these `NAMES`; without it, a token covers all")
 	lifetime := span(365 * 24 * time.Hour)
-	cmd.Flags().Var(&lifetime, "expires", "how long it works, such as 12h or 90d; 0 is for ever")
+	cmd.Flags().Var(&lifetime, "expires", "the `TIME` for which it works, such as 12h or 90d; 0 is for ever")
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		daemon, err := a.daemon(cmd.Context())
@@ -104,6 +104,6 @@ func (a *app) auditCommand() *cobra.Command {
 		[]string{"TIME", "WHO", "ACTION", "SUBJECT", "DETAIL"}, func(e api.Event) []string {
 			return []string{e.Time.Format(time.DateTime), e.Actor, e.Action, e.Subject, words.Line(e.Detail)}
 		})
-	cmd.Flags().IntVar(&limit, "limit", 100, "how many events")
+	cmd.Flags().IntVar(&limit, "limit", 100, "show at most `N` events")
 	return cmd
 }

@@ -17,11 +17,11 @@ import (
 func (a *app) withdrawCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "withdraw RELEASE PATH --reason TEXT",
-		Short: "Erase one artifact's bytes everywhere, for a legal request",
-		Long: "Erase one artifact's bytes from the store and every mirror, for good. It acts on the bytes,\n" +
+		Short: "Erase a file everywhere, for a legal request",
+		Long: "Erase a file from the store and every mirror, for good. It acts on the bytes,\n" +
 			"so it first lists every release that holds them, and asks. PATH may also be a cell of shards or a folder,\n" +
 			"as `acervo ls` prints it.",
-		Example: "  acervo withdraw v1 sample/sample-id-CU.tsv.gz --reason 'takedown request of 2 March'",
+		Example: "  acervo withdraw v1 raw/TN.jsonl --reason 'takedown request of 2 March'",
 		Args:    takes(2, 2),
 	}
 	reason := cmd.Flags().String("reason", "", "the `TEXT` that is shown in the file's place")
@@ -88,14 +88,14 @@ func (a *app) confirm(question string) bool {
 func (a *app) gcCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gc",
-		Short: "Remove the blobs of abandoned drafts",
+		Short: "Free the space that unfinished publishes took",
 		Long: "Remove the blobs of publishes that were started and never finished. It is safe beside a running publish.\n" +
 			"Bytes that the catalog has never heard of are counted, and never removed.",
 		Example: "  acervo gc --older-than 1h",
 		Args:    takes(0, 0),
 	}
 	idle := span(24 * time.Hour)
-	cmd.Flags().Var(&idle, "older-than", "how long a draft must have lain untouched")
+	cmd.Flags().Var(&idle, "older-than", "remove only drafts that nobody has touched for this `TIME`")
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		daemon, err := a.daemon(cmd.Context())

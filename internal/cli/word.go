@@ -20,7 +20,7 @@ import (
 func (a *app) wordCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "word TOKEN SOURCE",
-		Short:   "Show how often each region uses a word, and beside which others",
+		Short:   "Show how often each region uses a word, and the words nearest to it there",
 		Example: "  acervo word América latest\n  acervo word iglesia ./out --format svg > iglesia.svg",
 		Args:    takes(2, 2),
 	}
@@ -45,9 +45,9 @@ func (a *app) printWordNotes(w *compare.Word) {
 func (a *app) locateCommand() *cobra.Command {
 	return a.comparing(&cobra.Command{
 		Use:   "locate TEXT|FILE SOURCE",
-		Short: "Say which region a text is from, if it tells, and name the model to download",
-		Long: "Say which region a text is from, if it tells, and name the model to download.\n" +
-			"When no region stands out, that is the model which pools them all.\n" +
+		Short: "Say which region a text is from, and name the model to download",
+		Long: "Say which region a text is from, and name the model to download.\n" +
+			"When no region stands out, it says so, and names the model of all regions together.\n" +
 			"The text is read from standard input if it is -. It never leaves this machine.",
 		Example: "  acervo locate 'qué onda wey, vamos por unos tacos' latest\n  acervo locate messages.txt latest",
 		Args:    takes(2, 2),

@@ -74,7 +74,9 @@ func (c *Client) Publish(ctx context.Context, publication Publication) (*Publish
 	if refusal, ok := errors.AsType[*draft.Refusal](err); ok {
 		// The daemon may have found what the command did not.
 		noted := func(f release.Finding) bool { return slices.Contains(r.result.Findings, f) }
-		r.note(slices.DeleteFunc(slices.Clone(refusal.Findings), noted))
+		others := slices.DeleteFunc(slices.Clone(refusal.Findings), noted)
+		r.show(others)
+		r.result.Findings = append(r.result.Findings, others...)
 	}
 	return &r.result, err
 }
@@ -214,7 +216,12 @@ func (r *publishing) judge(ctx context.Context, p *plan) error {
 	}
 	r.result.Artifacts = p.Artifacts
 	r.result.Missing = release.Missing(p.Collection, p.Artifacts)
-	r.note(ruling.Findings)
+	r.result.Findings = append(r.result.Findings, ruling.Findings...)
+	news := p.News(ruling.Findings)
+	r.show(news)
+	if repeated := len(ruling.Findings) - len(news); repeated > 0 {
+		r.Say("not shown: %s that %s already has on the same files", words.Count(repeated, "warning"), p.Parent().Release)
+	}
 	for _, w := range ruling.Unused(r.Waivers) {
 		r.Say("--waive %s:%s matches no error, and is not recorded", w.Rule, w.Path)
 	}
@@ -243,12 +250,10 @@ func (r *publishing) noteDraft(d api.Draft) {
 	r.result.Sent = d.Bytes()
 }
 
-// note shows findings, and adds them to the result.
-func (r *publishing) note(findings []release.Finding) {
+func (r *publishing) show(findings []release.Finding) {
 	for _, f := range findings {
 		r.Say("%s", f)
 	}
-	r.result.Findings = append(r.result.Findings, findings...)
 }
 
 // patiently repeats a step while the daemon, or its database, is away for a moment.

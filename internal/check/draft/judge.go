@@ -62,6 +62,28 @@ func (d *Draft) Judge(ctx context.Context, inspector Inspector, parent check.Sou
 	return ruling, nil
 }
 
+// News leaves out the warnings that the Parent has on record for the same bytes.
+func (d *Draft) News(findings []release.Finding) []release.Finding {
+	parent := d.Parent()
+	if parent == nil || len(parent.Findings) == 0 {
+		return findings
+	}
+	before := release.Cells(parent.Artifacts)
+	unchanged := map[string]bool{} // the paths of cells, and of their files
+	for cell, files := range release.Cells(d.Artifacts) {
+		same := before[cell].Equal(files)
+		unchanged[files.Path(d.Collection)] = same
+		for _, a := range files {
+			unchanged[a.Path] = same
+		}
+	}
+	known := map[release.Finding]bool{}
+	for _, f := range parent.Findings {
+		known[f] = unchanged[f.Path] && f.Severity == release.Warning
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f release.Finding) bool { return known[f] })
+}
+
 // NamingWaivers lists the waivers about the folder's file names. The daemon
 // never sees the folder, so it records these on the command's word.
 func (d *Draft) NamingWaivers() []release.Waiver {
@@ -89,6 +111,9 @@ func (r *Refusal) Unwrap() error { return fault.Rejected }
 func (r *Refusal) Error() string {
 	if i := slices.IndexFunc(r.Findings, check.Absolute); i >= 0 {
 		return "nothing was published: no waiver lets " + r.Findings[i].Path + " through (" + r.Findings[i].Rule + ")"
+	}
+	if slices.ContainsFunc(r.Findings, check.NoMatch) {
+		return "nothing was published: no file fills a cell"
 	}
 	return "nothing was published: mend the errors, or " + r.HowToWaive()
 }

@@ -61,5 +61,5 @@ func noIndex(ctx context.Context, o Origin, collection string, cause error) erro
 			m.Release, release.IndexFile, url[:strings.LastIndexByte(url, '/')], m.Collection)
 	}
 	return fault.NotFound.Errorf("found no release of %s (%w); if one is published, "+
-		"check that this is a daemon, or the root of a mirror that you may read, with %[1]s/ in it", collection, cause)
+		"check --collection, and that this is a daemon or the root of a mirror that you may read", collection, cause)
 }
