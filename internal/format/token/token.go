@@ -3,7 +3,7 @@
 //
 // It follows INGEOTEC's scripts of November 2022 and the tokenizer of
 // TextSearch.jl 0.13.3, quirks included, because published files depend on
-// them. docs/reference/corpus.md lists the rules. To change one is to make a new Pipeline.
+// them. docs/contributing/methods.md lists the rules. To change one is to make a new Pipeline.
 package token
 
 import (

@@ -8,7 +8,7 @@ import (
 )
 
 // These constants were chosen together, on many texts. After changing one, run
-// the tests in locate_test.go, whose figures docs/reference/comparing.md reports.
+// the tests in locate_test.go, whose figures docs/contributing/methods.md reports.
 const (
 	// A word is a mark of a region that uses it this many times as often as the median region.
 	markRatio = 3.5

@@ -35,7 +35,7 @@ var (
 // TestCalibration measures how often honest samples are condemned, and wrong
 // files believed. Tweets are drawn from the real vocabularies and then
 // distorted in ways that the vocabularies know nothing of. By default it runs a
-// few samples of three neighbours; docs/reference/reproduce.md gives the figures of
+// few samples of three neighbours; docs/contributing/methods.md gives the figures of
 //
 //	go test ./internal/research/reproduce -run Calibration -v -trials 950
 func TestCalibration(t *testing.T) {

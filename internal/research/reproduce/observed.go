@@ -17,7 +17,7 @@ import (
 )
 
 // The thresholds. TestCalibration measures the error rates that follow from
-// them, and docs/reference/reproduce.md gives both.
+// them, and docs/contributing/methods.md gives both.
 const (
 	maxObserved = 10_000 // tweets; more would not change a verdict
 
