@@ -11,12 +11,12 @@ groups:
       - alert: AcervoCatalogDown
         expr: up{job="acervo"} == 1 unless on (instance) acervo_damaged_blobs
         for: 5m
-        annotations: {summary: "The daemon cannot read its database"}
+        annotations: {summary: "The daemon cannot read its database; read postgres/server.log, and check for a full disk"}
 
       - alert: AcervoBlobDamaged
         expr: acervo_damaged_blobs > 0
         for: 30m
-        annotations: {summary: "A stored file is damaged and was not repaired; run acervo scrub"}
+        annotations: {summary: "A stored file is damaged and was not repaired; run acervo scrub, or publish it again if no mirror has it"}
 
       - alert: AcervoReplicaDamaged
         expr: acervo_replicas{state="damaged"} > 0
@@ -31,7 +31,7 @@ groups:
       - alert: AcervoMirrorBehind
         expr: acervo_mirror_bytes_left > 0
         for: 24h
-        annotations: {summary: "{{ $labels.mirror }} has been behind for a day"}
+        annotations: {summary: "{{ $labels.mirror }} has been behind for a day; acervo status says why"}
 
       - alert: AcervoVerificationOld
         expr: acervo_oldest_verification_age_seconds > 90 * 86400

@@ -6,7 +6,7 @@
 listen: 127.0.0.1:8080
 public_url: https://models.example.org # the base of links in tables
 
-# For several daemons, give each the same database and store (docs/reference/scaling.md).
+# For several daemons, give each the same database and store (docs/reference/operating.md).
 # database: postgres://acervo@db.example.org/acervo
 # store: {type: s3, bucket: acervo-store, region: us-east-1}
 

@@ -49,7 +49,7 @@ type cause struct {
 
 const (
 	renewCredentials = "the service refused the credentials; renew them"
-	grantRights      = "the credentials lack a right; give them those that docs/reference/s3.md lists"
+	grantRights      = "the credentials lack a right; give them those that docs/reference/mirrors.md lists"
 	makeRoom         = "the account has reached a limit; raise it, or free some space"
 	tryLater         = "this may pass"
 )
