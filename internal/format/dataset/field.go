@@ -1,10 +1,9 @@
 package dataset
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/ingeotec/acervo/internal/format/bounded"
 	"github.com/ingeotec/acervo/internal/format/table"
@@ -27,7 +26,7 @@ type Field struct {
 // NewField registers a field by its path, which starts with the name of its column.
 func (t *Table) NewField(path ...string) *Field {
 	return &Field{
-		seed:    xxhash.Sum64String(strings.Join(path, "\x00")),
+		seed:    maphash.String(seed, strings.Join(path, "\x00")),
 		ignored: slices.Contains(idHeadings, table.Name(path[0])),
 		guarded: t.guard.AddColumn(path[len(path)-1]),
 	}
@@ -36,8 +35,11 @@ func (t *Table) NewField(path ...string) *Field {
 // Hashed reports whether the field's values have a share in their rows' hashes.
 func (f *Field) Hashed() bool { return !f.ignored }
 
-// Digest hashes a value's bytes, for Field.Share.
-func Digest(value []byte) uint64 { return xxhash.Sum64(value) }
+// seed differs in each process, which no hash of a row outlives.
+var seed = maphash.MakeSeed()
+
+// Digest hashes a value's bytes, for Field.Share. A number of up to 64 bits can be its own digest.
+func Digest(value []byte) uint64 { return maphash.Bytes(seed, value) }
 
 // Share returns what a value adds to the hash of its row, given its Digest and
 // its position among the field's values in that row. Shares are summed, so the

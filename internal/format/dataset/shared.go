@@ -1,66 +1,159 @@
 package dataset
 
 import (
-	"iter"
+	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// setCapacity is how many held-out rows are searched for at a time, in 64 MB.
-const setCapacity = 4_000_000
+const (
+	// setCapacity is how many held-out rows a searcher takes at a time, in 48 MB.
+	setCapacity = 3_000_000
+	// searchers is how many work side by side. Each goes through all the hashes, so more would gain little.
+	searchers = 2
+	// maxLabels is the most values that a column of labels is taken to have.
+	maxLabels = 200
+)
 
-// maxLabels is the most values that a column of labels is taken to have.
-const maxLabels = 200
-
-// rowHashes are the hashes of a split's rows, which can be gone through many times.
+// rowHashes are the hashes of a split's rows, in blocks as Table.AddRow wrote
+// them. They can be gone through many times, also at once.
 type rowHashes struct {
 	rows int64
-	each func(visit func(hashes []uint64)) error
+	each func(visit func(block []byte)) error
 }
 
-// countShared returns how many rows of each held-out split are in train. If they
-// are more than capacity, it takes a part of the hashes' range at a time.
+// countShared returns how many rows of each held-out split are in train. It cuts
+// the hashes' range into parts that each have at most about capacity such rows.
 func countShared(train rowHashes, heldOut []rowHashes, capacity int64) ([]int64, error) {
 	var rows int64
 	for _, split := range heldOut {
 		rows += split.rows
 	}
-	parts := (rows + capacity - 1) / capacity
-	set := &rowSet{parts: uint64(parts), slots: make([]uint64, 2*rows/parts+1024)}
+	rounds := (rows + searchers*capacity - 1) / (searchers * capacity)
+	parts := searchers * rounds
 
-	counts := make([]int64, len(heldOut))
-	var trainMatches int64
-	for ; set.part < set.parts; set.part++ {
-		clear(set.slots)
-		for _, split := range heldOut {
-			if err := split.each(set.add); err != nil {
-				return nil, err
+	var all [searchers]searcher
+	var group errgroup.Group
+	for i := range all {
+		s := &all[i]
+		s.set.slots = make([]uint64, 2*rows/parts+1024)
+		s.counts = make([]int64, len(heldOut))
+		group.Go(func() error {
+			for part := int64(i); part < parts; part += searchers {
+				s.sorter.part, s.sorter.parts = uint64(part), uint64(parts)
+				if err := s.search(train, heldOut); err != nil {
+					return err
+				}
 			}
-		}
-		if err := train.each(func(hashes []uint64) { trainMatches += set.mark(hashes) }); err != nil {
-			return nil, err
-		}
-		for i, split := range heldOut {
-			if err := split.each(func(hashes []uint64) { counts[i] += set.countMarked(hashes) }); err != nil {
-				return nil, err
-			}
-		}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 
+	counts := make([]int64, len(heldOut))
+	var distinct, trainMatches int64
+	for i := range all {
+		distinct += all[i].set.distinct
+		trainMatches += all[i].trainMatches
+		for split, count := range all[i].counts {
+			counts[split] += count
+		}
+	}
 	// In a table of IDs and labels, the few labels are all that is compared, and they are meant to repeat.
-	onlyLabels := set.distinct <= maxLabels && 4*set.distinct <= trainMatches && 10*trainMatches >= 9*train.rows
+	onlyLabels := distinct <= maxLabels && 4*distinct <= trainMatches && 10*trainMatches >= 9*train.rows
 	if onlyLabels {
 		clear(counts)
 	}
 	return counts, nil
 }
 
-// A rowSet holds the hashes that fall in one part of their range, each with a mark.
-type rowSet struct {
+// A searcher counts the shared rows in some parts of the hashes' range, one after another.
+type searcher struct {
+	sorter       hashSorter
+	set          rowSet
+	trainMatches int64
+	counts       []int64 // for each held-out split
+}
+
+// search counts those in the sorter's part.
+func (s *searcher) search(train rowHashes, heldOut []rowHashes) error {
+	clear(s.set.slots)
+	for _, split := range heldOut {
+		if err := s.sorter.each(split, s.set.add); err != nil {
+			return err
+		}
+	}
+	var matches int64
+	err := s.sorter.each(train, func(keys []uint64) { matches += s.set.mark(keys) })
+	if err != nil || matches == 0 {
+		return err
+	}
+	s.trainMatches += matches
+	for i, split := range heldOut {
+		if err := s.sorter.each(split, func(keys []uint64) { s.counts[i] += s.set.countMarked(keys) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A hashSorter turns the hashes in one part of their range into keys, and gathers
+// these in batches that share their highest bits. A batch then meets only a small
+// stretch of a rowSet, which fits in the processor's cache. Waiting for memory
+// at each key would take most of the search's time.
+type hashSorter struct {
 	part, parts uint64
-	slots       []uint64 // open addressing; 0 is free
-	distinct    int64    // over all parts so far
-	touched     uint64   // keeps the compiler from dropping the reads that prefetch
+	keys        []uint64 // of the last block
+	batches     [1 << batchBits][]uint64
+}
+
+const (
+	batchBits = 7
+	batchSize = 8 << 10 // 8 MB in all
+)
+
+func (s *hashSorter) each(rows rowHashes, visit func(keys []uint64)) error {
+	err := rows.each(func(block []byte) {
+		for _, key := range s.keysOf(block) {
+			batch := &s.batches[key>>(64-batchBits)]
+			*batch = append(*batch, key)
+			if len(*batch) == batchSize {
+				visit(*batch)
+				*batch = (*batch)[:0]
+			}
+		}
+	})
+	for i, batch := range s.batches {
+		visit(batch)
+		s.batches[i] = batch[:0]
+	}
+	return err
+}
+
+// keysOf keeps the hashes that fall in the part, and stretches them over the whole range.
+func (s *hashSorter) keysOf(block []byte) []uint64 {
+	s.keys = slices.Grow(s.keys[:0], len(block)/8)
+	keys, wanted, parts := s.keys[:len(block)/8], s.part, s.parts
+	kept := 0
+	for i := range keys {
+		part, key := bits.Mul64(binary.LittleEndian.Uint64(block[8*i:]), parts)
+		keys[kept] = key // even if it is not kept, which spares a branch that no processor could predict
+		if part == wanted {
+			kept++
+		}
+	}
+	return keys[:kept]
+}
+
+// A rowSet holds keys, each with a mark. Their slots are in the order of their highest bits.
+type rowSet struct {
+	slots    []uint64 // open addressing; 0 is free
+	distinct int64    // over all parts so far
+	touched  uint64   // keeps the compiler from dropping the reads of prefetch
 }
 
 // The two lowest bits of a slot.
@@ -69,63 +162,52 @@ const (
 	occupied = 2
 )
 
-// home returns the first slot that a hash may have, or false if it falls in another part.
-func (s *rowSet) home(hash uint64) (at uint64, ok bool) {
-	part, rest := bits.Mul64(hash, s.parts)
-	at, _ = bits.Mul64(rest, uint64(len(s.slots)))
-	return at, part == s.part
+// home returns the first slot that a key may have.
+func (s *rowSet) home(key uint64) uint64 {
+	at, _ := bits.Mul64(key, uint64(len(s.slots)))
+	return at
 }
 
-// slot returns where a hash is or would be, or nil if it falls in another part.
-func (s *rowSet) slot(hash uint64) *uint64 {
-	at, ok := s.home(hash)
-	if !ok {
-		return nil
-	}
-	size := uint64(len(s.slots))
+// slot returns where a key is or would be. The set has room for twice the keys
+// that a part can expect. Should it fill all the same, further keys are not kept.
+func (s *rowSet) slot(key uint64) *uint64 {
+	at, size := s.home(key), uint64(len(s.slots))
 	for range size {
-		if held := s.slots[at]; held == 0 || held|marked == hash|occupied|marked {
+		if held := s.slots[at]; held == 0 || held|marked == key|occupied|marked {
 			return &s.slots[at]
 		}
-		if at++; at == size {
+		at++
+		if at == size {
 			at = 0
 		}
 	}
-	return nil // full, which only hashes chosen to crowd one part could bring about
+	return new(uint64)
 }
 
-// prefetched yields hashes whose slots it has just asked for, many at a time.
-// Waiting for each slot in turn would take most of the search's time.
-func (s *rowSet) prefetched(hashes []uint64) iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		for batch := range slices.Chunk(hashes, 256) {
-			for _, hash := range batch {
-				if at, ok := s.home(hash); ok {
-					s.touched += s.slots[at]
-				}
-			}
-			for _, hash := range batch {
-				if !yield(hash) {
-					return
-				}
-			}
-		}
+// prefetch asks for many slots at once, so that the waits for them overlap.
+func (s *rowSet) prefetch(keys []uint64) {
+	var sum uint64
+	for _, key := range keys {
+		sum += s.slots[s.home(key)]
 	}
+	s.touched += sum
 }
 
-func (s *rowSet) add(hashes []uint64) {
-	for hash := range s.prefetched(hashes) {
-		if slot := s.slot(hash); slot != nil && *slot == 0 {
-			*slot = hash&^marked | occupied
+func (s *rowSet) add(keys []uint64) {
+	s.prefetch(keys)
+	for _, key := range keys {
+		if slot := s.slot(key); *slot == 0 {
+			*slot = key&^marked | occupied
 			s.distinct++
 		}
 	}
 }
 
-// mark marks those of the hashes that the set holds, and counts them.
-func (s *rowSet) mark(hashes []uint64) (count int64) {
-	for hash := range s.prefetched(hashes) {
-		if slot := s.slot(hash); slot != nil && *slot != 0 {
+// mark marks those of the keys that the set holds, and counts them.
+func (s *rowSet) mark(keys []uint64) (count int64) {
+	s.prefetch(keys)
+	for _, key := range keys {
+		if slot := s.slot(key); *slot != 0 {
 			*slot |= marked
 			count++
 		}
@@ -133,9 +215,10 @@ func (s *rowSet) mark(hashes []uint64) (count int64) {
 	return count
 }
 
-func (s *rowSet) countMarked(hashes []uint64) (count int64) {
-	for hash := range s.prefetched(hashes) {
-		if slot := s.slot(hash); slot != nil && *slot&marked != 0 {
+func (s *rowSet) countMarked(keys []uint64) (count int64) {
+	s.prefetch(keys)
+	for _, key := range keys {
+		if *s.slot(key)&marked != 0 {
 			count++
 		}
 	}

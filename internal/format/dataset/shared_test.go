@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"encoding/binary"
 	"slices"
 	"testing"
 
@@ -8,9 +9,9 @@ import (
 )
 
 func numbers(from, to int64) rowHashes {
-	return rowHashes{to - from, func(visit func([]uint64)) error {
+	return rowHashes{to - from, func(visit func([]byte)) error {
 		for n := from; n < to; n++ {
-			visit([]uint64{bounded.Scramble(n)})
+			visit(binary.LittleEndian.AppendUint64(nil, bounded.Scramble(n)))
 		}
 		return nil
 	}}

@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
@@ -126,17 +125,9 @@ func hashesIn(ctx context.Context, traces map[*check.Item]*check.Trace, tables [
 	for _, t := range tables {
 		rows += t.total.Rows
 	}
-	each := func(visit func([]uint64)) error {
-		var hashes []uint64
+	each := func(visit func(block []byte)) error {
 		for _, it := range itemsOf(tables...) {
-			err := traces[it].Each(ctx, func(block []byte) {
-				hashes = hashes[:0]
-				for at := 0; at < len(block); at += 8 {
-					hashes = append(hashes, binary.LittleEndian.Uint64(block[at:]))
-				}
-				visit(hashes)
-			})
-			if err != nil {
+			if err := traces[it].Each(ctx, visit); err != nil {
 				return err
 			}
 		}
