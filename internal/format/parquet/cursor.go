@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -24,24 +25,43 @@ type cursor struct {
 	chunk parquet.ColumnChunk
 	pages parquet.Pages
 
-	page                     parquet.Page
-	repetitions, definitions []byte // a level for each entry, or nil
-	flat                     bool   // each row has one value
-	entries, entry           int
-	value                    int     // the position of the next entry that is not null
-	indices                  []int32 // into values, if the page has a dictionary
-	values                   values
-	digests                  []uint64 // of the dictionary's values
+	page       parquet.Page
+	left       run      // of the page
+	values     values   // of the page, or of its dictionary
+	dictionary []uint64 // the digests of its values
+
+	row   int    // of the last entry, within the window
+	place uint64 // tells that entry from the others in its row
 }
 
-// read adds the values of as many rows as there are hashes to those.
+// A run is some entries that follow each other in a page.
+type run struct {
+	entries     int
+	repetitions []byte // a level for each entry, of which 0 starts a row; nil if each does
+	definitions []byte // a level for each entry, of which the highest is a value; nil if each is
+
+	firstValue, values int     // among the page's
+	indices            []int32 // of all the page's values in its dictionary, if it has one
+}
+
+// runLength is the most entries that are taken at a time.
+const runLength = 1024
+
+func (r *run) startsRow(entry int) bool { return r.repetitions == nil || r.repetitions[entry] == 0 }
+
+// position returns where in the cursor's values the run's nth value is.
+func (r *run) position(n int) int {
+	if r.indices != nil {
+		return int(r.indices[r.firstValue+n])
+	}
+	return r.firstValue + n
+}
+
+// read adds the column's values to the hashes of a window's rows.
 func (c *cursor) read(hashes []uint64, last bool) error {
-	firstRow := c.table.Rows()
-	defined := byte(c.column.MaxDefinitionLevel())
-	row := -1
-	var position uint64
+	c.row = -1
 	for {
-		if c.entry == c.entries {
+		if c.left.entries == 0 {
 			if err := c.nextPage(); errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
@@ -49,108 +69,143 @@ func (c *cursor) read(hashes []uint64, last bool) error {
 			}
 			continue
 		}
-
-		if rows := c.readRun(hashes[row+1:], firstRow+int64(row+1)); rows > 0 {
-			row += rows
-			continue
+		entries, rows := c.measureRun(len(hashes) - 1 - c.row)
+		if entries == 0 && last {
+			return errManyRows
 		}
-
-		if c.repetitions == nil || c.repetitions[c.entry] == 0 {
-			if row+1 == len(hashes) {
-				if last {
-					return errManyRows
-				}
-				return nil
-			}
-			row, position = row+1, 0
-		} else {
-			position = (position+1)*0x9e3779b97f4a7c15 + uint64(c.repetitions[c.entry])
+		if entries == 0 {
+			return nil
 		}
-		if c.definitions == nil || c.definitions[c.entry] == defined {
-			hashes[row] += c.field.Share(c.nextValue(firstRow+int64(row)), position)
+		next := c.takeRun(entries)
+		if c.isWatched(&next) {
+			c.show(&next)
 		}
-		c.entry++
+		if c.field.Hashed() {
+			c.hash(&next, hashes)
+		}
+		c.row += rows
 	}
-	if row+1 < len(hashes) || !last {
+	if c.row+1 < len(hashes) || !last {
 		return errFewRows
 	}
-	c.values, c.digests = values{}, nil
-	return c.pages.Close()
+	c.close()
+	return nil
 }
 
-// run is how many rows readRun takes at a time.
-const run = 1024
-
-// readRun is the quick way through a page with one value in each row, where none
-// is to be shown or vetted. It returns how many rows it read, which may be none.
-func (c *cursor) readRun(hashes []uint64, firstRow int64) int {
-	rows := min(len(hashes), c.entries-c.entry, run)
-	if !c.flat || c.entry%run != 0 || firstRow < dataset.PreviewRows || rows == 0 {
-		return 0
+// measureRun returns the length of the next run, and how many rows it starts.
+func (c *cursor) measureRun(maxRows int) (entries, rows int) {
+	entries = min(c.left.entries, runLength)
+	if c.left.repetitions == nil {
+		entries = min(entries, maxRows)
+		return entries, entries
 	}
-	if c.table.Vets(c.field, firstRow+1) {
-		if c.kind != dataset.Int64 || !c.table.VetSmallNumbers(c.field, int64(rows), c.highest(rows), firstRow+1) {
-			return 0
-		}
+	rows = bytes.Count(c.left.repetitions[:entries], []byte{0})
+	for ; rows > maxRows; rows-- {
+		entries = bytes.LastIndexByte(c.left.repetitions[:entries], 0)
 	}
-	if c.field.Hashed() {
-		for i := range hashes[:rows] {
-			hashes[i] += c.field.Share(c.digest(c.position(c.value+i)), 0)
-		}
-	}
-	c.entry += rows
-	c.value += rows
-	return rows
+	return entries, rows
 }
 
-// highest returns the highest of the next few values, which are whole numbers.
-func (c *cursor) highest(count int) (highest int64) {
-	for i := range count {
-		highest = max(highest, integerOf(c.values.at(c.position(c.value+i))))
+// takeRun cuts some entries off what is left of the page.
+func (c *cursor) takeRun(entries int) run {
+	taken, left := c.left, &c.left
+	taken.entries, taken.values = entries, entries
+	if left.repetitions != nil {
+		taken.repetitions, left.repetitions = left.repetitions[:entries], left.repetitions[entries:]
 	}
-	return highest
+	if left.definitions != nil {
+		taken.definitions, left.definitions = left.definitions[:entries], left.definitions[entries:]
+		taken.values = bytes.Count(taken.definitions, []byte{c.defined})
+	}
+	left.entries -= entries
+	left.firstValue += taken.values
+	return taken
 }
 
-// position returns where in c.values the page's nth value is.
-func (c *cursor) position(n int) int {
-	if c.indices != nil {
-		return int(c.indices[n])
-	}
-	return n
-}
-
-func (c *cursor) digest(at int) uint64 {
-	if c.indices != nil {
-		return c.digests[at]
-	}
-	return dataset.Digest(c.values.at(at))
-}
-
-// nextValue returns the digest of the next value, which is in a row of the table.
-func (c *cursor) nextValue(row int64) uint64 {
-	at := c.position(c.value)
-	c.value++
+// isWatched reports whether the table must see a run's values one by one.
+func (c *cursor) isWatched(r *run) bool {
+	row := c.table.Rows() + int64(max(c.row, 0))
 	if row < dataset.PreviewRows {
-		c.keep(row, c.values.at(at))
+		return true
 	}
-	if c.table.Vets(c.field, row+1) {
-		c.table.Vet(c.field, c.text(c.values.at(at)), row+1)
+	if !c.table.Vets(c.field, row+1) {
+		return false
 	}
-	return c.digest(at)
+	if c.kind != dataset.Int64 {
+		return true
+	}
+	var highest int64
+	for n := range r.values {
+		highest = max(highest, integerOf(c.values.at(r.position(n))))
+	}
+	return !c.table.VetSmallNumbers(c.field, int64(r.values), highest, row+1)
+}
+
+// show gives a run's values to the table's page and to its guard.
+func (c *cursor) show(r *run) {
+	row, n := c.table.Rows()+int64(c.row), 0
+	for entry := range r.entries {
+		if r.startsRow(entry) {
+			row++
+		}
+		if r.definitions != nil && r.definitions[entry] != c.defined {
+			continue
+		}
+		value := c.values.at(r.position(n))
+		n++
+		if row < dataset.PreviewRows {
+			c.keep(row, value)
+		}
+		if c.table.Vets(c.field, row+1) {
+			c.table.Vet(c.field, c.text(value), row+1)
+		}
+	}
+}
+
+// hash adds a run's values to the hashes of their rows.
+func (c *cursor) hash(r *run, hashes []uint64) {
+	digests := c.digests[:r.values]
+	if r.indices == nil {
+		c.values.digest(digests, r.firstValue)
+	} else {
+		for n := range digests {
+			digests[n] = c.dictionary[r.indices[r.firstValue+n]]
+		}
+	}
+
+	field := *c.field
+	if r.repetitions == nil && r.values == r.entries {
+		hashes = hashes[c.row+1:][:len(digests)]
+		for n, digest := range digests {
+			hashes[n] += field.Share(digest, 0)
+		}
+		return
+	}
+	row, place, defined, n := c.row, c.place, c.defined, 0
+	for entry, definition := range r.definitions { // a column of lists or with nulls has them
+		if r.startsRow(entry) {
+			row++
+			place = 0
+		} else {
+			place = (place+1)*0x9e3779b97f4a7c15 + uint64(r.repetitions[entry])
+		}
+		if definition == defined {
+			hashes[row] += field.Share(digests[n], place)
+			n++
+		}
+	}
+	c.place = place
 }
 
 func (c *cursor) nextPage() (err error) {
 	if c.pages == nil {
-		c.pages = c.chunk.Pages()
+		c.pages = c.openPages(c.chunk)
 	}
 	parquet.Release(c.page)
 	if c.page, err = c.pages.ReadPage(); err != nil {
 		return err
 	}
-	c.repetitions, c.definitions = c.page.RepetitionLevels(), c.page.DefinitionLevels()
-	c.entries, c.entry, c.value = int(c.page.NumValues()), 0, 0
-	c.indices = nil
-	c.flat = c.repetitions == nil && c.page.NumNulls() == 0
+	c.left = run{entries: int(c.page.NumValues()), repetitions: c.page.RepetitionLevels(), definitions: c.page.DefinitionLevels()}
 	if c.page.NumNulls() == c.page.NumValues() {
 		return nil
 	}
@@ -158,53 +213,41 @@ func (c *cursor) nextPage() (err error) {
 	data := c.page.Data()
 	dictionary := c.page.Dictionary()
 	if dictionary == nil {
-		c.digests = nil
+		c.dictionary = nil
 		return c.setValues(data)
 	}
-	c.indices = data.Int32()
-	if c.digests != nil {
+	c.left.indices = data.Int32()
+	if c.dictionary != nil {
 		return nil
 	}
 	if err := c.setValues(dictionary.Page().Data()); err != nil {
 		return err
 	}
-	c.digests = make([]uint64, dictionary.Len())
-	for i := range c.digests {
-		c.digests[i] = dataset.Digest(c.values.at(i))
-	}
+	c.dictionary = make([]uint64, dictionary.Len())
+	c.values.digest(c.dictionary, 0)
 	return nil
 }
 
 func (c *cursor) setValues(decoded encoding.Values) error {
 	data, offsets := decoded.Data()
 	c.values = values{data: data, offsets: offsets, width: c.width}
-	if c.kind == dataset.String && len(offsets) > 0 && !dataset.IsUTF8(data[offsets[0]:offsets[len(offsets)-1]]) {
+	if c.kind != dataset.String || len(offsets) == 0 {
+		return nil
+	}
+	if !dataset.IsUTF8(data[offsets[0]:offsets[len(offsets)-1]]) {
 		return errNotUTF8
 	}
-	if c.kind == dataset.String {
-		column := c.name()
-		for i := range len(offsets) - 1 {
-			c.file.SearchValue(column, c.values.at(i))
-		}
+	column := c.name()
+	for i := range len(offsets) - 1 {
+		c.file.SearchValue(column, c.values.at(i))
 	}
 	return nil
 }
 
-// values are those of a page or a dictionary, as the library decodes them.
-type values struct {
-	data    []byte
-	offsets []uint32 // if their sizes vary
-	width   int      // if not; 0 for booleans, which are bits
-}
-
-var bitValues = []byte{0, 1}
-
-func (v *values) at(i int) []byte {
-	switch {
-	case v.offsets != nil:
-		return v.data[v.offsets[i]:v.offsets[i+1]]
-	case v.width > 0:
-		return v.data[i*v.width : (i+1)*v.width]
+// close lets go of the chunk's pages. It may be repeated.
+func (c *cursor) close() {
+	if c.pages != nil {
+		_ = c.pages.Close() // they were only read
 	}
-	return bitValues[v.data[i/8]>>(i%8)&1:][:1]
+	c.pages, c.values, c.dictionary = nil, values{}, nil
 }

@@ -19,12 +19,13 @@ import (
 
 // A leaf is a column of the schema that holds values.
 type leaf struct {
-	column *parquet.Column
-	path   []string // without the groups that Parquet makes lists of
-	top    int      // the position of the table's column that it is within
-	field  *dataset.Field
-	kind   dataset.Type
-	width  int // of a value in bytes, if that is fixed
+	column  *parquet.Column
+	path    []string // without the groups that Parquet makes lists of
+	top     int      // the position of the table's column that it is within
+	field   *dataset.Field
+	kind    dataset.Type
+	width   int  // of a value in bytes, if that is fixed
+	defined byte // the definition level of a value that is not null
 
 	first   [dataset.PreviewRows][]string // the start of each row's values
 	spelled []byte                        // the last result of text
@@ -39,7 +40,10 @@ func leavesOf(root *parquet.Column, table *dataset.Table) (leaves []*leaf) {
 			return
 		}
 		if c.Leaf() {
-			leaves = append(leaves, &leaf{column: c, path: path, top: top, field: table.NewField(path...), kind: typeOf(c.Type()), width: widthOf(c.Type())})
+			leaves = append(leaves, &leaf{
+				column: c, path: path, top: top, field: table.NewField(path...),
+				kind: typeOf(c.Type()), width: widthOf(c.Type()), defined: byte(c.MaxDefinitionLevel()),
+			})
 		}
 		for _, child := range c.Columns() {
 			visit(child, slices.Concat(path, []string{child.Name()}), top)

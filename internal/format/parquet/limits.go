@@ -125,22 +125,23 @@ type pageVetter struct {
 	buffered *bufio.Reader
 	// Totals over the file.
 	stored, unpacked, values int64
+	largestPage              int64
 }
 
 // vetPages reads every page's header, and nothing of the pages.
-func vetPages(r io.ReaderAt, file *parquet.File) error {
+func vetPages(r io.ReaderAt, file *parquet.File) (largestPage int64, err error) {
 	v := &pageVetter{file: r, size: file.Size(), buffered: bufio.NewReaderSize(nil, 512)}
 	for i, group := range file.Metadata().RowGroups {
 		if group.NumRows < 0 || group.NumRows > 0 && len(group.Columns) == 0 {
-			return fmt.Errorf("row group %d claims %d rows in %d columns", i+1, group.NumRows, len(group.Columns))
+			return 0, fmt.Errorf("row group %d claims %d rows in %d columns", i+1, group.NumRows, len(group.Columns))
 		}
 		for _, chunk := range group.Columns {
 			if err := v.vetChunk(&chunk.MetaData); err != nil {
-				return fmt.Errorf("row group %d, column %.60q: %w", i+1, nameOf(&chunk.MetaData), err)
+				return 0, fmt.Errorf("row group %d, column %.60q: %w", i+1, nameOf(&chunk.MetaData), err)
 			}
 		}
 	}
-	return nil
+	return v.largestPage, nil
 }
 
 func nameOf(chunk *format.ColumnMetaData) string {
@@ -194,6 +195,7 @@ func (v *pageVetter) vetPage(header *format.PageHeader) error {
 	values := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues))
 	v.unpacked += size
 	v.values += values
+	v.largestPage = max(v.largestPage, size)
 	if size > maxPage || values > maxPageValues || max(v.unpacked, v.values) > expansionGrace+maxExpansion*v.size {
 		return fmt.Errorf("claims %s and %s, which is %w for a file of its size", words.Bytes(size), words.Count(values, "value"), errPastLimit)
 	}

@@ -83,11 +83,12 @@ func read(f *check.File, table *dataset.Table) (facts dataset.Facts, err error) 
 	if err != nil {
 		return facts, err
 	}
-	if err := vetPages(f.RandomAccess(), file); err != nil {
+	largestPage, err := vetPages(f.RandomAccess(), file)
+	if err != nil {
 		return facts, err
 	}
 
-	r := &reader{file: f, table: table, leaves: leavesOf(file.Root(), table)}
+	r := &reader{file: f, table: table, leaves: leavesOf(file.Root(), table), largestPage: largestPage}
 	for i, group := range file.RowGroups() {
 		if err := r.readGroup(group); err != nil {
 			return facts, fmt.Errorf("row group %d, %w", i+1, err)
@@ -121,10 +122,35 @@ func open(r io.ReaderAt, size int64) (_ *parquet.File, err error) {
 const window = 1 << 20
 
 type reader struct {
-	file   *check.File
-	table  *dataset.Table
-	leaves []*leaf
-	hashes []uint64
+	file        *check.File
+	table       *dataset.Table
+	leaves      []*leaf
+	largestPage int64
+
+	hashes  []uint64 // of the rows in a window
+	digests [runLength]uint64
+}
+
+// Pages of these sizes are unpacked one ahead, on another core. Smaller ones
+// do not repay the goroutine, and larger ones would double the memory.
+const (
+	minPageAhead = 256 << 10
+	maxPageAhead = 16 << 20
+)
+
+func (r *reader) openPages(chunk parquet.ColumnChunk) parquet.Pages {
+	if r.largestPage < minPageAhead || r.largestPage > maxPageAhead {
+		return chunk.Pages()
+	}
+	return parquet.AsyncPages(recoveringPages{chunk.Pages()})
+}
+
+// recoveringPages may be read by a goroutine that does not recover from a panic.
+type recoveringPages struct{ parquet.Pages }
+
+func (p recoveringPages) ReadPage() (_ parquet.Page, err error) {
+	defer recoverInto(&err)
+	return p.Pages.ReadPage()
 }
 
 func (r *reader) readGroup(group parquet.RowGroup) error {
@@ -132,6 +158,11 @@ func (r *reader) readGroup(group parquet.RowGroup) error {
 	for i, chunk := range group.ColumnChunks() {
 		cursors = append(cursors, &cursor{leaf: r.leaves[i], reader: r, chunk: chunk})
 	}
+	defer func() {
+		for _, c := range cursors {
+			c.close()
+		}
+	}()
 	isID := func(c *cursor) bool { return r.table.MayHoldIDs(c.field) }
 	ids := slices.DeleteFunc(slices.Clone(cursors), func(c *cursor) bool { return !isID(c) })
 	cursors = slices.Concat(ids, slices.DeleteFunc(cursors, isID))

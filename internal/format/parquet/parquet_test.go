@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,7 +130,7 @@ type row struct {
 	ID   int64  `parquet:"id"`
 }
 
-func fileOf(t testing.TB, rows []row, options ...parquetgo.WriterOption) string {
+func fileOf[Row any](t testing.TB, rows []Row, options ...parquetgo.WriterOption) string {
 	var file bytes.Buffer
 	if err := parquetgo.Write(&file, rows, options...); err != nil {
 		t.Fatal(err)
@@ -222,6 +223,38 @@ func TestLiesAreRefusedInLittleMemory(t *testing.T) {
 			t.Errorf("%s: took %d bytes", name, taken)
 		}
 	}
+}
+
+// The lists are longer than a run, and the two files cut them into pages at other places.
+func TestListsAreSharedOnlyIfAllTheirValuesAre(t *testing.T) {
+	type example struct {
+		Score  *float64 `parquet:"score"`
+		Tokens []int32  `parquet:"tokens,list"`
+	}
+	examples := func(from, to int) (rows []example) {
+		for i := from; i < to; i++ {
+			row := example{Tokens: []int32{int32(i), -1}}
+			if i%3 == 0 {
+				row.Score = new(float64(i))
+			}
+			for n := range int32(i * 37 % 1500) {
+				row.Tokens = append(row.Tokens, n)
+			}
+			rows = append(rows, row)
+		}
+		return rows
+	}
+	train, test := examples(0, 300), examples(250, 350)
+	slices.Reverse(test[0].Tokens)
+	test[1].Tokens[len(test[1].Tokens)-1]++
+	test[2].Score = nil
+
+	files := checktest.Texts{
+		".grid.yaml":      splits,
+		"train-0.parquet": fileOf(t, train, parquetgo.PageBufferSize(1<<20)), // which is read ahead
+		"test-0.parquet":  fileOf(t, test, parquetgo.PageBufferSize(5000)),
+	}
+	files.Give(t, nil, "it shares 47 rows")
 }
 
 func TestTextBesideTweetIDs(t *testing.T) {
