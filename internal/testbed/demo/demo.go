@@ -1,7 +1,8 @@
-// Package demo makes up a small release of regional-spanish, for trying acervo
-// and for tests. It fills all 279 required cells and some optional ones, and
-// gives no finding. Its models are real files that their libraries load, but
-// nothing in it was measured or trained.
+// Package demo makes up files for trying acervo and for tests: a small release
+// of regional-spanish, which fills all 279 required cells and some optional
+// ones, and a lab's folder of tables and models. Neither gives any finding.
+// The models are real files that their libraries load, but nothing in them was
+// measured or trained.
 package demo
 
 import (
@@ -35,7 +36,11 @@ func Write(dir string, seed uint64) error { return WriteGrid(dir, defaultGrid(),
 
 // WriteGrid is Write for regional-spanish with other regions.
 func WriteGrid(dir string, c *collection.Collection, seed uint64) error {
-	for path, data := range filesOf(c, seed) {
+	return writeFiles(dir, filesOf(c, seed))
+}
+
+func writeFiles(dir string, files map[string][]byte) error {
+	for path, data := range files {
 		name := filepath.Join(dir, filepath.FromSlash(path))
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			return err
