@@ -29,7 +29,7 @@ type actionStep struct {
 }
 
 // run does as GitHub's runner does with a step whose shell is bash.
-func (a action) run(t *testing.T, step actionStep, with map[string]string, workspace, temp string) (output string, status int) {
+func (a action) run(t testing.TB, step actionStep, with map[string]string, workspace, temp string) (output string, status int) {
 	t.Helper()
 	if strings.Contains(step.Run, "${{") {
 		t.Fatalf("the step %q splices an expression into its script", step.Name)
@@ -53,7 +53,7 @@ func (a action) run(t *testing.T, step actionStep, with map[string]string, works
 	return string(text), cmd.ProcessState.ExitCode()
 }
 
-func readAction(t *testing.T) action {
+func readAction(t testing.TB) action {
 	t.Helper()
 	var a action
 	text, err := os.ReadFile(filepath.Join(testbed.Root(), "action.yml"))

@@ -15,4 +15,8 @@ func init() {
 		ts.Check(err)
 		ts.Check(demo.Write(ts.MkAbs(args[0]), seed))
 	}
+	// demolab DIR writes the made-up lab's folder.
+	commands["demolab"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(demo.WriteLab(ts.MkAbs(args[0])))
+	}
 }

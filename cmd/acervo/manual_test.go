@@ -35,13 +35,18 @@ func blocksOf(t testing.TB, page string) []block {
 }
 
 func init() {
-	// follow PAGE NAME runs the named block of a page under docs/.
+	// follow PAGE NAME runs the named block of a page under docs/. For the
+	// pages in guides/ it does more, which followGuide describes.
 	commands["follow"] = func(ts *testscript.TestScript, neg bool, args []string) {
 		page, name := args[0], args[1]
 		blocks := blocksOf(testOf(ts), page)
 		i := slices.IndexFunc(blocks, func(b block) bool { return b.name == name })
 		if i < 0 {
 			ts.Fatalf("docs/%s has no block %q", page, name)
+		}
+		if isGuide(page) {
+			followGuide(ts, neg, blocks[i:], slices.Contains(args, "&"))
+			return
 		}
 		if err := ts.Exec("sh", "-ec", blocks[i].text); (err != nil) != neg {
 			ts.Fatalf("%s ended with %v", name, err)
@@ -67,7 +72,14 @@ func TestEveryNamedBlockIsFollowed(t *testing.T) {
 	pages, _ := filepath.Glob(docs + "*/*.md")
 	for _, page := range pages {
 		page = strings.TrimPrefix(page, docs)
-		for _, b := range blocksOf(t, page) {
+		blocks := blocksOf(t, page)
+		if isGuide(page) {
+			if steps := stepsOf(t, blocks); !slices.Equal(steps, followed[page]) {
+				t.Errorf("docs/%s has the steps %q, but its script follows %q", page, steps, followed[page])
+			}
+			continue
+		}
+		for _, b := range blocks {
 			if b.name != "" && !slices.Contains(followed[page], b.name) {
 				t.Errorf("no script follows the block %q of docs/%s", b.name, page)
 			}
