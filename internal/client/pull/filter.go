@@ -1,7 +1,6 @@
 package pull
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -97,8 +96,11 @@ func (f Filter) validate(c *collection.Collection) error {
 		given, known []string
 	}{{"region", f.Regions, regions}, {"kind", f.Kinds, kinds}, {f.variantFlag(), f.Variants, variants}} {
 		for _, word := range flag.given {
+			if len(flag.known) == 0 {
+				return fault.Invalid.Errorf("--%s %s: %s has none to choose from; leave the flag out", flag.name, word, c.Name)
+			}
 			if !has(flag.known, strings.TrimSpace(word)) {
-				return fault.Invalid.Errorf("--%s %s: %s has %s", flag.name, word, c.Name, cmp.Or(strings.Join(flag.known, ", "), "none"))
+				return fault.Invalid.Errorf("--%s %s: %s has %s", flag.name, word, c.Name, strings.Join(flag.known, ", "))
 			}
 		}
 	}
