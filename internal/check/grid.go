@@ -43,6 +43,9 @@ func Names(folder *release.Folder) (findings []release.Finding) {
 	}
 	missed := map[collection.Cell]bool{} // and so is a misnamed folder
 	for _, name := range folder.Ignored {
+		if collection.IsHidden(filepath.Base(name)) {
+			continue // such as the ._NAME that macOS leaves beside a file
+		}
 		cell, near := c.NearMiss(filepath.Base(name))
 		if _, taken := filled[cell]; near && !taken {
 			say(name, ruleNearMiss, "it fills no cell, and probably should be named %s", nameFor(c, cell, name))

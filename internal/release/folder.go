@@ -17,12 +17,14 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // IgnoreFile names the file that leaves others out, in gitignore's syntax.
 const IgnoreFile = ".acervoignore"
+
+// ownPrefix starts the names of what acervo keeps in a folder.
+const ownPrefix = ".acervo"
 
 // A Folder is a Source of local files, matched to cells by their names and folders.
 type Folder struct {
@@ -34,8 +36,9 @@ type Folder struct {
 	artifacts  []Artifact
 	filled     map[collection.Cell]fs.FileInfo // the file that fills it, or the folder that holds its files
 	taken      map[string]bool                 // the artifacts' paths
-	folders    map[string]bool                 // entered already, by real path
-	origins    map[string]Provenance           // by path
+	entered    map[entrance]bool
+	above      []string              // the real paths of the folders being scanned
+	origins    map[string]Provenance // by path
 	lastHolder struct {
 		name string
 		info fs.FileInfo
@@ -43,12 +46,13 @@ type Folder struct {
 }
 
 // Scan matches the given files, and those anywhere under the given folders. It
-// follows symbolic links, passes over hidden folders, and reads no artifact.
+// follows symbolic links, passes over hidden names that the collection does not
+// spell, and reads no artifact.
 func Scan(c *collection.Collection, paths ...string) (*Folder, error) {
 	f := &Folder{
 		Paths: paths, Ignored: []string{}, collection: c,
 		filled: map[collection.Cell]fs.FileInfo{}, taken: map[string]bool{},
-		folders: map[string]bool{}, origins: map[string]Provenance{},
+		entered: map[entrance]bool{}, origins: map[string]Provenance{},
 	}
 	var ignore []gitignore.Pattern
 	for _, pattern := range c.Ignore {
@@ -197,13 +201,40 @@ func (f *Folder) holderOf(a Artifact, file fs.FileInfo) (fs.FileInfo, error) {
 	return f.lastHolder.info, nil
 }
 
+// An entrance is a folder in one role. Through links, a folder may be part of several cells.
+type entrance struct {
+	realPath    string
+	releasePath string // "" unless a cell takes the folder whole
+}
+
+// wholeFolderPath returns a folder's path in a release if a cell takes all of it, and else "".
+func (f *Folder) wholeFolderPath(root root, rel []string) string {
+	const anyName = "_"
+	cell, releasePath, ok := f.collection.Match(path.Join(root.place, path.Join(rel...), anyName))
+	if !ok || f.collection.ShapeOf(cell) != collection.Folder {
+		return ""
+	}
+	return path.Dir(releasePath)
+}
+
 func (f *Folder) enter(root root, rel []string, ignore []gitignore.Pattern) error {
 	dir := filepath.Join(root.name, filepath.Join(rel...))
 	resolved, err := filepath.EvalSymlinks(dir)
-	if err != nil || f.folders[resolved] {
+	if err != nil {
 		return err
 	}
-	f.folders[resolved] = true
+	this := entrance{resolved, f.wholeFolderPath(root, rel)}
+	whole := this.releasePath != ""
+	if f.entered[this] {
+		return nil
+	}
+	if slices.Contains(f.above, resolved) { // a link leads in a circle
+		f.Ignored = append(f.Ignored, path.Join(rel...))
+		return nil
+	}
+	f.entered[this] = true
+	f.above = append(f.above, resolved)
+	defer func() { f.above = f.above[:len(f.above)-1] }()
 
 	if err := f.readOrigins(dir); err != nil {
 		return err
@@ -223,8 +254,13 @@ func (f *Folder) enter(root root, rel []string, ignore []gitignore.Pattern) erro
 	for _, entry := range entries {
 		below := append(slices.Clip(rel), entry.Name())
 		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-			f.passOverHidden(root, below, entry, ignore)
+		case strings.HasPrefix(entry.Name(), ownPrefix):
+			// It is acervo's own.
+		case collection.IsHidden(entry.Name()) && !f.collection.Spells(entry.Name()):
+			// Whoever publishes a whole folder must hear of what it will lack.
+			if whole && !gitignore.NewMatcher(ignore).Match(below, entry.IsDir()) {
+				f.Ignored = append(f.Ignored, path.Join(below...))
+			}
 		case entry.Name() == ReadmeFile && hasGeneratedReadme(dir):
 			// It describes the release that was pulled, and the next one gets its own.
 		default:
@@ -234,21 +270,6 @@ func (f *Folder) enter(root root, rel []string, ignore []gitignore.Pattern) erro
 		}
 	}
 	return nil
-}
-
-// litter matches the hidden names that tools leave in any folder.
-var litter = lazy.Regexp(`^\.(_|git|acervo|cache$|DS_Store$|ipynb_checkpoints$)`)
-
-// passOverHidden takes nothing, since hidden names hold secrets and stale copies.
-// Within a cell that is a whole folder it lists the name as ignored, as it may be missed.
-func (f *Folder) passOverHidden(root root, rel []string, entry fs.DirEntry, ignore []gitignore.Pattern) {
-	if litter().MatchString(entry.Name()) || gitignore.NewMatcher(ignore).Match(rel, entry.IsDir()) {
-		return
-	}
-	cell, _, ok := f.collection.Match(path.Join(root.place, path.Join(rel...)))
-	if ok && f.collection.ShapeOf(cell) == collection.Folder {
-		f.Ignored = append(f.Ignored, path.Join(rel...))
-	}
 }
 
 func readIgnoreFile(name string, domain []string) (patterns []gitignore.Pattern, err error) {

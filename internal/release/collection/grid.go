@@ -76,10 +76,11 @@ func (s slot) spellings() []slot {
 func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 type index struct {
-	hasColumns bool
-	slots      []slot // in the definition's order
-	byCell     map[Cell]slot
-	folders    map[string]bool // folded, with their last slash: every folder that a path names
+	hasColumns  bool
+	slots       []slot // in the definition's order
+	byCell      map[Cell]slot
+	folders     map[string]bool // folded, with their last slash: every folder that a path names
+	hiddenNames []string        // patterns for those that the paths have
 
 	byPath, byName finder
 }
@@ -92,6 +93,7 @@ func (c *Collection) grid() *index {
 				c.index.hasColumns = true
 			}
 			for _, form := range kind.Forms() {
+				c.index.hiddenNames = append(c.index.hiddenNames, hiddenNamesIn(form.Path)...)
 				for _, s := range c.slotsOf(kind, form) {
 					c.index.add(s, nameTells(form))
 				}
@@ -102,8 +104,11 @@ func (c *Collection) grid() *index {
 }
 
 // nameTells reports whether a file's name may be enough to give it to one of the form's cells.
-// Names such as README.md and *.txt are too common for that.
+// Names such as README.md and *.txt are too common for that, and a hidden path must be given whole.
 func nameTells(form Variant) bool {
+	if IsHidden(form.Path) {
+		return false
+	}
 	folder, name := path.Split(form.Path)
 	if form.Shape() == OneFile {
 		return form.Path != Readme

@@ -14,7 +14,7 @@ import (
 //
 // The file is tried where it lies; then without its first folders, for a path
 // of the definition that has folders; and last by its name alone, if only one
-// cell has that name.
+// cell has that name. A hidden folder is never left out of the comparison.
 func (c *Collection) Match(file string) (cell Cell, releasePath string, ok bool) {
 	x := c.grid()
 	for rest := file; ; {
@@ -22,11 +22,14 @@ func (c *Collection) Match(file string) (cell Cell, releasePath string, ok bool)
 		if ok && (rest == file || found.home() != "") && !isReserved(found.pathFor(rest)) {
 			return found.Cell, found.pathFor(rest), true
 		}
-		_, below, _ := strings.Cut(rest, "/")
-		if !strings.Contains(below, "/") {
+		first, below, _ := strings.Cut(rest, "/")
+		if IsHidden(first) || !strings.Contains(below, "/") {
 			break
 		}
 		rest = below
+	}
+	if IsHidden(file) {
+		return Cell{}, "", false
 	}
 	name := path.Base(file)
 	if found, ok := x.byName.find(name); ok {
@@ -145,7 +148,7 @@ func (f finder) findGroup(file string) (entry, bool) {
 	}
 	for end := len(file); end >= 0; end-- {
 		for _, e := range f.groups[file[:end]] {
-			if e.shape() == Folder || fitsShards(e.pattern, file) {
+			if (e.shape() == Folder || fitsShards(e.pattern, file)) && e.spellsDots(file) {
 				return e, true
 			}
 		}

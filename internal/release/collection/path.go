@@ -19,8 +19,8 @@ const (
 // Readme is the path of a release's README.
 const Readme = "README.md"
 
-// reserved are the names of the files that acervo adds to every release.
-var reserved = []string{"manifest.json", "readme.md", "sha256sums", "sha256sums.minisig"}
+// reserved are the names of the files that acervo adds to a release, or to its repo on the Hub.
+var reserved = []string{"manifest.json", "readme.md", "sha256sums", "sha256sums.minisig", ".huggingface.yaml"}
 
 // isReserved reports whether a path is acervo's. The maintainer's own README takes the generated one's place.
 func isReserved(file string) bool {
@@ -41,8 +41,10 @@ func ValidateFilePath(file string) error {
 	}
 	for name := range strings.SplitSeq(file, "/") {
 		switch {
-		case name == "" || name[0] == '.':
-			return errors.New("a part of it is empty or starts with a dot")
+		case name == "":
+			return errors.New("a part of it is empty")
+		case isForbiddenName(name):
+			return fmt.Errorf("the name %.60q has a meaning to the system, git, the Hub or acervo", name)
 		case len(name) > maxName:
 			return fmt.Errorf("a part of it is longer than %d bytes", maxName)
 		}
@@ -65,12 +67,15 @@ func exampleOf(pattern string) string {
 // either {n}, * or a last slash.
 func ValidatePath(pattern string) error {
 	example, shape := exampleOf(pattern), shapeOf(pattern)
+	unfit := ValidateFilePath(example)
 	switch {
 	case pattern == topFolder:
 		return nil
-	case ValidateFilePath(example) != nil, strings.HasPrefix(pattern, "."), strings.ContainsAny(example, "{}"), len(example) > maxPattern:
-		return fmt.Errorf("path %.200q: want a relative path of up to %d bytes, with {region}, {n} and * as its only marks, "+
-			"and no part that starts with a dot; the whole of the top folder is ./", pattern, maxPattern)
+	case strings.HasPrefix(pattern, topFolder), strings.ContainsAny(example, "{}"), len(example) > maxPattern:
+		return fmt.Errorf("path %.200q: want a relative path of up to %d bytes, with {region}, {n} and * as its only marks; "+
+			"only the whole of the top folder starts with ./", pattern, maxPattern)
+	case unfit != nil:
+		return fmt.Errorf("path %q: %w; choose another, relative to the collection's folder", pattern, unfit)
 	case strings.Contains(pattern, "**"), shape == Folder && strings.Contains(pattern, shardMark):
 		return fmt.Errorf("path %q: * stands for part of one name; to take a whole folder, give its name and a last /", pattern)
 	case strings.Contains(path.Dir(pattern), numberMark):
