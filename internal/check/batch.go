@@ -3,8 +3,7 @@ package check
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/release"
 )
@@ -26,31 +25,24 @@ type inspecting interface {
 func Inspections(ctx context.Context, source inspecting, artifacts []release.Artifact) ([]Inspection, error) {
 	inspections := make([]Inspection, len(artifacts))
 	if batcher, ok := source.(Batcher); ok {
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(MaxParallel)
-		for start := 0; start < len(artifacts); start += MaxBatch {
-			group.Go(func() error {
-				batch, err := batcher.Inspections(ctx, artifacts[start:min(start+MaxBatch, len(artifacts))])
-				copy(inspections[start:], batch)
-				return err
-			})
-		}
-		if err := group.Wait(); err != nil {
+		batches := (len(artifacts) + MaxBatch - 1) / MaxBatch
+		err := batch.Each(ctx, batches, MaxParallel, func(ctx context.Context, i int) error {
+			start := i * MaxBatch
+			some, err := batcher.Inspections(ctx, artifacts[start:min(start+MaxBatch, len(artifacts))])
+			copy(inspections[start:], some)
+			return err
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(MaxParallel)
-	for i, a := range artifacts {
-		if inspections[i].Digest != (digest.Digest{}) {
-			continue
+	err := batch.Each(ctx, len(artifacts), MaxParallel, func(ctx context.Context, i int) (err error) {
+		if inspections[i].Digest == (digest.Digest{}) {
+			inspections[i], err = source.Inspection(ctx, artifacts[i])
 		}
-		group.Go(func() (err error) {
-			inspections[i], err = source.Inspection(ctx, a)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return inspections, nil

@@ -111,11 +111,9 @@ var compressions = []struct{ name, magic, suffix string }{
 
 func compressionOf(f *File) string {
 	head, _ := f.Reader.Peek(HeadSize)
-	if f.formats.Recognise(head) != nil {
-		return "" // a file that opens with a length may equal a magic number by chance
-	}
 	for _, c := range compressions {
-		if bytes.HasPrefix(head, []byte(c.magic)) {
+		// A format that opens with a length may equal a magic number by chance.
+		if bytes.HasPrefix(head, []byte(c.magic)) && f.formats.Recognise(head) == nil {
 			return c.name
 		}
 	}

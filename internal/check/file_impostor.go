@@ -37,7 +37,6 @@ var (
 	pageTitle    = lazy.Regexp(`(?i)<title[^>]*>([^<]*)<`)
 	xmlBody      = lazy.Regexp(`^<(\?xml|Error>)`)
 	statusLine   = lazy.Regexp(`(?i)^([45]\d\d:? [a-z ]+|(entry |repository )?not found|forbidden|unauthorized|access denied)\.?$`)
-	annexPointer = lazy.Regexp(`^[^\n]*/annex/objects/[^\n]*--[^\n]*$`)
 	pathText     = lazy.Regexp(`^[\pL\pN_./][\pL\pN_./+@=~-]*$`)
 	lfsPointer   = lazy.Regexp(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
 )
@@ -60,7 +59,7 @@ func reportImpostor(f *File) bool {
 		f.Add(ruleEmpty, 0, "the file is empty")
 	case pointer != nil:
 		f.Add(ruleLFSPointer, 0, "the file is a Git LFS pointer to %s, of %s bytes", pointer[1], pointer[2])
-	case whole && annexPointer().Match(text):
+	case whole && isAnnexPointer(text):
 		f.Add(ruleLink, 0, "the file is a git-annex pointer, whose content was never fetched")
 	case whole && isLinkText(f.Path, string(head)):
 		f.Add(ruleLink, 0, "the file holds only the path %.80q, as a symbolic link does when git checks it out as text", head)
@@ -80,6 +79,12 @@ func reportImpostor(f *File) bool {
 	return true
 }
 
+// isAnnexPointer reports whether a text is one line that names an object of git-annex.
+func isAnnexPointer(text []byte) bool {
+	_, key, found := bytes.Cut(text, []byte("/annex/objects/"))
+	return found && bytes.Contains(key, []byte("--")) && !bytes.Contains(text, []byte("\n"))
+}
+
 // isMarker reports whether a file is one that tools leave empty on purpose, such as __init__.py or _SUCCESS.
 func isMarker(s Subject) bool {
 	return s.Shape == collection.Folder && strings.HasPrefix(path.Base(s.Path), "_")
@@ -96,16 +101,12 @@ const minLinkName = 3
 // isLinkText reports whether a file's whole text is a path, with no line end, that
 // starts from a folder or leads to a file of the same type.
 func isLinkText(name, text string) bool {
-	if !pathText().MatchString(strings.ReplaceAll(text, " ", "")) {
+	fromFolder := strings.HasPrefix(text, "/") || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../")
+	sameType := path.Ext(name) != "" && path.Ext(text) == path.Ext(name)
+	if !fromFolder && !sameType {
 		return false
 	}
-	if len(strings.Trim(text, "./")) < minLinkName {
-		return false
-	}
-	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") {
-		return true
-	}
-	return path.Ext(name) != "" && path.Ext(text) == path.Ext(name)
+	return len(strings.Trim(text, "./")) >= minLinkName && pathText().MatchString(strings.ReplaceAll(text, " ", ""))
 }
 
 // nameTrueFormat adds to the first error of a file that its format could not

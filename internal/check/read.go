@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -25,29 +25,57 @@ func Read(ctx context.Context, source Source, a release.Artifact, progress io.Wr
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 
-	hasher := digest.NewHasher()
-	inspector := Start(ctx, source, a)
-	if a.Size <= batch.Small { // for which goroutines would cost more than they save
-		err = copySmall(io.MultiWriter(hasher, progress, inspector), file)
-	} else {
-		_, err = fanout.Copy(file, io.MultiWriter(hasher, progress), inspector)
+	read := readLarge
+	if a.Size <= batch.Small {
+		read = readSmall
 	}
-	inspection, err := inspector.Finish(err)
+	inspection, err := read(ctx, source, a, file, progress)
 	if ctx.Err() != nil {
 		return Inspection{}, ctx.Err()
 	}
+	return inspection, err
+}
+
+// readLarge hashes and inspects side by side.
+func readLarge(ctx context.Context, source Source, a release.Artifact, file io.Reader, progress io.Writer) (Inspection, error) {
+	hasher := digest.NewHasher()
+	inspector := Start(ctx, source, a)
+	_, err := fanout.Copy(file, io.MultiWriter(hasher, progress), inspector)
+	inspection, err := inspector.Finish(err)
 	inspection.Ref = hasher.Ref()
 	return inspection, err
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+var smallFiles batch.Buffers
 
-// copySmall is io.Copy without a new buffer for each file, which among very many keeps the collector busy.
-func copySmall(w io.Writer, r io.Reader) error {
-	buffer := copyBuffers.Get().(*[32 << 10]byte)
-	defer copyBuffers.Put(buffer)
-	_, err := io.CopyBuffer(w, struct{ io.Reader }{r}, buffer[:]) // a file's WriteTo would not use it
-	return err
+// readSmall is for a file on which goroutines would cost more than they save.
+func readSmall(_ context.Context, source Source, a release.Artifact, file io.Reader, progress io.Writer) (Inspection, error) {
+	buffer, giveBack := smallFiles.Borrow(a.Size + 1) // the last byte shows a file that has grown
+	defer giveBack()
+	data, err := fanout.Fill(file, buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Inspection{}, err
+	}
+	if _, err := progress.Write(data); err != nil {
+		return Inspection{}, err
+	}
+	inspection, err := InspectBytes(source, a, data)
+	inspection.Ref = digest.RefOf(data)
+	return inspection, err
+}
+
+// InspectBytes inspects an artifact that is in memory. It does not hash it.
+func InspectBytes(source Source, a release.Artifact, data []byte) (Inspection, error) {
+	open := func() (io.ReaderAt, error) { return bytes.NewReader(data), nil }
+	return source.Formats().inspect(fileOf(source, a), bytes.NewReader(data), open)
+}
+
+func fileOf(source Source, a release.Artifact) *File {
+	f := &File{Subject: source.Formats().Subject(source.Collection(), a)}
+	if folder, ok := source.(*Folder); ok {
+		f.trace = &Trace{spool: &folder.spool}
+	}
+	return f
 }
 
 // An Inspector is a writer that inspects a file as it goes by. The format's
@@ -70,12 +98,7 @@ func Start(ctx context.Context, source Source, a release.Artifact) *Inspector {
 	in.resume, _ = iter.Pull(func(yield func(struct{}) bool) { // Finish runs it to its end
 		in.yield = yield
 		var file release.File
-		formats := source.Formats()
-		f := &File{Subject: formats.Subject(source.Collection(), a)}
-		if folder, ok := source.(*Folder); ok {
-			f.trace = &Trace{spool: &folder.spool}
-		}
-		in.inspection, in.err = formats.inspect(f, inspectorInput{in}, func() (_ io.ReaderAt, err error) {
+		in.inspection, in.err = source.Formats().inspect(fileOf(source, a), inspectorInput{in}, func() (_ io.ReaderAt, err error) {
 			if _, err = io.Copy(io.Discard, inspectorInput{in}); err == nil {
 				file, err = source.Open(ctx, a)
 			}

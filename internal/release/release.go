@@ -65,11 +65,11 @@ func ByCell(artifacts []Artifact) map[collection.Cell]Artifact {
 
 // Missing lists the required cells that the artifacts leave empty.
 func Missing(c *collection.Collection, artifacts []Artifact) []collection.Cell {
-	filled := ByCell(artifacts)
-	return slices.DeleteFunc(append([]collection.Cell{}, c.Required()...), func(cell collection.Cell) bool {
-		_, ok := filled[cell]
-		return ok
-	})
+	filled := map[collection.Cell]bool{}
+	for _, a := range artifacts {
+		filled[a.Cell] = true
+	}
+	return slices.DeleteFunc(append([]collection.Cell{}, c.Required()...), func(cell collection.Cell) bool { return filled[cell] })
 }
 
 // TotalSize adds up the artifacts' sizes.
@@ -87,11 +87,16 @@ func SortByPath(artifacts []Artifact) {
 
 // Find looks a path up in a list that is in that order.
 func Find(artifacts []Artifact, path string) (Artifact, bool) {
-	i, ok := slices.BinarySearchFunc(artifacts, path, func(a Artifact, path string) int { return cmp.Compare(a.Path, path) })
+	i, ok := Position(artifacts, path)
 	if !ok {
 		return Artifact{}, false
 	}
 	return artifacts[i], true
+}
+
+// Position is Find for the artifact's place in the list. It reads only paths.
+func Position(artifacts []Artifact, path string) (int, bool) {
+	return sort.Find(len(artifacts), func(i int) int { return strings.Compare(path, artifacts[i].Path) })
 }
 
 // Under narrows a list that is in that order to the paths that start with prefix.

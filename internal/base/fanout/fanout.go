@@ -55,7 +55,7 @@ func Copy(r io.Reader, writers ...io.Writer) (int64, error) {
 	for err == nil && failure.Load() == nil {
 		slots <- struct{}{}
 		c := chunks.Get().(*chunk)
-		c.data, err = fill(r, c.data[:chunkSize])
+		c.data, err = Fill(r, c.data[:chunkSize])
 		total += int64(len(c.data))
 		c.pending.Store(int32(len(writers)))
 		for _, queue := range queues {
@@ -76,8 +76,8 @@ func Copy(r io.Reader, writers ...io.Writer) (int64, error) {
 	return total, err
 }
 
-// fill differs from io.ReadFull in keeping a clean end apart from a cut one.
-func fill(r io.Reader, buf []byte) (_ []byte, err error) {
+// Fill reads into buf until it is full, and returns what it read. It differs from io.ReadFull in keeping a clean end apart from a cut one.
+func Fill(r io.Reader, buf []byte) (_ []byte, err error) {
 	var n, more int
 	for n < len(buf) && err == nil {
 		more, err = r.Read(buf[n:])

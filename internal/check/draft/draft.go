@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
@@ -83,6 +84,7 @@ func New(c *collection.Collection, r Request, find func(name string) (*release.M
 func (d *Draft) compose() error {
 	c := d.Collection
 	filled := map[collection.Cell]bool{}
+	d.Artifacts = slices.Grow(d.Artifacts, len(d.Files))
 	for _, f := range d.Files {
 		cell, err := release.CellOf(c, f.Path)
 		if err != nil {

@@ -23,14 +23,18 @@ type Inspector interface {
 type inspected struct {
 	Inspector
 	draft       *Draft
-	inspections map[string]check.Inspection // by path
+	inspections []check.Inspection // in the order of the artifacts
 }
 
 func (s *inspected) Collection() *collection.Collection { return s.draft.Collection }
 func (s *inspected) Artifacts() []release.Artifact      { return s.draft.Artifacts }
 
 func (s *inspected) Inspection(_ context.Context, a release.Artifact) (check.Inspection, error) {
-	return s.inspections[a.Path], nil
+	i, ok := release.Position(s.draft.Artifacts, a.Path)
+	if !ok {
+		return check.Inspection{}, fault.NotFound.Errorf("the draft has no %s", a.Path)
+	}
+	return s.inspections[i], nil
 }
 
 // Judge checks the draft's artifacts, and gives them their facts. The gate
@@ -41,10 +45,9 @@ func (d *Draft) Judge(ctx context.Context, inspector Inspector, parent check.Sou
 	if err != nil {
 		return check.Ruling{}, err
 	}
-	source := &inspected{Inspector: inspector, draft: d, inspections: make(map[string]check.Inspection, len(inspections))}
+	source := &inspected{Inspector: inspector, draft: d, inspections: inspections}
 	for i, inspection := range inspections {
 		d.Artifacts[i].Facts = inspection.Facts
-		source.inspections[d.Artifacts[i].Path] = inspection
 	}
 	findings, err := check.Run(ctx, source, nil)
 	if err != nil {

@@ -88,7 +88,10 @@ func startsAsBin(head []byte) bool {
 	if startsAsBinOf2016(head) {
 		return true
 	}
+	if !bytes.HasPrefix(head, []byte(magic)) {
+		return false
+	}
 	var h Header
 	_, err := binary.Decode(head, binary.LittleEndian, &h)
-	return err == nil && string(h.Magic[:]) == magic && h.validate(math.MaxInt64) == nil
+	return err == nil && h.validate(math.MaxInt64) == nil
 }

@@ -95,6 +95,9 @@ func startsAsBinOf2016(head []byte) bool {
 	if copy(today[before:headerSize-after], head) < headerSize-before-after {
 		return false
 	}
+	if dim := binary.LittleEndian.Uint32(head); dim == 0 || dim > maxDim {
+		return false // most files end here, which spares decoding the rest
+	}
 	var h Header
 	_, err := binary.Decode(today[:], binary.LittleEndian, &h)
 	h.Version, h.Pruned = 11, -1

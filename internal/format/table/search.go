@@ -3,9 +3,10 @@ package table
 import (
 	"bytes"
 	"errors"
-	"io"
 	"slices"
 
+	"github.com/ingeotec/acervo/internal/base/batch"
+	"github.com/ingeotec/acervo/internal/base/fanout"
 	"github.com/ingeotec/acervo/internal/base/lazy"
 	"github.com/ingeotec/acervo/internal/check"
 )
@@ -22,12 +23,16 @@ var (
 // SearchGuard is the guard of files that no format reads.
 var SearchGuard = &check.Guard{Suspects: holdsTweetFields, Search: search}
 
+var heads batch.Buffers
+
 // search refuses a file of no known layout if it is tweets in JSON, or a table
 // that an IDGuard refuses. It reads on only if the first lines show such a table.
 // Releases exist that hold such files, so its rule is the one that lets a restore go on.
 func search(f *check.File) {
 	start, _ := f.Reader.Peek(check.HeadSize)
-	text, _ := io.ReadAll(io.LimitReader(Text(bytes.NewReader(start)), check.HeadSize))
+	buffer, giveBack := heads.Borrow(check.HeadSize)
+	defer giveBack()
+	text, _ := fanout.Fill(Text(bytes.NewReader(start)), buffer)
 	if bytes.IndexByte(text, 0) >= 0 {
 		return // binary
 	}
