@@ -35,6 +35,7 @@ type Catalog struct {
 // database is a pool, a connection or a transaction.
 type database interface {
 	Begin(context.Context) (pgx.Tx, error)
+	CopyFrom(context.Context, pgx.Identifier, []string, pgx.CopyFromSource) (int64, error)
 	Exec(context.Context, string, ...any) (pgconn.CommandTag, error)
 	Query(context.Context, string, ...any) (pgx.Rows, error)
 	QueryRow(context.Context, string, ...any) pgx.Row

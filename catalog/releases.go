@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/jackc/pgx/v5"
 
@@ -75,40 +74,28 @@ func (c *Catalog) ReleaseIn(ctx context.Context, x *signing.Index, name string) 
 	return c.Release(ctx, x.Collection, entry.Name)
 }
 
-// fileRow is a row of the table files.
-type fileRow struct {
-	Path    string        `json:"path"`
-	Digest  digest.Digest `json:"digest"`
-	Region  string        `json:"region"`
-	Kind    string        `json:"kind,omitempty"`
-	Variant string        `json:"variant"`
-}
-
 // AddRelease records a release whose blobs are all stored. Its own files are
 // those that acervo adds, by path. Call it inside Change.
 func (c *Catalog) AddRelease(ctx context.Context, m *release.Manifest, own map[string][]byte) error {
-	var rows []fileRow
-	for _, a := range m.Artifacts {
-		rows = append(rows, fileRow{Path: a.Path, Digest: a.Digest, Region: a.Region, Kind: a.Kind, Variant: a.Variant})
-	}
-	for path, data := range own {
-		rows = append(rows, fileRow{Path: path, Digest: digest.Of(data)})
-	}
-	files, err := json.Marshal(rows)
-	if err != nil {
-		return err
-	}
 	var id int64
 	if err := c.db.QueryRow(ctx, `SELECT nextval('releases_id_seq')`).Scan(&id); err != nil {
 		return err
 	}
-	err = c.exec(ctx, `
-		INSERT INTO files SELECT $1, path, decode(digest, 'hex'), region, kind, variant
-		FROM json_to_recordset($2) AS f(path text, digest text, region text, kind text, variant text)`, id, files)
-	if err != nil {
+	artifacts := pgx.CopyFromSlice(len(m.Artifacts), func(i int) ([]any, error) {
+		a := m.Artifacts[i]
+		return []any{id, a.Path, a.Digest, a.Region, a.Kind, a.Variant}, nil
+	})
+	columns := []string{"release_id", "path", "digest", "region", "kind", "variant"}
+	if _, err := c.db.CopyFrom(ctx, pgx.Identifier{"files"}, columns, artifacts); err != nil {
 		return err
 	}
-	if err := c.analyzeAfter(ctx, len(rows), "blobs, files"); err != nil {
+	for path, data := range own {
+		err := c.exec(ctx, `INSERT INTO files (release_id, path, digest, region, variant) VALUES ($1, $2, $3, '', '')`, id, path, digest.Of(data))
+		if err != nil {
+			return err
+		}
+	}
+	if err := c.analyzeAfter(ctx, len(m.Artifacts), "blobs (digest, size, damaged), files (release_id, digest, kind)"); err != nil {
 		return err
 	}
 	return c.exec(ctx, `INSERT INTO releases VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,

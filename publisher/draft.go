@@ -109,7 +109,20 @@ func (p *Publisher) addDraft(ctx context.Context, collection string, r draft.Req
 	if err != nil {
 		return "", err
 	}
-	return p.Catalog.AddDraft(ctx, catalog.Draft{Collection: collection, Release: r.Release, Request: request})
+	id, err = p.Catalog.AddDraft(ctx, catalog.Draft{Collection: collection, Release: r.Release, Request: request})
+	if err != nil {
+		return "", err
+	}
+	p.rememberDraft(id, collection, r) // or each of the first uploads would decode it
+	return id, nil
+}
+
+func (p *Publisher) rememberDraft(id, collection string, r draft.Request) *storedDraft {
+	r.Files = slices.Clone(r.Files)
+	slices.SortFunc(r.Files, func(a, b draft.File) int { return strings.Compare(a.Path, b.Path) })
+	d := &storedDraft{collection, r}
+	p.drafts.Add(id, d)
+	return d
 }
 
 // DraftRequest returns a draft's collection, and what it was opened for. The request must not be changed.
@@ -133,13 +146,11 @@ func (p *Publisher) findDraft(ctx context.Context, c *catalog.Catalog, id string
 	if err != nil {
 		return nil, err
 	}
-	d := &storedDraft{Collection: row.Collection}
-	if err := json.Unmarshal(row.Request, &d.Request); err != nil {
+	var request draft.Request
+	if err := json.Unmarshal(row.Request, &request); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(d.Files, func(a, b draft.File) int { return strings.Compare(a.Path, b.Path) })
-	p.drafts.Add(id, d)
-	return d, nil
+	return p.rememberDraft(id, row.Collection, request), nil
 }
 
 func (p *Publisher) needs(ctx context.Context, id string, artifacts []release.Artifact) (api.Draft, error) {

@@ -477,7 +477,7 @@ paths:
     parameters: [*draft]
     put:
       summary: Send many of a draft's small files at once
-      description: The body is a tar archive of up to 1,000 whole files and 16 MiB, under their paths in the draft.
+      description: The body is a tar archive of up to 1,000 whole files and 8 MiB, under their paths in the draft.
       x-scope: propose
       security: *token
       requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}

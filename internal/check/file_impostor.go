@@ -33,12 +33,12 @@ var (
 )
 
 var (
-	webPage      = lazy.Regexp(`(?is)^(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|head|body)[\s>]`)
-	pageTitle    = lazy.Regexp(`(?i)<title[^>]*>([^<]*)<`)
-	xmlBody      = lazy.Regexp(`^<(\?xml|Error>)`)
-	statusLine   = lazy.Regexp(`(?i)^([45]\d\d:? [a-z ]+|(entry |repository )?not found|forbidden|unauthorized|access denied)\.?$`)
-	pathText     = lazy.Regexp(`^[\pL\pN_./][\pL\pN_./+@=~-]*$`)
-	lfsPointer   = lazy.Regexp(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
+	webPage    = lazy.Regexp(`(?is)^(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype html|html|head|body)[\s>]`)
+	pageTitle  = lazy.Regexp(`(?i)<title[^>]*>([^<]*)<`)
+	xmlBody    = lazy.Regexp(`^<(\?xml|Error>)`)
+	statusLine = lazy.Regexp(`(?i)^([45]\d\d:? [a-z ]+|(entry |repository )?not found|forbidden|unauthorized|access denied)\.?$`)
+	pathText   = lazy.Regexp(`^[\pL\pN_./][\pL\pN_./+@=~-]*$`)
+	lfsPointer = lazy.Regexp(`(?s)^version https://git-lfs\.github\.com/spec/v1\r?\n.*oid (sha256:[0-9a-f]{64})\r?\nsize (\d+)`)
 )
 
 // reportImpostor reports what a failed download or a careless save leaves under

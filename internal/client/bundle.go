@@ -5,10 +5,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/ingeotec/acervo/internal/base/batch"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/pack"
@@ -22,10 +22,16 @@ const (
 	slowestBundle = 8 << 10
 )
 
+var bundleBuffers batch.Buffers
+
 // putBundle sends small files in one request.
 func (u *uplink) putBundle(ctx context.Context, draftID string, uploads []api.Upload, from supplier, total *progress.Bar) error {
-	archive, err := archiveOf(ctx, uploads, from)
-	if err != nil {
+	const perFile = 1 << 10 // its header and padding
+	size := api.Draft{Needed: uploads}.Bytes()
+	room, giveBack := bundleBuffers.Borrow(size + perFile*int64(len(uploads)+1))
+	defer giveBack()
+	archive := bytes.NewBuffer(room[:0])
+	if err := writeArchive(ctx, archive, uploads, from); err != nil {
 		return err
 	}
 	whole := api.Upload{Ref: digest.Ref{Size: int64(archive.Len())}}
@@ -37,38 +43,36 @@ func (u *uplink) putBundle(ctx context.Context, draftID string, uploads []api.Up
 	if err := cmp.Or(unread, unsent); err != nil {
 		return err
 	}
-	total.Add(api.Draft{Needed: uploads}.Bytes())
+	total.Add(size)
 	return nil
 }
 
-func archiveOf(ctx context.Context, uploads []api.Upload, from supplier) (*bytes.Buffer, error) {
+func writeArchive(ctx context.Context, archive io.Writer, uploads []api.Upload, from supplier) error {
+	room, giveBack := bundleBuffers.Borrow(api.Draft{Needed: uploads}.Bytes())
+	defer giveBack()
 	contents := make([][]byte, len(uploads))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelReads)
 	for i, upload := range uploads {
-		group.Go(func() (err error) {
-			contents[i], err = from.read(ctx, upload)
-			return err
-		})
+		contents[i], room = room[:upload.Size], room[upload.Size:]
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	err := batch.Each(ctx, len(uploads), parallelReads, func(ctx context.Context, i int) (err error) {
+		contents[i], err = from.read(ctx, uploads[i], contents[i])
+		return err
+	})
+	if err != nil {
+		return err
 	}
 
-	const perFile = 1 << 10 // its header and padding
-	archive := new(bytes.Buffer)
-	archive.Grow(int(api.Draft{Needed: uploads}.Bytes()) + perFile*(len(uploads)+1))
 	w := tar.NewWriter(archive)
 	for i, data := range contents {
 		if data == nil {
 			continue
 		}
 		if err := w.WriteHeader(&tar.Header{Name: uploads[i].Path, Size: int64(len(data))}); err != nil {
-			return nil, err
+			return err
 		}
 		if _, err := w.Write(data); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return archive, w.Close()
+	return w.Close()
 }

@@ -282,7 +282,7 @@ func inspect(ctx context.Context, folder *check.Folder, display *progress.Displa
 // allowMemoryFor raises the command's soft limit, if it has one, by what is kept
 // of each file. Without that, the collector would run all the time in a folder of very many.
 func allowMemoryFor(files int) {
-	const perFile = 2 << 10
+	const perFile = 1 << 10
 	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
 		debug.SetMemoryLimit(limit + int64(files)*perFile)
 	}

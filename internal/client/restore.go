@@ -152,7 +152,7 @@ func (r relay) upload(ctx context.Context, draftID string, upload api.Upload, di
 	return r.note(upload, err, refusal)
 }
 
-func (r relay) read(ctx context.Context, upload api.Upload) ([]byte, error) {
+func (r relay) read(ctx context.Context, upload api.Upload, _ []byte) ([]byte, error) {
 	data, err := r.origins.FetchSmall(ctx, r.release, upload.Path, upload.Ref)
 	if err != nil {
 		data = nil

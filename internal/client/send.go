@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"os"
@@ -113,7 +114,8 @@ type supplier interface {
 	// upload sends one file by itself.
 	upload(ctx context.Context, draftID string, upload api.Upload, display *progress.Display, total *progress.Bar) error
 	// read returns a small file's bytes, or nil if the others are to go on without it.
-	read(ctx context.Context, upload api.Upload) ([]byte, error)
+	// It may put them in buffer, which has the file's size.
+	read(ctx context.Context, upload api.Upload, buffer []byte) ([]byte, error)
 }
 
 // uploadAll sends what a draft needs side by side: the largest files first, and the small ones in bundles.
@@ -185,16 +187,18 @@ func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, di
 	return err
 }
 
-func (p *plan) read(_ context.Context, upload api.Upload) ([]byte, error) {
+func (p *plan) read(ctx context.Context, upload api.Upload, buffer []byte) ([]byte, error) {
 	a, ok := release.Find(p.folder.Artifacts(), upload.Path)
 	if !ok {
 		return nil, lostBytes(upload)
 	}
-	data, err := os.ReadFile(a.Source)
+	file, err := p.folder.Open(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	return data, p.folder.Unchanged(a)
+	defer file.Close()
+	_, err = io.ReadFull(file, buffer)
+	return buffer, cmp.Or(p.folder.Unchanged(a), err)
 }
 
 func lostBytes(upload api.Upload) error {

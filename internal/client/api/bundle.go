@@ -2,7 +2,7 @@ package api
 
 // A bundle is a tar archive of a draft's small files, which travel in one request.
 const (
-	MaxBundleSize  = 16 << 20 // bytes of files
+	MaxBundleSize  = 8 << 20 // bytes of files
 	MaxBundleFiles = 1000
 )
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sort"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/durable"
@@ -17,11 +18,13 @@ import (
 // download puts the wanted artifacts in the folder, then the release's own
 // files, and returns how many bytes it had to fetch.
 func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []release.Artifact) (int64, error) {
-	files := slices.Clone(wanted)
+	var own []release.Artifact
 	for _, name := range slices.Sorted(maps.Keys(r.Own)) {
-		files = append(files, release.Artifact{Path: name, Ref: digest.RefOf(r.Own[name])})
+		own = append(own, release.Artifact{Path: name, Ref: digest.RefOf(r.Own[name])})
 	}
-	lacking, err := p.lacking(ctx, files)
+	files := slices.Concat(wanted, own)
+	next := p.nextRecord(r, wanted, files)
+	lacking, err := p.dropHeld(ctx, files)
 	if err != nil {
 		return 0, err
 	}
@@ -29,18 +32,16 @@ func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []releas
 	if err != nil {
 		return 0, err
 	}
+	firstOwn := sort.Search(len(lacking), func(i int) bool { return r.Own[lacking[i].Path] != nil })
+	artifacts, own := lacking[:firstOwn], lacking[firstOwn:]
 	var left int64
-	var artifacts []release.Artifact
-	for _, a := range lacking {
-		if r.Own[a.Path] == nil {
-			artifacts, left = append(artifacts, a), left+a.Size-durable.Held(p.folder.partial(a))
-		}
+	for _, a := range artifacts {
+		left += a.Size - durable.Held(p.folder.partial(a))
 	}
 	if free, err := durable.Free(p.To); err == nil && free < left {
 		return 0, fault.NoSpace.Errorf("%s has %s free, and the files need %s; make room, or pick fewer with --region, --kind, --variant or paths",
 			p.To, words.Bytes(free), words.Bytes(left))
 	}
-	next := p.nextRecord(r, wanted, files)
 	if err := p.begin(next, leftovers); err != nil {
 		return 0, err
 	}
@@ -48,23 +49,22 @@ func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []releas
 	if err := p.fetchAll(ctx, r.Release, artifacts); err != nil {
 		return 0, err
 	}
-	for _, a := range lacking {
-		if data := r.Own[a.Path]; data != nil {
-			if err := durable.WriteFile(p.folder.path(a.Path), data, 0o644); err != nil {
-				return 0, err
-			}
+	for _, a := range own {
+		if err := durable.WriteFile(p.folder.path(a.Path), r.Own[a.Path], 0o644); err != nil {
+			return 0, err
 		}
 	}
 	return left, os.RemoveAll(p.folder.partialDir())
 }
 
-// lacking lists the files that the folder does not hold yet. It refuses to go
-// on if one would replace bytes that acervo did not write.
-func (p *puller) lacking(ctx context.Context, files []release.Artifact) (lacking []release.Artifact, err error) {
+// dropHeld narrows a list, in place, to the files that the folder does not hold yet.
+// It refuses to go on if one would replace bytes that acervo did not write.
+func (p *puller) dropHeld(ctx context.Context, files []release.Artifact) ([]release.Artifact, error) {
 	found, err := p.folder.survey(ctx, files, p.Display)
 	if err != nil {
 		return nil, err
 	}
+	lacking := files[:0]
 	var foreign []string
 	for i, a := range files {
 		if found[i] != nil && *found[i] == a.Ref {

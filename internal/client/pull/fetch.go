@@ -96,22 +96,15 @@ func (f *fetching) fetch(ctx context.Context, a release.Artifact) error {
 // fetchBatch verifies small files in memory, and puts them in place together. Those that came are kept, whatever became of the rest.
 func (f *fetching) fetchBatch(ctx context.Context, artifacts []release.Artifact) error {
 	files := make([]durable.Small, len(artifacts))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelSmall)
-	for i, a := range artifacts {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			data, err := f.origins.FetchSmall(ctx, f.release, a.Path, a.Ref)
-			if err == nil {
-				files[i] = durable.Small{Temporary: f.folder.partial(a), Name: f.folder.path(a.Path), Data: data}
-				f.total.Add(a.Size)
-			}
-			return f.note(ctx, a, err)
-		})
-	}
-	err := group.Wait()
+	err := batch.Each(ctx, len(artifacts), parallelSmall, func(ctx context.Context, i int) error {
+		a := artifacts[i]
+		data, err := f.origins.FetchSmall(ctx, f.release, a.Path, a.Ref)
+		if err == nil {
+			files[i] = durable.Small{Temporary: f.folder.partial(a), Name: f.folder.path(a.Path), Data: data}
+			f.total.Add(a.Size)
+		}
+		return f.note(ctx, a, err)
+	})
 	came := slices.DeleteFunc(files, func(file durable.Small) bool { return file.Name == "" })
 	return errors.Join(err, durable.WriteAll(came))
 }
