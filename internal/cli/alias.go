@@ -36,7 +36,11 @@ func (a *app) aliasCommand() *cobra.Command {
 			return err
 		}
 		if *remove {
-			return daemon.Unalias(cmd.Context(), collection, args[0])
+			if err := daemon.Unalias(cmd.Context(), collection, args[0]); err != nil {
+				return err
+			}
+			a.printf("removed the alias %s", args[0])
+			return nil
 		}
 		target.Release = args[1]
 		if err := daemon.Alias(cmd.Context(), collection, args[0], target); err != nil {
@@ -87,7 +91,9 @@ func (a *app) yankCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !*undo {
+		if *undo {
+			a.printf("%s is no longer yanked", r.Name)
+		} else {
 			a.printf("yanked %s", r.Name)
 		}
 		return a.printAlias(ctx, collection, release.Latest)
