@@ -42,6 +42,7 @@ func (b *bench) manyFiles(count, size int) string {
 
 // filesSuite publishes 20,000 files of 50 kB into an empty store, then pulls
 // them. Every side starts with its input in the page cache, and ends when the bytes are durable.
+// `hf download` takes minutes, so it is timed once.
 func filesSuite(b *bench) {
 	files := b.manyFiles(20_000, 50_000)
 	var d daemon
@@ -71,11 +72,11 @@ func filesSuite(b *bench) {
 			return b.time(cmd, b.command("sync"))
 		}
 	}
-	b.compare("`pull` of them, verified and on disk", "`hf download`", "2x",
-		download(func(to string) *exec.Cmd { return d.acervo("pull", "v1", "--collection", "many", "--to", to) }),
-		download(func(to string) *exec.Cmd {
-			return b.command(b.tool("hf"), "download", "acervo/many", "--revision", "v1", "--local-dir", to, "--quiet")
-		}))
+	pull := download(func(to string) *exec.Cmd { return d.acervo("pull", "v1", "--collection", "many", "--to", to) })
+	hf := download(func(to string) *exec.Cmd {
+		return b.command(b.tool("hf"), "download", "acervo/many", "--revision", "v1", "--local-dir", to, "--quiet")
+	})
+	b.ratio("`pull` of them, verified and on disk", "`hf download`", "2x", b.medians(pull)[0], hf())
 }
 
 // onManyFiles has the commands and pages that a release's files bear on, in an order in which each can run once.

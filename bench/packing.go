@@ -45,6 +45,7 @@ func packedBytesSuite(b *bench) {
 	for _, row := range []struct{ what, dir, collection, goal string }{
 		{"Cuba's eight files", b.cuba(), "regional-spanish", "8%"},
 		{"Paraguay's", b.paraguay(), "regional-spanish", "26%"},
+		{"Costa Rica's, to which nothing was tuned", b.models(), "regional-spanish", "26%"},
 		{"a bfloat16 model", b.bfloat16Model(), "weights", "70%"},
 	} {
 		d, to := b.daemon(), b.scratch()
