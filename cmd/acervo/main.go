@@ -1,4 +1,4 @@
-// Command acervo publishes, checks, mirrors and downloads regional language resources.
+// Command acervo publishes, checks, mirrors and downloads datasets and models.
 package main
 
 import (
