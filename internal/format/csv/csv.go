@@ -34,7 +34,7 @@ var (
 // Format is its entry in the table of formats.
 var Format = dataset.Format(check.Format{
 	Name:    Name,
-	Version: 2,
+	Version: 3,
 	Rules:   []*check.Rule{ruleHeader, ruleBadRow, ruleTruncated, ruleFirstLine, dataset.RuleEncoding},
 	Inspect: inspect,
 	Gzip:    true,
@@ -52,6 +52,9 @@ type reader struct {
 	line    int64 // on which the row starts
 	columns []column
 	ragged  bool // some row was shorter than the header
+
+	headless    bool // the first line is a row
+	headerCells int  // with the empty ones at its end, which are columns only once a row fills them
 }
 
 func inspect(f *check.File) {
@@ -66,7 +69,9 @@ func inspect(f *check.File) {
 		if r.row.width() == 0 || string(scanner.Bytes()) == dataset.EndOfFileMark {
 			continue
 		}
-		if !dataset.IsUTF8(scanner.Bytes()) || bytes.IndexByte(scanner.Bytes(), 0) >= 0 {
+		if bytes.IndexByte(scanner.Bytes(), 0) >= 0 {
+			f.Add(dataset.RuleEncoding, r.line, "the row holds a zero byte, so it is damaged or in UTF-16")
+		} else if !dataset.IsUTF8(scanner.Bytes()) {
 			f.Add(dataset.RuleEncoding, r.line, "the row is not UTF-8")
 		}
 		switch {
@@ -111,29 +116,36 @@ func (r *reader) readHeader() bool {
 	for _, cell := range r.row.cells[:r.row.width()] {
 		names = append(names, string(cell))
 	}
-	headless := slices.ContainsFunc(names, table.IsTweetID)
-	if headless || looksLikeRow(names) {
+	r.headerCells = min(len(r.row.cells), dataset.MaxColumns)
+	r.headless = slices.ContainsFunc(names, table.IsTweetID)
+	if r.headless || looksLikeRow(names) {
 		r.file.Add(ruleFirstLine, r.line, "the header holds numbers, as a row would")
 	}
 
 	positions := map[string]int{}
-	for i, name := range names {
-		heading := name
-		if headless {
-			name, heading = strconv.Itoa(i), "" // the cells may be a tweet's, and any column may hold its ID
-		} else if name == "" {
-			name = fmt.Sprint("Unnamed: ", i) // as pandas calls it
-		}
+	for i, heading := range names {
+		name := r.addColumn(heading)
 		if earlier, taken := positions[name]; taken {
 			r.file.Add(ruleHeader, r.line, "columns %d and %d have the same name", earlier+1, i+1)
 		}
 		positions[name] = i
-		r.columns = append(r.columns, column{dataset.Column{Name: name, Type: dataset.Null}, r.table.NewField(name, heading)})
 	}
-	if headless {
+	if r.headless {
 		r.readRow()
 	}
 	return true
+}
+
+// addColumn appends the column under a cell of the first line, and returns its name.
+func (r *reader) addColumn(heading string) string {
+	name := heading
+	if r.headless {
+		name, heading = strconv.Itoa(len(r.columns)), "" // the cells may be a tweet's, and any column may hold its ID
+	} else if name == "" {
+		name = fmt.Sprint("Unnamed: ", len(r.columns)) // as pandas calls it
+	}
+	r.columns = append(r.columns, column{dataset.Column{Name: name, Type: dataset.Null}, r.table.NewField(name, heading)})
+	return name
 }
 
 // looksLikeRow reports whether a header has numbers other than years, or the 0, 1, 2… of pandas.
@@ -150,10 +162,16 @@ func looksLikeRow(names []string) bool {
 }
 
 func (r *reader) readRow() {
+	if width := r.row.width(); width > len(r.columns) && width <= r.headerCells {
+		r.file.Add(ruleFirstLine, r.line, "column %d has a value here but no name, as when the header has two rows", width)
+		for len(r.columns) < width {
+			r.addColumn("")
+		}
+	}
 	short := len(r.row.cells) < len(r.columns)
 	switch {
 	case r.row.width() > len(r.columns):
-		r.table.Skip(ruleBadRow, r.line, "the row has %d cells, and the header %d", r.row.width(), len(r.columns))
+		r.table.Skip(ruleBadRow, r.line, "the row has %d cells, and the header %d", r.row.width(), r.headerCells)
 		return
 	case short && r.row.unended && !r.ragged:
 		r.table.Skip(ruleTruncated, r.line, "the file ends after %d of this row's %d cells", len(r.row.cells), len(r.columns))

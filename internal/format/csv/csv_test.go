@@ -58,6 +58,8 @@ func TestFaults(t *testing.T) {
 		rows + "4,ho":   "csv/truncated: after 2 of this row's 4 cells",
 		rows + "4,\"suelta,1,True\n5,di \"x\",1,True\n": "csv/bad-row: does not close",
 		rows + "4,a\xf1o,1,True\n":                      "dataset/encoding: a.csv:5",
+		rows + "4,a\x00,1,True\n":                       "dataset/encoding: a zero byte",
+		"Text,,Scores,\n" + rows:                        "csv/first-line: column 4 has a value here but no name",
 		"a,b,a\n1,2,3\n":                                "csv/header: columns 1 and 3",
 		",,\n\n":                                        "csv/header",
 		"hola,1\nadiós,0\n":                             "csv/first-line",
@@ -66,6 +68,14 @@ func TestFaults(t *testing.T) {
 		"text\nuno\n\"dos, tres\"\ncuatro; cinco\n":     "",
 	} {
 		checktest.ExpectFindings(t, text, inspect(t, text), want)
+	}
+}
+
+// Other tools will read them as rows, and the facts say what those get.
+func TestUnitsAndTotalsAreRows(t *testing.T) {
+	got := release.FactsAs[dataset.Facts](inspect(t, "region,size\n,MB\nMX,3\nES,4\nTotal,7\n").Facts)
+	if got.Rows != 4 || got.Columns[1].Type != dataset.String {
+		t.Errorf("got %+v", got)
 	}
 }
 
