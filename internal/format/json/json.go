@@ -1,14 +1,17 @@
 // Package json reads a file that is one JSON value, such as a map of labels or
-// an array of records. It may be gzipped, and have a byte order mark.
+// an array of records. It may be gzipped, and have a byte order mark, and the NaN
+// and Infinity that Python writes.
 //
 // It refuses a string or a record longer than dataset.MaxRow, and nesting more than 10,000 deep.
 package json
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/transform"
 
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/format/dataset"
@@ -34,7 +37,7 @@ var (
 // Format is its entry in the table of formats.
 var Format = dataset.Guarded(check.Format{
 	Name:    Name,
-	Version: 2,
+	Version: 3,
 	Rules:   []*check.Rule{ruleSyntax, ruleTruncated, dataset.RuleEncoding, dataset.RulePastLimit},
 	Inspect: inspect,
 	Gzip:    true,
@@ -52,6 +55,7 @@ var errTooLong = errors.New("a string or a record is longer than 64 MiB")
 type walker struct {
 	text    io.Reader
 	read    int64 // bytes of text
+	lines   int64 // ended in those
 	decoder *jsontext.Decoder
 	rows    *jsonl.Rows
 	records int64
@@ -65,12 +69,22 @@ func (w *walker) Read(p []byte) (int, error) {
 	}
 	n, err := w.text.Read(p)
 	w.read += int64(n)
+	w.lines += countLines(p[:n])
 	return n, err
+}
+
+func countLines(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }
+
+// lineAt returns the line of a byte that the decoder has not yet passed.
+func (w *walker) lineAt(offset int64) int64 {
+	unread := w.decoder.UnreadBuffer()
+	before := min(max(offset-w.decoder.InputOffset(), 0), int64(len(unread)))
+	return 1 + w.lines - countLines(unread[before:])
 }
 
 func inspect(f *check.File) {
 	table := dataset.NewTable(f)
-	w := &walker{text: dataset.Text(f), rows: jsonl.NewRows(table)}
+	w := &walker{text: transform.NewReader(dataset.Text(f), new(finiteNumbers)), rows: jsonl.NewRows(table)}
 	// To find repeated keys would take memory for all of them.
 	w.decoder = jsontext.NewDecoder(w, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
@@ -88,7 +102,7 @@ func inspect(f *check.File) {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		f.Add(ruleTruncated, 0, "the file ends before its value does")
 	case isSyntax:
-		f.Add(ruleSyntax, 0, "at byte %d: %.100v", syntax.ByteOffset+1, syntax.Err)
+		f.Add(ruleSyntax, w.lineAt(syntax.ByteOffset), "at byte %d: %.100v", syntax.ByteOffset+1, syntax.Err)
 	case err != nil:
 		f.Add(ruleSyntax, 0, "%v", err)
 	default:

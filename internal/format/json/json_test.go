@@ -27,11 +27,21 @@ func TestEntries(t *testing.T) {
 	}
 }
 
+func TestPythonsNumbersAreReadWhereverABufferEnds(t *testing.T) {
+	const record = `{"loss": NaN, "best": -Infinity, "note": "a \"NaN\" \\"}, Infinity, `
+	got := inspect(t, "["+strings.Repeat(record, 5000)+"NaN]")
+	if got.Findings != nil || release.FactsAs[json.Facts](got.Facts).Entries != 10_001 {
+		t.Errorf("got %s %v", got.Facts, got.Findings)
+	}
+}
+
 func TestFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		labels[:30]:                 "json/truncated",
-		labels + labels:             "json/syntax: give it the format jsonl",
-		`{"a": 1, b: 2}`:            "json/syntax: at byte 10",
+		labels[:30]:      "json/truncated",
+		labels + labels:  "json/syntax: give it the format jsonl",
+		`{"a": 1, b: 2}`: "json/syntax: at byte 10",
+		"[1Infinity]":    "json/syntax: at byte 4",
+		"[" + strings.Repeat("1,\n", 9000) + "{\"a\":\n\nx}\n\n]": "json/syntax: a.json:9003",
 		"[\"a\xf1o\"]":              "dataset/encoding",
 		strings.Repeat("[", 20_000): "json/syntax: depth",
 		`["` + strings.Repeat("x", 2*dataset.MaxRow+1000): "dataset/past-limit",
@@ -45,7 +55,8 @@ func FuzzJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got := inspect(t, text)
 		valid := stdjson.Valid([]byte(strings.TrimPrefix(text, "\ufeff")))
-		if utf8.ValidString(text) && valid != (got.Facts != nil) {
+		pythons := strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")
+		if utf8.ValidString(text) && (valid || !pythons) && valid != (got.Facts != nil) {
 			t.Fatalf("valid is %v, but got %v", valid, got.Findings)
 		}
 	})
