@@ -27,6 +27,8 @@ const (
 
 var (
 	unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	notANumber   = regexp.MustCompile("cannot unmarshal !!str (`[^;]*`) into (u?int|float)\\d*")
+	notABool     = regexp.MustCompile("cannot unmarshal !!\\w+ (`[^;]*`) into bool")
 	notAList     = regexp.MustCompile(`cannot unmarshal [^;]* into \[\][^;]+`)
 	notAMapping  = regexp.MustCompile(`cannot unmarshal [^;]* into (map\[[^;]+|\w+\.[A-Z]\w*)`)
 )
@@ -104,6 +106,11 @@ func Decode(name string, data []byte, v any) error {
 	if strings.Contains(message, "cannot start any token") {
 		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
 	}
+	if bytes.Contains(data, []byte(":\u00a0")) {
+		message += "; a no-break space follows a colon, as in text copied from a web page, so type a plain one"
+	}
+	message = notANumber.ReplaceAllString(message, "this setting takes a number without quotes, not $1")
+	message = notABool.ReplaceAllString(message, "this setting takes true or false without quotes, not $1")
 	message = notAList.ReplaceAllString(message, "this setting takes a list, as in [a, b]")
 	message = notAMapping.ReplaceAllString(message, "settings belong here, as in key: value")
 	return fault.Invalid.Errorf("%s: %s", name, message)
