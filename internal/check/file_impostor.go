@@ -50,6 +50,8 @@ func reportImpostor(f *File) bool {
 	named := func(suffixes ...string) bool {
 		return slices.Contains(suffixes, path.Ext(strings.TrimSuffix(f.Path, ".gz")))
 	}
+	// A hidden name, such as .zarray, promises no type.
+	mayBeJSON := named(".json", ".jsonl", ".ndjson") || collection.IsHidden(path.Base(f.Path))
 	format := f.formats.Get(f.Format)
 	opaque := format.Inspect == nil || format.Mixed
 	switch pointer := lfsPointer().FindSubmatch(text); {
@@ -69,7 +71,7 @@ func reportImpostor(f *File) bool {
 		f.Add(ruleServerError, 0, "the file is XML, such as a server sends in place of a file")
 	case whole && statusLine().Match(text):
 		f.Add(ruleServerError, 0, "the file says only %.60q", text)
-	case whole && bytes.HasPrefix(text, []byte("{")) && json.Valid(text) && !named(".json", ".jsonl") && !f.formats.suspect(text):
+	case whole && bytes.HasPrefix(text, []byte("{")) && json.Valid(text) && !mayBeJSON && !f.formats.suspect(text):
 		f.Add(ruleServerError, 0, "the file is a small JSON object, such as a server sends in place of a file")
 	case StartsAsPickle(head) && !format.Mixed && f.formats.Recognise(head) == nil:
 		f.Add(RulePickle, 0, "the file is a Python pickle, which can run any code when it is loaded")
