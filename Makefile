@@ -8,7 +8,7 @@ STAMP = -X github.com/ingeotec/acervo/internal/cli.version=$(VERSION) -X github.
 TAGS = -tags nomsgpack
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build run test soak fuzz lint install dist bench
+.PHONY: build run test cover soak fuzz lint install dist bench
 
 build: ## Build bin/acervo
 	go build $(TAGS) -ldflags '$(STAMP)' -o bin/acervo ./cmd/acervo
@@ -22,6 +22,15 @@ test: ## Install what the tests need, and run them all
 	go build $(TAGS) -o bin/acervo ./cmd/acervo
 	go test -count=1 -timeout 40m -skip '^TestSoak$$' ./...
 	go test -count=1 -timeout 40m -race -run '^TestSoak$$' ./soak
+
+cover: ## Run the tests but the soak, and list the functions that neither they nor the programs that they start reach
+	@scripts/tools test
+	rm -rf bin/cover && mkdir -p bin/cover
+	GOFLAGS="$$GOFLAGS -cover -coverpkg=./..." go test -count=1 -timeout 40m -skip '^TestSoak$$' \
+		-exec 'env GOCOVERDIR=$(CURDIR)/bin/cover' ./... -args -test.gocoverdir=$(CURDIR)/bin/cover
+	go tool covdata textfmt -i bin/cover -o bin/cover/all.txt
+	grep -Ev '/(bench|testbed|[a-z]+test)/' bin/cover/all.txt >bin/cover/product.txt
+	go tool cover -func bin/cover/product.txt | awk '$$NF == "0.0%" || $$1 == "total:"'
 
 soak: ## Run daemons under faults until KILLS processes were killed; SEED repeats a run
 	@scripts/tools test
