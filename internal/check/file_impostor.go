@@ -47,11 +47,10 @@ func reportImpostor(f *File) bool {
 	head, err := f.Reader.Peek(HeadSize)
 	whole := errors.Is(err, io.EOF)
 	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff")))
-	named := func(suffixes ...string) bool {
-		return slices.Contains(suffixes, path.Ext(strings.TrimSuffix(f.Path, ".gz")))
-	}
-	// A hidden name, such as .zarray, promises no type.
-	mayBeJSON := named(".json", ".jsonl", ".ndjson") || collection.IsHidden(path.Base(f.Path))
+	extension := strings.ToLower(path.Ext(strings.TrimSuffix(f.Path, ".gz")))
+	mayBeHTML := extension == ".html" || extension == ".htm"
+	// Such as .jsonl and .geojson. A hidden name, such as .zarray, promises no type.
+	mayBeJSON := strings.Contains(extension, "json") || extension == ".ipynb" || collection.IsHidden(path.Base(f.Path))
 	format := f.formats.Get(f.Format)
 	opaque := format.Inspect == nil || format.Mixed
 	switch pointer := lfsPointer().FindSubmatch(text); {
@@ -65,7 +64,7 @@ func reportImpostor(f *File) bool {
 		f.Add(ruleLink, 0, "the file is a git-annex pointer, whose content was never fetched")
 	case whole && isLinkText(f.Path, string(head)):
 		f.Add(ruleLink, 0, "the file holds only the path %.80q, as a symbolic link does when git checks it out as text", head)
-	case webPage().Match(text) && !named(".html", ".htm"):
+	case webPage().Match(text) && !mayBeHTML:
 		f.Add(ruleWebPage, 0, "the file is a web page%s", titled(text))
 	case xmlBody().Match(text) && !opaque, whole && bytes.Contains(text, []byte("<Error><Code>")):
 		f.Add(ruleServerError, 0, "the file is XML, such as a server sends in place of a file")

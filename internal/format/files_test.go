@@ -76,6 +76,7 @@ func TestImpostors(t *testing.T) {
 		checktest.Texts{"GT.tsv.gz": checktest.Gzipped(text)}.Give(t, nil, want)
 	}
 	checktest.Texts{"page.html": "<html>", "a.json": `{"error": 0.1}`, "a.pt": "PK\x03\x04", "raw.txt.gz": checktest.Gzipped("salam")}.Give(t, nil)
+	checktest.Texts{"map.geojson": `{"type": "Point"}`, "demo.ipynb": `{"cells": []}`, "A.JSON": `{"a": 1}`, "INDEX.HTM": "<html>"}.Give(t, nil)
 }
 
 func TestCompression(t *testing.T) {
