@@ -178,12 +178,13 @@ paths:
       summary: A comparison of the release's regions
       description: The first request starts the work. docs/reference/comparing.md gives each result's fields.
       parameters:
-        - {name: what, in: path, required: true, schema: {type: string, enum: [lexical, semantic, words, word, cloud]}}
+        - {name: what, in: path, required: true, schema: {type: string, enum: [lexical, semantic, words, word, spellings, cloud]}}
         - {name: region, in: query, description: For words and cloud, schema: *string}
         - {name: q, in: query, description: The word to look up, schema: *string}
         - {name: dim, in: query, description: Of the word vectors; by default the widest, schema: *integer}
         - {name: format, in: query, schema: {type: string, enum: [json, csv, svg]}}
         - {name: picture, in: query, description: For lexical and semantic, schema: {type: string, enum: [heatmap, projection, map]}}
+        - {name: layout, in: query, description: Of a picture for a phone, schema: {type: string, enum: [narrow]}}
         - {name: lang, in: query, description: Of a picture, schema: {type: string, enum: [en, es]}}
       responses:
         "200": {description: The result, content: {application/json: {schema: {type: object}}, text/csv: {}, image/svg+xml: {}}}
