@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -46,6 +47,27 @@ func indexCells(cells []*Cell) map[collection.Cell]*Cell {
 		index[cell.Cell] = cell
 	}
 	return index
+}
+
+// predecessors returns the cells of base, each under the cell of source that would replace it.
+// That is the same cell or, if the definition has renamed it, the one that has a file at the same path.
+func predecessors(source, base Source) map[collection.Cell]*Cell {
+	cells := cellsOf(base, false)
+	before := indexCells(cells)
+	now := release.CellsByPath(source.Artifacts())
+	for _, old := range cells {
+		for _, it := range old.Files {
+			if cell, ok := now[it.Path]; ok && before[cell] == nil {
+				before[cell] = old
+			}
+		}
+	}
+	return before
+}
+
+// mainFile returns the file that stands for the whole: the card if there is one, or else the first.
+func (c *Cell) mainFile() *Item {
+	return cmp.Or(c.File(c.format.Card), c.Files[0])
 }
 
 // File returns the item that has a place within the cell, such as "config.json", or nil.

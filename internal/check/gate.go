@@ -57,7 +57,7 @@ func Percent(share float64) string {
 // Gate compares each cell of source with the one in base that it would replace.
 func Gate(ctx context.Context, source, base Source) (Gating, error) {
 	gating := Gating{map[string]Measures{}, []release.Finding{}}
-	before := indexCells(cellsOf(base, false))
+	before := predecessors(source, base)
 	for _, replacement := range cellsOf(source, true) {
 		old := before[replacement.Cell]
 		if old == nil || old.format.Name != replacement.format.Name {

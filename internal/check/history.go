@@ -21,7 +21,7 @@ type history struct {
 type breachAt struct{ rule, path string }
 
 func (h *history) index() {
-	h.before, h.now, h.known = indexCells(cellsOf(h.base, false)), map[string]*Cell{}, map[breachAt]bool{}
+	h.before, h.now, h.known = predecessors(h.folder, h.base), map[string]*Cell{}, map[breachAt]bool{}
 	for _, cell := range newSet(h.folder, h.base).cells {
 		h.now[cell.Path] = cell
 		for _, it := range cell.Files {

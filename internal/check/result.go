@@ -17,6 +17,7 @@ type Result struct {
 	Unused    []release.Waiver   `json:"-"` // the waivers that match no error
 
 	folder    *release.Folder
+	mainFiles map[string]string // by the path of a cell
 	hasBase   bool
 	failing   []release.Finding
 	isFailing map[release.Finding]bool
@@ -43,6 +44,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 		Ignored:   folder.Ignored,
 		Unused:    ruling.Unused(waivers),
 		folder:    folder.Folder,
+		mainFiles: mainFiles(folder),
 		hasBase:   base != nil,
 		isFailing: map[release.Finding]bool{},
 	}
@@ -61,6 +63,15 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 	}
 	r.OK = len(r.failing) == 0
 	return r, nil
+}
+
+// mainFiles gives a local file for the path of each cell, which may be that of a folder or of shards.
+func mainFiles(folder *Folder) map[string]string {
+	files := map[string]string{}
+	for _, cell := range cellsOf(folder, true) {
+		files[cell.Path] = cell.mainFile().Artifact.Source
+	}
+	return files
 }
 
 func (r *Result) fails(f release.Finding) bool { return r.isFailing[f] }

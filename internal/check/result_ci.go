@@ -47,6 +47,8 @@ func (r *Result) annotation(f release.Finding, root string) string {
 		if f.Line > 0 {
 			properties += fmt.Sprintf("line=%d,", f.Line)
 		}
+	} else if file := r.mainFiles[f.Path]; file != "" { // GitHub cannot annotate a folder
+		properties = "file=" + githubProperty.Replace(relativeTo(root, file)) + ","
 	}
 	properties += "title=" + githubProperty.Replace(f.Rule)
 	if f.Line > 0 {

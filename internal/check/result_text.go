@@ -117,13 +117,15 @@ func describeMissing(c *collection.Collection, missing []collection.Cell) string
 }
 
 // missingRegions names the regions that lack a variant, or those that have it if they are few.
+// A cell that has no region goes by its path.
 func missingRegions(c *collection.Collection, missing []collection.Cell, kind, variant string) string {
 	var lacking, having []string
 	for _, cell := range c.Required() {
 		switch {
 		case cell.Kind != kind || cell.Variant != variant:
 		case slices.Contains(missing, cell):
-			lacking = append(lacking, cmp.Or(cell.Region, "the shared file"))
+			path, _ := c.PathOf(cell)
+			lacking = append(lacking, cmp.Or(cell.Region, path))
 		default:
 			having = append(having, cell.Region)
 		}

@@ -33,12 +33,17 @@ func (s *Set) Cells(format collection.Format) []*Cell {
 	return slices.DeleteFunc(slices.Clone(s.cells), func(cell *Cell) bool { return cell.format.Name != format })
 }
 
-// newSet holds the cells of source, and those of base that source leaves empty.
+// newSet holds the cells of source, and those of base that source does not replace.
 func newSet(source, base Source) *Set {
 	s := &Set{Collection: source.Collection(), cells: cellsOf(source, true)}
 	if base != nil {
-		filled := indexCells(s.cells)
-		kept := slices.DeleteFunc(cellsOf(base, false), func(cell *Cell) bool { return filled[cell.Cell] != nil })
+		before, replaced := predecessors(source, base), map[collection.Cell]bool{}
+		for _, cell := range s.cells {
+			if old := before[cell.Cell]; old != nil {
+				replaced[old.Cell] = true
+			}
+		}
+		kept := slices.DeleteFunc(cellsOf(base, false), func(cell *Cell) bool { return replaced[cell.Cell] })
 		s.cells = append(s.cells, kept...)
 	}
 	for _, cell := range s.cells {

@@ -56,7 +56,7 @@ func staleCards(ctx context.Context, source, base Source) ([]release.Finding, er
 
 // staleCardsInFolders finds the folders of source that keep the card of the one that they replace.
 func staleCardsInFolders(ctx context.Context, source, base Source) (findings []release.Finding, _ error) {
-	before := indexCells(cellsOf(base, false))
+	before := predecessors(source, base)
 	for _, replacement := range cellsOf(source, true) {
 		old, place := before[replacement.Cell], replacement.format.Card
 		if place == "" || old == nil || old.format != replacement.format {

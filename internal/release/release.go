@@ -63,6 +63,15 @@ func ByCell(artifacts []Artifact) map[collection.Cell]Artifact {
 	return cells
 }
 
+// CellsByPath gives the cell that the artifact at each path fills.
+func CellsByPath(artifacts []Artifact) map[string]collection.Cell {
+	cells := make(map[string]collection.Cell, len(artifacts))
+	for _, a := range artifacts {
+		cells[a.Path] = a.Cell
+	}
+	return cells
+}
+
 // Missing lists the required cells that the artifacts leave empty.
 func Missing(c *collection.Collection, artifacts []Artifact) []collection.Cell {
 	filled := map[collection.Cell]bool{}

@@ -64,10 +64,14 @@ func keepsFiles(name string, artifacts []release.Artifact, latest string, before
 }
 
 // unreplaced lists the paths of the old artifacts whose cells the new ones leave empty.
+// A file that keeps its path is not among them, although its kind may have a new name.
 func unreplaced(old, artifacts []release.Artifact) (paths []string) {
 	filled := release.ByCell(artifacts)
+	present := release.CellsByPath(artifacts)
 	for _, a := range old {
-		if _, ok := filled[a.Cell]; !ok {
+		_, isFilled := filled[a.Cell]
+		_, isPresent := present[a.Path]
+		if !isFilled && !isPresent {
 			paths = append(paths, a.Path)
 		}
 	}
