@@ -10,8 +10,8 @@ inputs:
     description: A folder, or a release or alias on the daemon, to compare with.
     default: ""
   collection:
-    description: The collection's name, or its YAML file.
-    default: regional-spanish
+    description: The collection's name, or its YAML file. Left out, it is ACERVO_COLLECTION, or else regional-spanish.
+    default: ""
   url:
     description: The daemon's address, if `against` names a release. Left out, it is ACERVO_URL.
     default: ""
@@ -55,5 +55,6 @@ runs:
           if [[ -n $path ]]; then paths+=("$path"); fi
         done <<<"${INPUT_PATH//$'\r'/}"
         if [[ -n $INPUT_URL ]]; then export ACERVO_URL=$INPUT_URL; fi
+        if [[ -n $INPUT_COLLECTION ]]; then export ACERVO_COLLECTION=$INPUT_COLLECTION; fi
         "$RUNNER_TEMP/acervo" check --format=github --strict="$INPUT_STRICT" \
-          --collection="$INPUT_COLLECTION" --against="$INPUT_AGAINST" -- "${paths[@]}"
+          --against="$INPUT_AGAINST" -- "${paths[@]}"

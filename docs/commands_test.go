@@ -24,6 +24,7 @@ The exit status is 0 if all is well, 1 if the data did not pass, and 2 if the co
 // commandTree returns the commands, with defaults that are the same on every machine.
 func commandTree(t *testing.T) *cobra.Command {
 	t.Setenv("ACERVO_DATA", "~/.local/share/acervo")
+	t.Setenv("ACERVO_COLLECTION", "")
 	return cli.Commands()
 }
 

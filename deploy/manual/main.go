@@ -29,8 +29,8 @@ func main() {
 }
 
 func write(share string) error {
-	// The default is the user's own folder, which would be this machine's.
-	err := os.Setenv("ACERVO_DATA", "~/.local/share/acervo")
+	// These defaults are the user's own, and would be this machine's.
+	err := errors.Join(os.Setenv("ACERVO_DATA", "~/.local/share/acervo"), os.Unsetenv("ACERVO_COLLECTION"))
 	folder := func(name string) string {
 		dir := filepath.Join(share, name)
 		err = errors.Join(err, os.MkdirAll(dir, 0o755))

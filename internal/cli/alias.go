@@ -54,7 +54,7 @@ func (a *app) aliasCommand() *cobra.Command {
 func (a *app) printAlias(ctx context.Context, collection, alias string) error {
 	r, err := a.client.Entry(ctx, collection, alias)
 	if errors.Is(err, fault.NotFound) {
-		a.printf("no release is %s now; `acervo alias %[1]s RELEASE` names one", alias)
+		a.printf("no release is %s now; `%s` names one", alias, commandFor(collection, "alias", alias, "RELEASE"))
 		return nil
 	}
 	if err == nil {

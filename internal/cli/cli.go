@@ -18,7 +18,6 @@ import (
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/client"
 	"github.com/ingeotec/acervo/internal/format"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // An app is what every command shares. Results go to stdout; progress and
@@ -29,7 +28,7 @@ type app struct {
 	formats        check.Formats
 	collectionFlag string
 	named          bool           // whether --collection was given
-	usedDefault    bool           // whether the command has fallen back on the default collection
+	usedDefault    bool           // whether the command has fallen back on collection.Default, which nobody chose
 	client         *client.Client // see daemon
 }
 
@@ -82,7 +81,8 @@ func (a *app) root() *cobra.Command {
 		a.named = cmd.Flags().Changed("collection")
 		return checkRequired(cmd)
 	}
-	root.PersistentFlags().StringVar(&a.collectionFlag, "collection", collection.Default, "the collection's `NAME`, or its YAML file")
+	root.PersistentFlags().StringVar(&a.collectionFlag, "collection", defaultCollection(),
+		"the collection's `NAME`, or its YAML file (or set ACERVO_COLLECTION)")
 	group(root, "For researchers",
 		a.releasesCommand(),
 		a.lsCommand(),

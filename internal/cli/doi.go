@@ -47,7 +47,8 @@ func (a *app) doiCommand() *cobra.Command {
 			return err
 		}
 		if r.Candidate {
-			return fault.Conflict.Errorf("%s is a candidate, and only a release has a DOI; `acervo approve %[1]s` publishes it", r.Name)
+			return fault.Conflict.Errorf("%s is a candidate, and only a release has a DOI; `%s` publishes it",
+				r.Name, commandFor(r.Manifest.Collection, "approve", r.Name))
 		}
 		a.warnOfYank(r.Name, r.Yank)
 

@@ -87,7 +87,7 @@ func (a *app) publishCommand() *cobra.Command {
 			result.Mirrors, err = a.sync(ctx, api.Sync{Collection: collection, Wait: true}, *format)
 		}
 		result.OK = err == nil
-		return errors.Join(err, a.report(*format, result, func() { a.printPublished(result, request.Candidate) }))
+		return errors.Join(err, a.report(*format, result, func() { a.printPublished(result, request) }))
 	}
 	return cmd
 }
@@ -108,9 +108,9 @@ func waiveFlag(cmd *cobra.Command) func() ([]release.Waiver, error) {
 	}
 }
 
-func (a *app) printPublished(p published, candidate bool) {
+func (a *app) printPublished(p published, request client.Publication) {
 	verb, state := "publish", "published"
-	if candidate {
+	if request.Candidate {
 		verb, state = "propose", "proposed or published"
 	}
 	contents := words.Count(len(p.Artifacts), "file") + ", " + words.Bytes(release.TotalSize(p.Artifacts))
@@ -122,7 +122,7 @@ func (a *app) printPublished(p published, candidate bool) {
 		a.printf("published %s: %s; sent %s", p.Release, contents, bothSizes(p.Sent, p.Transferred))
 	case client.Proposed:
 		a.printf("proposed %s: %s; sent %s", p.Release, contents, words.Bytes(p.Sent))
-		a.say("only holders of a token see it, until `acervo approve %s`", p.Release)
+		a.say("only holders of a token see it, until `%s`", commandFor(request.Collection, "approve", p.Release))
 	case client.Unchanged:
 		a.printf("%s is already %s with these files; nothing changed", p.Release, state)
 	case client.Mended:

@@ -143,11 +143,18 @@ func (a *app) verifyCommand() *cobra.Command {
 		a.sayWithdrawn(v.Withdrawn)
 		err = a.report(*format, v, func() { a.printVerification(v) })
 		if err == nil && !v.OK {
-			err = fault.Mismatch.Errorf("%s is not a whole copy; `acervo pull %s --to %[1]s --force` mends it", args[0], v.Release)
+			err = fault.Mismatch.Errorf("%s is not a whole copy; %s", args[0], howToMend(args[0], v))
 		}
 		return err
 	}
 	return cmd
+}
+
+func howToMend(dir string, v *pull.Verification) string {
+	if v.NotPulled > 0 { // a pull with no filters would fetch the rest of the release too
+		return "to mend it, repeat the `acervo pull` that made it, with --force"
+	}
+	return "`" + commandFor(v.Collection, "pull", v.Release, "--to", dir, "--force") + "` mends it"
 }
 
 func (a *app) printVerification(v *pull.Verification) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -30,6 +31,21 @@ func (a *app) daemon(ctx context.Context) (*client.Client, error) {
 	return c, nil
 }
 
+func collectionVariable() string { return strings.TrimSpace(os.Getenv("ACERVO_COLLECTION")) }
+
+// defaultCollection is what a command uses without --collection.
+func defaultCollection() string { return cmp.Or(collectionVariable(), collection.Default) }
+
+func (a *app) collectionIsChosen() bool { return a.named || collectionVariable() != "" }
+
+// commandFor spells a command to suggest, so that it acts on a collection as it stands.
+func commandFor(collection string, args ...string) string {
+	if collection != defaultCollection() {
+		args = append(args, "--collection", collection)
+	}
+	return "acervo " + strings.Join(args, " ")
+}
+
 func (a *app) collectionIsFile() bool {
 	extension := strings.ToLower(filepath.Ext(a.collectionFlag))
 	return extension == ".yaml" || extension == ".yml" || filepath.Base(a.collectionFlag) != a.collectionFlag
@@ -48,7 +64,7 @@ func (a *app) definition(ctx context.Context) (c *collection.Collection, assumed
 		c, err = collection.Read(a.collectionFlag, a.formats.Names()...)
 		return c, false, err
 	}
-	a.usedDefault = !a.named
+	a.usedDefault = !a.collectionIsChosen()
 	builtIn, err := collection.BuiltIn(a.collectionFlag)
 	if a.client == nil && !errors.Is(err, fault.NotFound) {
 		if c := nearbyDefinition(ctx, a.collectionFlag); c != nil {
@@ -84,7 +100,7 @@ func nearbyDefinition(ctx context.Context, name string) *collection.Collection {
 
 func (a *app) collectionName() (string, error) {
 	if !a.collectionIsFile() {
-		a.usedDefault = !a.named
+		a.usedDefault = !a.collectionIsChosen()
 		return a.collectionFlag, collection.ValidateName("collection", a.collectionFlag)
 	}
 	c, err := collection.Read(a.collectionFlag, a.formats.Names()...)

@@ -13,7 +13,6 @@ import (
 	"github.com/ingeotec/acervo/internal/client/pull"
 	"github.com/ingeotec/acervo/internal/format/tweet"
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 	"github.com/ingeotec/acervo/internal/research/compare"
 )
 
@@ -106,9 +105,6 @@ func (a *app) printAdvice(l *compare.Location, name string, source release.Sourc
 		a.printf("The model for it is %s.", model.Source)
 		return
 	}
-	flags := pull.FilterOf(model.Cell).Flags()
-	if c.Name != collection.Default {
-		flags = append(flags, "--collection", c.Name)
-	}
-	a.printf("The model to download is %s:\n  acervo pull %s --to models %s", model.Path, name, strings.Join(flags, " "))
+	args := append([]string{"pull", name, "--to", "models"}, pull.FilterOf(model.Cell).Flags()...)
+	a.printf("The model to download is %s:\n  %s", model.Path, commandFor(c.Name, args...))
 }

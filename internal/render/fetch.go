@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/ingeotec/acervo/internal/release"
-	"github.com/ingeotec/acervo/internal/release/collection"
 )
 
 // Folder names the folder that lines to paste fill. Each release has its own,
@@ -52,9 +51,7 @@ func (p Published) Fetches(picked []release.Artifact, flags []string) []Snippet 
 	if p.needsToken() { // pull sends none to a --from
 		pull = []string{"ACERVO_URL=" + shell(p.Base), "acervo pull", p.Release, "--to", p.Folder()}
 	}
-	if p.Collection != collection.Default {
-		pull = append(pull, "--collection", p.Collection)
-	}
+	pull = append(pull, "--collection", p.Collection) // even the default, which a reader's ACERVO_COLLECTION may change
 	query := url.Values{}
 	for flag := range slices.Chunk(flags, 2) {
 		pull = append(pull, flag[0], shell(flag[1]))

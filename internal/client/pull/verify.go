@@ -59,7 +59,8 @@ func Verify(ctx context.Context, dir, key string, display *progress.Display) (*V
 	}
 	r, err := origin.VerifyRelease(keys, rec.Collection, release.Entry{Name: rec.Release, Candidate: rec.Candidate}, f.read)
 	if err != nil {
-		return nil, fault.Mismatch.Errorf("%s: %w; `acervo pull %s --to %[1]s --force` replaces it", f, err, rec.Release)
+		return nil, fault.Mismatch.Errorf("%s: %w; `acervo pull %s --to %[1]s --force --collection %[4]s` replaces it",
+			f, err, rec.Release, rec.Collection)
 	}
 	found, err := f.survey(ctx, r.Artifacts, display)
 	if err != nil {

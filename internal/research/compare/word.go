@@ -67,7 +67,10 @@ type neighbourFinder func(m *models, token string) ([][]Neighbour, error)
 func (t tally) word(source release.Source, query string, dim int, find neighbourFinder) (*Word, error) {
 	w := t.rates(source.Collection(), query)
 	if dim == 0 && len(dimsOf(source)) == 0 {
-		if w == nil {
+		switch {
+		case len(t.regions) == 0:
+			return nil, fault.NotFound.Errorf("there is no region's vocabulary or word vectors here to look %.80q up in", query)
+		case w == nil:
 			return nil, unknownWord(query)
 		}
 		return w, nil
