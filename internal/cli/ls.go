@@ -64,6 +64,9 @@ func (a *app) printListing(c *collection.Collection, list listing) {
 		}
 	}
 	a.printColumns(rows)
-	a.say("%s, %s; %s missing", words.Count(len(list.Artifacts), "file"),
-		words.Bytes(release.TotalSize(list.Artifacts)), words.Count(len(list.Missing), "cell"))
+	summary := words.Count(len(list.Artifacts), "file") + ", " + words.Bytes(release.TotalSize(list.Artifacts))
+	if len(list.Missing) > 0 {
+		summary += "; " + words.Count(len(list.Missing), "cell") + " missing"
+	}
+	a.say("%s", summary)
 }
