@@ -8,7 +8,6 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
-	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/storage/blob"
 )
 
@@ -120,17 +119,4 @@ func (c *Catalog) Inspections(ctx context.Context, digests []digest.Digest, keys
 // AddInspection caches what was read from a stored blob, as JSON. The key says how it was read.
 func (c *Catalog) AddInspection(ctx context.Context, d digest.Digest, key string, inspection []byte) error {
 	return c.exec(ctx, `INSERT INTO inspections VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, d, key, inspection)
-}
-
-// AddWithdrawal records that some bytes are withdrawn, and forgets what was
-// read from them. The first reason stands.
-func (c *Catalog) AddWithdrawal(ctx context.Context, w release.Withdrawal) error {
-	return c.exec(ctx, `
-		WITH forgotten AS (DELETE FROM inspections WHERE digest = $1)
-		INSERT INTO withdrawals VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, w.Digest, w.Reason, w.Time)
-}
-
-// Withdrawals lists every withdrawal, in any collection.
-func (c *Catalog) Withdrawals(ctx context.Context) ([]release.Withdrawal, error) {
-	return list(ctx, c, pgx.RowToStructByName[release.Withdrawal], `SELECT digest, reason, withdrawn_at AS time FROM withdrawals`)
 }

@@ -100,7 +100,7 @@ func (c *Catalog) NextIndex(ctx context.Context, collection string) (x *release.
 	x.Withdrawals, err = list(ctx, c, pgx.RowToStructByName[release.Withdrawal], `
 		SELECT digest, reason, withdrawn_at AS time FROM withdrawals w
 		WHERE EXISTS (SELECT FROM files f JOIN releases r ON r.id = f.release_id WHERE f.digest = w.digest AND r.collection = $1)
-		ORDER BY withdrawn_at, digest`, collection)
+		ORDER BY digest`, collection)
 	if err != nil {
 		return nil, err
 	}

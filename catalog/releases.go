@@ -110,11 +110,20 @@ type Holder struct {
 	Path       string
 }
 
-// Holders lists every file of every release that has these bytes.
-func (c *Catalog) Holders(ctx context.Context, d digest.Digest) ([]Holder, error) {
-	return list(ctx, c, pgx.RowToStructByName[Holder], `
-		SELECT collection, name AS release, path FROM files JOIN releases ON id = release_id
-		WHERE digest = $1 AND kind IS NOT NULL ORDER BY id, path`, d)
+// Holders lists, for each digest, every file of every release that has those bytes, oldest first.
+func (c *Catalog) Holders(ctx context.Context, digests ...digest.Digest) (map[digest.Digest][]Holder, error) {
+	type row struct {
+		Digest digest.Digest
+		Holder
+	}
+	rows, err := list(ctx, c, pgx.RowToStructByName[row], `
+		SELECT digest, collection, name AS release, path FROM files JOIN releases ON id = release_id
+		WHERE digest = ANY ($1::bytea[]) AND kind IS NOT NULL ORDER BY id, path`, digests)
+	holders := map[digest.Digest][]Holder{}
+	for _, r := range rows {
+		holders[r.Digest] = append(holders[r.Digest], r.Holder)
+	}
+	return holders, err
 }
 
 // A Version is the bytes that a release gave a cell, or one file of a cell.

@@ -160,7 +160,7 @@ type Erasure struct {
 }
 
 // Erasures has an entry for each mirror of each collection that holds the bytes.
-func (c *Catalog) Erasures(ctx context.Context, d digest.Digest) ([]Erasure, error) {
+func (c *Catalog) Erasures(ctx context.Context, digests []digest.Digest) ([]Erasure, error) {
 	return list(ctx, c, pgx.RowToStructByName[Erasure], `
 		SELECT m.id AS mirror, m.name, m.location,
 		       array_agg(r.name || '/' || f.path ORDER BY r.id, f.path) FILTER (WHERE state IS DISTINCT FROM 'erased') AS left,
@@ -168,5 +168,5 @@ func (c *Catalog) Erasures(ctx context.Context, d digest.Digest) ([]Erasure, err
 		       array_agg(DISTINCT remains) FILTER (WHERE remains <> '') AS remains
 		FROM files f JOIN releases r ON r.id = f.release_id JOIN mirrors m USING (collection)
 		LEFT JOIN replicas p ON p.mirror_id = m.id AND p.release_id = r.id AND p.path = f.path
-		WHERE f.digest = $1 GROUP BY m.id ORDER BY m.id`, d)
+		WHERE f.digest = ANY ($1::bytea[]) GROUP BY m.id ORDER BY m.id`, digests)
 }

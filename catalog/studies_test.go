@@ -64,7 +64,7 @@ func TestStudies(t *testing.T) {
 
 	must(t, c.RemoveWithdrawnStudies(ctx))
 	finds("a", "n", nil)
-	must(t, c.AddWithdrawal(ctx, release.Withdrawal{Digest: input.Digest}))
+	must(t, c.AddWithdrawals(ctx, release.Withdrawal{Digest: input.Digest}))
 	must(t, c.RemoveWithdrawnStudies(ctx))
 	finds("a", "", ErrNoStudy)
 }

@@ -262,10 +262,10 @@ func nameIsFree(x *signing.Index, name string) error {
 }
 
 func refuseWithdrawn(ctx context.Context, c *catalog.Catalog, artifacts ...release.Artifact) error {
-	withdrawals, err := c.Withdrawals(ctx)
-	for _, w := range withdrawals {
-		if i := slices.IndexFunc(artifacts, func(a release.Artifact) bool { return a.Digest == w.Digest }); i >= 0 {
-			return draft.Withdrawn(artifacts[i].Path, w)
+	withdrawals, err := c.WithdrawalsOf(ctx, digestsOf(artifacts))
+	for _, a := range artifacts {
+		if w, ok := withdrawals.Find(a.Digest); ok {
+			return draft.Withdrawn(a.Path, w)
 		}
 	}
 	return err

@@ -130,10 +130,8 @@ func (in *intake) takeKeys(ctx context.Context) error {
 }
 
 func (in *intake) takeWithdrawals(ctx context.Context) error {
-	for _, w := range in.theirs.Withdrawals {
-		if err := in.tx.AddWithdrawal(ctx, w); err != nil {
-			return err
-		}
+	if err := in.tx.AddWithdrawals(ctx, in.theirs.Withdrawals...); err != nil {
+		return err
 	}
 	return in.tx.RemoveWithdrawnStudies(ctx)
 }

@@ -135,18 +135,14 @@ func (p *Publisher) removeRefused(ctx context.Context, d digest.Digest) error {
 
 // removeWithdrawn takes back any of the artifacts that was withdrawn while it was on its way, and refuses it.
 func (p *Publisher) removeWithdrawn(ctx context.Context, artifacts ...release.Artifact) error {
-	withdrawals, err := p.Catalog.Withdrawals(ctx)
+	withdrawals, err := p.Catalog.WithdrawalsOf(ctx, digestsOf(artifacts))
 	if err != nil {
 		return err
 	}
-	paths := map[digest.Digest]string{}
-	for _, a := range artifacts {
-		paths[a.Digest] = a.Path
-	}
 	var refusals []error
-	for _, w := range withdrawals {
-		if path, ok := paths[w.Digest]; ok {
-			refusals = append(refusals, draft.Withdrawn(path, w), p.Store.Remove(ctx, w.Digest))
+	for _, a := range artifacts {
+		if w, ok := withdrawals.Find(a.Digest); ok {
+			refusals = append(refusals, draft.Withdrawn(a.Path, w), p.Store.Remove(ctx, w.Digest))
 		}
 	}
 	return errors.Join(refusals...)

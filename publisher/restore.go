@@ -208,10 +208,11 @@ func keysAfterRestore(ctx context.Context, c *catalog.Catalog, x *release.Index)
 
 // partition tells the artifacts to restore from those that the index or this daemon has withdrawn.
 func partition(ctx context.Context, c *catalog.Catalog, x *release.Index, m *release.Manifest) (kept, withdrawn []release.Artifact, err error) {
-	withdrawals, err := c.Withdrawals(ctx)
-	all := release.Index{Withdrawals: append(withdrawals, x.Withdrawals...)}
+	ours, err := c.WithdrawalsOf(ctx, digestsOf(m.Artifacts))
 	for _, a := range m.Artifacts {
-		if _, gone := all.Withdrawn(a.Digest); gone {
+		_, here := ours.Find(a.Digest)
+		_, there := x.Withdrawn(a.Digest)
+		if here || there {
 			withdrawn = append(withdrawn, a)
 		} else {
 			kept = append(kept, a)

@@ -6,36 +6,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release/signing"
 )
-
-func (d *daemon) listHolders(c *gin.Context) error {
-	sum, err := digest.Parse(c.Param("sha256"))
-	if err != nil {
-		return err
-	}
-	rows, err := d.catalog.Holders(c.Request.Context(), sum)
-	holders := make([]api.Holder, len(rows))
-	for i, row := range rows {
-		holders[i] = api.Holder(row)
-	}
-	return reply(c, holders, err)
-}
-
-func (d *daemon) withdraw(c *gin.Context) error {
-	sum, err := digest.Parse(c.Param("sha256"))
-	if err != nil {
-		return err
-	}
-	why, err := decode[api.Reason](c)
-	if err != nil {
-		return err
-	}
-	return done(c, d.publisher.Withdraw(c.Request.Context(), sum, why.Reason))
-}
 
 func (d *daemon) sweep(c *gin.Context) error {
 	request, err := decode[api.Sweep](c)

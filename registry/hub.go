@@ -101,13 +101,13 @@ const commitDigits = 36
 
 func snapshotOf(r *catalog.Release, x *signing.Index) snapshot {
 	s := snapshot{Release: r, index: x}
-	withdrawn := 0
-	for _, w := range x.Withdrawals {
-		if slices.ContainsFunc(r.Artifacts, func(a release.Artifact) bool { return a.Digest == w.Digest }) {
-			withdrawn++
+	withdrawn := map[digest.Digest]bool{}
+	for _, a := range r.Artifacts {
+		if s.isWithdrawn(a.Ref) {
+			withdrawn[a.Digest] = true
 		}
 	}
-	s.commit = commitID(r.Files[release.SumsFile].Digest, withdrawn)
+	s.commit = commitID(r.Files[release.SumsFile].Digest, len(withdrawn))
 	return s
 }
 

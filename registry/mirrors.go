@@ -10,7 +10,6 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/sync"
 )
@@ -71,16 +70,6 @@ func (d *daemon) scrub(c *gin.Context) error {
 	}
 	return stream(c, func(ctx context.Context, progress *sync.Progress) (api.Scrubbed, error) {
 		return d.syncer.Scrub(ctx, *request, progress)
-	})
-}
-
-func (d *daemon) erase(c *gin.Context) error {
-	sum, err := digest.Parse(c.Param("sha256"))
-	if err != nil {
-		return err
-	}
-	return stream(c, func(ctx context.Context, progress *sync.Progress) ([]api.Erasure, error) {
-		return d.syncer.AwaitErasure(ctx, sum, progress)
 	})
 }
 

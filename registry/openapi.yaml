@@ -525,7 +525,7 @@ paths:
           description: Oldest first
           content:
             application/json:
-              schema:
+              schema: &holders
                 type: array
                 items: {type: object, required: [collection, release, path], properties: {collection: *string, release: *string, path: *string}}
         default: *problem
@@ -547,6 +547,37 @@ paths:
         "200":
           description: Lines of Update. The result is an array of Erasure.
           content: &updates {application/x-ndjson: {}}
+        default: *problem
+  /api/v1/holders:
+    post:
+      summary: The holders of the bytes of many files
+      x-scope: admin
+      security: *token
+      requestBody: &manyBlobs
+        required: true
+        content: {application/json: {schema: {type: object, required: [sha256], properties: {sha256: &manyDigests {type: array, items: *digest}}}}}
+      responses:
+        "200":
+          description: By digest, without those that no file has
+          content: {application/json: {schema: {type: object, additionalProperties: *holders}}}
+        default: *problem
+  /api/v1/withdrawals:
+    post:
+      summary: Withdraw the bytes of many files in one change, all or none
+      x-scope: admin
+      security: *token
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [sha256, reason], properties: {sha256: *manyDigests, reason: *string}}}}
+      responses: *done
+  /api/v1/erasures:
+    post:
+      summary: Wait for the mirrors to erase the withdrawn bytes of many files, and say what is left of them
+      x-scope: admin
+      security: *token
+      requestBody: *manyBlobs
+      responses:
+        "200": {description: Lines of Update. The result is an array of Erasure., content: *updates}
         default: *problem
   /api/v1/collections/{collection}/releases/{release}/mirrors:
     parameters: [*collection, {$ref: "#/components/parameters/release"}]

@@ -84,9 +84,12 @@ func (d *daemon) routes() []route {
 		{post, api.Prefix + "/sync", api.Publish, d.sync},
 		{post, api.Prefix + "/scrub", api.Admin, d.scrub},
 		{post, api.Prefix + "/blobs/:sha256/erasure", api.Admin, d.erase},
+		{post, api.Prefix + "/erasures", api.Admin, d.eraseMany},
 
 		{get, api.Prefix + "/blobs/:sha256/holders", api.Admin, d.listHolders},
 		{put, api.Prefix + "/blobs/:sha256/withdrawal", api.Admin, d.withdraw},
+		{post, api.Prefix + "/holders", api.Admin, d.listHoldersOfMany},
+		{post, api.Prefix + "/withdrawals", api.Admin, d.withdrawMany},
 		{post, api.Prefix + "/gc", api.Admin, d.sweep},
 		{get, api.Prefix + "/keys", api.Anyone, d.listKeys},
 		{post, api.Prefix + "/keys", api.Admin, d.addKey},

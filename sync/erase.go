@@ -15,6 +15,9 @@ import (
 	"github.com/ingeotec/acervo/internal/storage/origin"
 )
 
+// erasuresPerRecord is how many the catalog is told of at once, since each time it counts the whole release again.
+const erasuresPerRecord = 2000
+
 // erase takes the withdrawn files off the mirror. One that the mirror refuses to erase holds up no other.
 // Where the mirror has given a release's name to one of the others, the files there are not that release's.
 func (p *pass) erase(ctx context.Context, others []release.Entry) error {
@@ -29,30 +32,41 @@ func (p *pass) erase(ctx context.Context, others []release.Entry) error {
 			return err
 		}
 		nameTaken := slices.ContainsFunc(others, func(e release.Entry) bool { return strings.EqualFold(e.Name, name) })
-		for _, r := range replicas {
-			if !r.Withdrawn || r.State == catalog.Erased {
-				continue
-			}
-			var remains string
-			var err error
-			if !nameTaken {
-				remains, err = p.eraseFile(ctx, name, File{Path: r.Path, Ref: r.Ref})
-			}
-			if err != nil {
-				failure = cmp.Or(failure, err)
-				if errors.Is(err, fault.Unavailable) {
-					return failure
-				}
-				continue
-			}
-			r = reset(r, catalog.Erased)
-			r.Remains = cmp.Or(remains, r.Remains)
-			if err := p.Catalog.SetReplicas(ctx, p.id, r); err != nil {
+		unerased := where(replicas, func(r catalog.Replica) bool { return r.Withdrawn && r.State != catalog.Erased })
+		for some := range slices.Chunk(unerased, erasuresPerRecord) {
+			erased, refusal := p.eraseReplicas(ctx, name, some, nameTaken)
+			if err := p.Catalog.SetReplicas(ctx, p.id, erased...); err != nil {
 				return err
+			}
+			failure = cmp.Or(failure, refusal)
+			if errors.Is(refusal, fault.Unavailable) {
+				return failure
 			}
 		}
 	}
 	return failure
+}
+
+// eraseReplicas returns those that are erased now, and the first refusal. An outage ends it, and is what it returns.
+func (p *pass) eraseReplicas(ctx context.Context, name string, replicas []catalog.Replica, nameTaken bool) (erased []catalog.Replica, refusal error) {
+	for _, r := range replicas {
+		var remains string
+		var err error
+		if !nameTaken {
+			remains, err = p.eraseFile(ctx, name, File{Path: r.Path, Ref: r.Ref})
+		}
+		if errors.Is(err, fault.Unavailable) {
+			return erased, err
+		}
+		if err != nil {
+			refusal = cmp.Or(refusal, err)
+			continue
+		}
+		r = reset(r, catalog.Erased)
+		r.Remains = cmp.Or(remains, r.Remains)
+		erased = append(erased, r)
+	}
+	return erased, refusal
 }
 
 func (p *pass) eraseFile(ctx context.Context, name string, f File) (remains string, err error) {

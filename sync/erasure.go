@@ -2,32 +2,35 @@ package sync
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ingeotec/acervo/catalog"
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/fault"
+	"github.com/ingeotec/acervo/internal/base/words"
 	"github.com/ingeotec/acervo/internal/client/api"
 )
 
 // AwaitErasure waits until each mirror has erased some withdrawn bytes, or has failed
 // to, and says what is left of them in each place.
-func (s *Syncer) AwaitErasure(ctx context.Context, d digest.Digest, progress *Progress) ([]api.Erasure, error) {
-	withdrawn, err := s.Catalog.Withdrawn(ctx, d)
+func (s *Syncer) AwaitErasure(ctx context.Context, digests []digest.Digest, progress *Progress) ([]api.Erasure, error) {
+	withdrawals, err := s.Catalog.WithdrawalsOf(ctx, digests)
 	if err != nil {
 		return nil, err
 	}
-	if !withdrawn {
-		return nil, fault.NotFound.Errorf("no withdrawal has the digest %s", d)
+	for _, d := range digests {
+		if _, ok := withdrawals.Find(d); !ok {
+			return nil, fault.NotFound.Errorf("no withdrawal has the digest %s", d)
+		}
 	}
 	targets, err := s.start(ctx, "")
 	if err != nil {
 		return nil, err
 	}
 	err = s.await(ctx, targets, progress, func(t target) (bool, error) {
-		erasures, err := s.Catalog.Erasures(ctx, d)
+		erasures, err := s.Catalog.Erasures(ctx, digests)
 		if err != nil {
 			return false, err
 		}
@@ -41,16 +44,16 @@ func (s *Syncer) AwaitErasure(ctx context.Context, d digest.Digest, progress *Pr
 	if err != nil {
 		return nil, err
 	}
-	erasures, err := s.Catalog.Erasures(ctx, d)
+	erasures, err := s.Catalog.Erasures(ctx, digests)
 	if err != nil {
 		return nil, err
 	}
 
-	report := []api.Erasure{s.eraseFromStore(ctx, d)}
+	report := []api.Erasure{s.eraseFromStore(ctx, digests)}
 	for _, e := range erasures {
 		remains := append([]string{}, e.Remains...)
 		configured := slices.ContainsFunc(targets, func(t target) bool { return t.id == e.Mirror })
-		switch files := strings.Join(e.Left, ", "); {
+		switch files := words.Some(e.Left); {
 		case !configured && !e.Sent:
 			continue
 		case !configured:
@@ -68,14 +71,19 @@ func (s *Syncer) AwaitErasure(ctx context.Context, d digest.Digest, progress *Pr
 }
 
 // eraseFromStore does again what the withdrawal did, to learn what the store had to leave.
-func (s *Syncer) eraseFromStore(ctx context.Context, d digest.Digest) api.Erasure {
-	remains, err := s.Store.Erase(ctx, d)
-	if err != nil {
-		return api.Erasure{Where: api.Store, Remains: []string{err.Error()}}
-	}
+func (s *Syncer) eraseFromStore(ctx context.Context, digests []digest.Digest) api.Erasure {
 	erasure := api.Erasure{Where: api.Store, Erased: true, Remains: []string{}}
-	if remains != "" {
-		erasure.Remains = []string{remains}
+	for _, d := range digests {
+		remains, err := s.Store.Erase(ctx, d)
+		if err != nil {
+			erasure.Erased, remains = false, err.Error()
+		}
+		if remains != "" {
+			erasure.Remains = append(erasure.Remains, remains)
+		}
+		if errors.Is(err, fault.Unavailable) || ctx.Err() != nil {
+			break
+		}
 	}
 	return erasure
 }

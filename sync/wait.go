@@ -72,6 +72,7 @@ func (s *Syncer) await(ctx context.Context, targets []target, progress *Progress
 	totals := make([]int64, len(targets))
 	settled := make([]bool, len(targets))
 	for start := time.Now(); ; {
+		asked := time.Now()
 		var bars []api.Progress
 		for i, t := range targets {
 			if settled[i] {
@@ -94,7 +95,9 @@ func (s *Syncer) await(ctx context.Context, targets []target, progress *Progress
 			return nil
 		}
 		// A hundredth of the time so far adds little to any wait, and little load to a long one.
-		if err := jobs.Pause(ctx, min(20*time.Millisecond+time.Since(start)/100, time.Second)); err != nil {
+		// Where asking is itself slow, as about very many files, it gets only a quarter of the time.
+		pause := max(20*time.Millisecond+time.Since(start)/100, 3*time.Since(asked))
+		if err := jobs.Pause(ctx, min(pause, time.Second)); err != nil {
 			return err
 		}
 	}

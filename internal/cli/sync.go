@@ -136,9 +136,9 @@ func (a *app) printScrubbed(s api.Scrubbed) {
 }
 
 // awaitErasure says what became of withdrawn bytes in each place, and fails if one still serves them.
-func (a *app) awaitErasure(ctx context.Context, d digest.Digest) error {
+func (a *app) awaitErasure(ctx context.Context, digests []digest.Digest) error {
 	display := progress.New(a.stderr)
-	erasures, err := a.client.Erase(ctx, d, display)
+	erasures, err := a.client.Erase(ctx, digests, display)
 	display.Close()
 	for _, e := range erasures {
 		outcome := "erased"

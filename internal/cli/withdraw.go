@@ -2,8 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
-	"context"
 	"strings"
 	"time"
 
@@ -11,6 +9,7 @@ import (
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/words"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -37,45 +36,37 @@ func (a *app) withdrawCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		releases, err := a.sayHolders(ctx, files)
+		digests := release.Digests(files)
+		holders, err := a.client.Holders(ctx, digests)
 		if err != nil {
 			return err
+		}
+		for _, d := range digests {
+			a.say("these files hold the bytes %s:", d.Short())
+			for _, h := range holders[d] {
+				a.say("  %s/%s/%s", h.Collection, h.Release, h.Path)
+			}
 		}
 		if !*yes && !a.confirm("Erase them for good?") {
 			return fault.Invalid.Errorf("nothing was withdrawn; answer yes, or pass --yes")
 		}
-		for i, file := range files {
-			if err := a.client.Withdraw(ctx, file.Digest, *reason); err != nil {
-				return err
-			}
-			a.printf("withdrew %s from %s", file.Path, words.Count(releases[i], "release"))
+		if err := a.client.Withdraw(ctx, digests, *reason); err != nil {
+			return err
 		}
-		var unerased error
 		for _, file := range files {
-			err := a.awaitErasure(ctx, file.Digest)
-			unerased = cmp.Or(unerased, err)
+			a.printf("withdrew %s from %s", file.Path, words.Count(countReleases(holders[file.Digest]), "release"))
 		}
-		return unerased
+		return a.awaitErasure(ctx, digests)
 	}
 	return cmd
 }
 
-// sayHolders lists all that holds the files' bytes, and counts the releases for each file.
-func (a *app) sayHolders(ctx context.Context, files release.Files) (counts []int, _ error) {
-	for _, file := range files {
-		holders, err := a.client.Holders(ctx, file.Digest)
-		if err != nil {
-			return nil, err
-		}
-		a.say("these files hold the bytes %s:", file.Digest.Short())
-		releases := map[string]bool{}
-		for _, h := range holders {
-			a.say("  %s/%s/%s", h.Collection, h.Release, h.Path)
-			releases[h.Collection+"/"+h.Release] = true
-		}
-		counts = append(counts, len(releases))
+func countReleases(holders []api.Holder) int {
+	releases := map[string]bool{}
+	for _, h := range holders {
+		releases[h.Collection+"/"+h.Release] = true
 	}
-	return counts, nil
+	return len(releases)
 }
 
 func (a *app) confirm(question string) bool {

@@ -75,14 +75,14 @@ func (c *Client) Unyank(ctx context.Context, collection, name string) error {
 	return c.send(ctx, http.MethodDelete, route("collections", collection, "releases", name, "yank"), nil)
 }
 
-// Holders lists every file of every release that has these bytes.
-func (c *Client) Holders(ctx context.Context, d digest.Digest) ([]api.Holder, error) {
-	return call[[]api.Holder](ctx, c, http.MethodGet, route("blobs", d.String(), "holders"), nil)
+// Holders lists, for each digest, every file of every release that has those bytes.
+func (c *Client) Holders(ctx context.Context, digests []digest.Digest) (map[digest.Digest][]api.Holder, error) {
+	return call[map[digest.Digest][]api.Holder](ctx, c, http.MethodPost, route("holders"), api.Blobs{Digests: digests})
 }
 
-// Withdraw takes some bytes out of every release, for good.
-func (c *Client) Withdraw(ctx context.Context, d digest.Digest, reason string) error {
-	return c.send(ctx, http.MethodPut, route("blobs", d.String(), "withdrawal"), api.Reason{Reason: reason})
+// Withdraw takes the bytes of some files out of every release, for good and in one change.
+func (c *Client) Withdraw(ctx context.Context, digests []digest.Digest, reason string) error {
+	return c.send(ctx, http.MethodPost, route("withdrawals"), api.Withdrawal{Blobs: api.Blobs{Digests: digests}, Reason: reason})
 }
 
 // Sweep removes the blobs of drafts that have lain untouched for idle.

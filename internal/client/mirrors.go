@@ -39,8 +39,8 @@ func (c *Client) Scrub(ctx context.Context, request api.Scrub, display *progress
 }
 
 // Erase waits for the mirrors to erase withdrawn bytes, and says what is left of them.
-func (c *Client) Erase(ctx context.Context, d digest.Digest, display *progress.Display) ([]api.Erasure, error) {
-	return callWithProgress[[]api.Erasure](ctx, c, route("blobs", d.String(), "erasure"), nil, display)
+func (c *Client) Erase(ctx context.Context, digests []digest.Digest, display *progress.Display) ([]api.Erasure, error) {
+	return callWithProgress[[]api.Erasure](ctx, c, route("erasures"), api.Blobs{Digests: digests}, display)
 }
 
 // callWithProgress is call for a long request, whose progress it shows.

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/check"
@@ -94,8 +93,8 @@ func (p parts) locate(a release.Artifact) (check.Source, release.Artifact, error
 	if inherited, ok := release.Find(from.Artifacts(), p.PathInFrom(a)); ok {
 		return from, inherited, nil
 	}
-	if i := slices.IndexFunc(from.Withdrawals, func(w release.Withdrawal) bool { return w.Digest == a.Digest }); i >= 0 {
-		return nil, a, draft.Withdrawn(a.Path, from.Withdrawals[i])
+	if w, ok := from.Withdrawals.Find(a.Digest); ok {
+		return nil, a, draft.Withdrawn(a.Path, w)
 	}
 	return nil, a, fault.Gone.Errorf("%s cannot be read from %s; put the file in the folder", a.Path, p.From)
 }

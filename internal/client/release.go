@@ -48,7 +48,8 @@ func (r *Release) Recorded() *release.Manifest { return r.Manifest }
 
 // Withdrawn reports whether an artifact's bytes are gone.
 func (r *Release) Withdrawn(a release.Artifact) bool {
-	return slices.ContainsFunc(r.Withdrawals, func(w release.Withdrawal) bool { return w.Digest == a.Digest })
+	_, withdrawn := r.Withdrawals.Find(a.Digest)
+	return withdrawn
 }
 
 // Link returns an artifact's public URL, or "" if it is withdrawn.

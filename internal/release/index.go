@@ -18,6 +18,9 @@ const CandidatesFile = "candidates.json"
 // that knows only format 1 must refuse it, or its restore would make the collection public.
 const PrivateIndexFormat = 2
 
+// MaxIndexSize is lower than a release's limit, since an index is read before anything vouches for its source.
+const MaxIndexSize = 64 << 20
+
 // Latest is the alias that moves with each publish.
 const Latest = "latest"
 
@@ -31,7 +34,7 @@ type Index struct {
 	Updated     time.Time         `json:"updated"`
 	Releases    []Entry           `json:"releases"` // oldest first
 	Aliases     map[string]string `json:"aliases"`
-	Withdrawals []Withdrawal      `json:"withdrawals"`
+	Withdrawals Withdrawals       `json:"withdrawals"`
 	Keys        []Key             `json:"keys"` // oldest first; the last one signs
 }
 
@@ -51,13 +54,6 @@ type Entry struct {
 type Yank struct {
 	Reason string    `json:"reason"`
 	Time   time.Time `json:"time"`
-}
-
-// A Withdrawal records bytes that were taken out of every release.
-type Withdrawal struct {
-	Digest digest.Digest `json:"sha256"`
-	Reason string        `json:"reason"`
-	Time   time.Time     `json:"time"`
 }
 
 // A Key is a public key that has signed for the collection. Each but the first
@@ -110,12 +106,7 @@ func (x *Index) AliasesOf(release string) []string {
 }
 
 // Withdrawn finds the withdrawal of some bytes.
-func (x *Index) Withdrawn(d digest.Digest) (Withdrawal, bool) {
-	if i := slices.IndexFunc(x.Withdrawals, func(w Withdrawal) bool { return w.Digest == d }); i >= 0 {
-		return x.Withdrawals[i], true
-	}
-	return Withdrawal{}, false
-}
+func (x *Index) Withdrawn(d digest.Digest) (Withdrawal, bool) { return x.Withdrawals.Find(d) }
 
 // PublicKeys lists the keys that have signed for the collection, oldest first.
 func (x *Index) PublicKeys() (keys []string) {

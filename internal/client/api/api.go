@@ -47,9 +47,9 @@ type ReleaseEntry struct {
 // A Release is a manifest with what has happened to the release since.
 type Release struct {
 	ReleaseEntry
-	URL         string               `json:"url"` // the public base of its files
-	Withdrawals []release.Withdrawal `json:"withdrawals"`
-	Manifest    *release.Manifest    `json:"manifest,omitempty"`
+	URL         string              `json:"url"` // the public base of its files
+	Withdrawals release.Withdrawals `json:"withdrawals"`
+	Manifest    *release.Manifest   `json:"manifest,omitempty"`
 }
 
 // A Draft says what the daemon still needs before it can publish.
@@ -84,6 +84,17 @@ type Target struct {
 
 // A Reason explains a yank or a withdrawal.
 type Reason struct {
+	Reason string `json:"reason"`
+}
+
+// Blobs names the bytes of many files.
+type Blobs struct {
+	Digests []digest.Digest `json:"sha256"`
+}
+
+// A Withdrawal asks to withdraw the bytes of many files in one change.
+type Withdrawal struct {
+	Blobs
 	Reason string `json:"reason"`
 }
 

@@ -35,8 +35,8 @@ type record struct {
 	Paths      []string        `json:"paths"`   // the artifacts wanted
 	Written    []digest.Digest `json:"written"` // bytes that are acervo's to replace, in order
 	// As the index last had them, for verify.
-	Keys        []release.Key        `json:"keys"`
-	Withdrawals []release.Withdrawal `json:"withdrawals,omitempty"`
+	Keys        []release.Key       `json:"keys"`
+	Withdrawals release.Withdrawals `json:"withdrawals,omitempty"`
 	// Index lets verify accept a release whose key has retired. Early records lack it.
 	Index signing.IndexFiles `json:"signed_index,omitzero"`
 }

@@ -24,13 +24,10 @@ func ReadAll(file io.ReadCloser, err error) ([]byte, error) {
 	return readUpTo(file, release.MaxOwnSize)
 }
 
-// maxIndexSize is lower than a release's limit, since an index is read before anything vouches for its source.
-const maxIndexSize = 64 << 20
-
 // sizeLimit returns how large a release's own files may be or, with no name, the index and its signatures.
 func sizeLimit(name string) int {
 	if name == "" {
-		return maxIndexSize
+		return release.MaxIndexSize
 	}
 	return release.MaxOwnSize
 }
