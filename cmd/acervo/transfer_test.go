@@ -64,6 +64,7 @@ func (u *user) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(u.Context(), binary, append(args, "--collection", u.collection)...)
 	cmd.Dir = u.dir
 	cmd.Env = slices.Concat(testbed.Offline, []string{"HOME=" + u.dir, "ACERVO_URL=" + u.proxy.URL, "ACERVO_TOKEN=" + u.daemon.Token})
+	cmd.Env = append(cmd.Env, "GOCOVERDIR="+os.Getenv("GOCOVERDIR"))
 	return cmd
 }
 
