@@ -54,7 +54,7 @@ func inspectBin(f *check.File) {
 	}
 	s.finishWords(trainingOf(r.Header))
 	// The file's size bounds this, whatever its header claims.
-	s.tally.projections = make([]float32, 0, min(r.inputRows(), f.Size/int64(4*r.Dim)))
+	s.tally.expectRows(&r.Header, min(r.inputRows(), f.Size/int64(4*r.Dim)))
 	excess, err := r.ReadMatrices(s.input, s.output)
 	if err != nil {
 		reportUnreadable(f, err)

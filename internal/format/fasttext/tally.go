@@ -2,6 +2,7 @@ package fasttext
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 
 	"github.com/cespare/xxhash/v2"
@@ -75,6 +76,7 @@ type binTally struct {
 	ends        []int
 	words       []byte // end to end
 	projections []float32
+	used        []bool // whether some word has the row, as most rows of n-grams do not
 }
 
 func (t *binTally) addWord(word []byte) {
@@ -82,8 +84,41 @@ func (t *binTally) addWord(word []byte) {
 	t.ends = append(t.ends, len(t.words))
 }
 
+// expectRows comes between the last word and the first row.
+func (t *binTally) expectRows(h *Header, count int64) {
+	t.projections = make([]float32, 0, count)
+	t.used = make([]bool, count)
+	for _, rows := range t.rowsOfWords(h) {
+		for _, row := range rows {
+			if row < count { // or the file is cut short
+				t.used[row] = true
+			}
+		}
+	}
+}
+
+// rowsOfWords yields each word with the rows whose mean is its vector.
+func (t *binTally) rowsOfWords(h *Header) iter.Seq2[[]byte, []int64] {
+	return func(yield func([]byte, []int64) bool) {
+		var rows []int64
+		start := 0
+		for id, end := range t.ends {
+			word := t.words[start:end]
+			start = end
+			rows = h.AppendRows(rows[:0], id, word)
+			if string(word) != EndOfLine && !yield(word, rows) {
+				return
+			}
+		}
+	}
+}
+
 // addRow must be given each row of the input matrix in turn.
 func (t *binTally) addRow(row []byte) {
+	if i := len(t.projections); i < len(t.used) && !t.used[i] {
+		t.projections = append(t.projections, 0)
+		return
+	}
 	value := func(data []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(data)) }
 	// Four sums, so that no addition waits for the one before.
 	var a, b, c, d float32
@@ -102,15 +137,7 @@ func (t *binTally) addRow(row []byte) {
 
 func (t *binTally) sums(h *Header) bounded.Packed[float32] {
 	sums := new(tally)
-	var rows []int64
-	start := 0
-	for id, end := range t.ends {
-		word := t.words[start:end]
-		start = end
-		if string(word) == EndOfLine {
-			continue
-		}
-		rows = h.AppendRows(rows[:0], id, word)
+	for word, rows := range t.rowsOfWords(h) {
 		var sum float64
 		for _, row := range rows {
 			sum += float64(t.projections[row])
