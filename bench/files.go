@@ -110,6 +110,7 @@ type step struct {
 // lifeOf times onManyFiles on a new daemon, then a first sync to a folder, and a restore from there.
 func (b *bench) lifeOf(count int) (steps []step) {
 	files, nas, d := b.manyFiles(count, 1000), b.scratch(), b.daemon()
+	pins := b.scratch() // verify needs the key that pull saw
 	spelled := strings.NewReplacer("FILES", files, "CHANGE", b.manyFiles(1, 999), "COPY", b.scratch(), "NAS", nas)
 	run := func(d daemon, work string) {
 		syscall.Sync()
@@ -118,7 +119,9 @@ func (b *bench) lifeOf(count int) (steps []step) {
 			return
 		}
 		args := append(strings.Fields(spelled.Replace(work)), "--collection", filepath.Join(files, "many.yaml"))
-		steps = append(steps, step{work, b.time(d.acervo(args...))})
+		cmd := d.acervo(args...)
+		cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+pins)
+		steps = append(steps, step{work, b.time(cmd)})
 	}
 	b.warm(files)
 	for _, work := range onManyFiles {
