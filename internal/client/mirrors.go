@@ -19,11 +19,6 @@ func (c *Client) Status(ctx context.Context, collection string, releases api.Lis
 	return call[api.Status](ctx, c, http.MethodGet, route("status")+"?"+query.Encode(), nil)
 }
 
-// ReleaseMirrors says how a release stands on each mirror, with the links of the public ones.
-func (c *Client) ReleaseMirrors(ctx context.Context, collection, name string) ([]api.ReleaseMirror, error) {
-	return call[[]api.ReleaseMirror](ctx, c, http.MethodGet, mirrorsRoute(collection, name), nil)
-}
-
 func mirrorsRoute(collection, name string) string {
 	return route("collections", collection, "releases", name, "mirrors")
 }

@@ -27,9 +27,6 @@ const (
 	Erased   State = "erased"
 )
 
-// Sound reports whether the mirror is believed to hold the right bytes.
-func (s State) Sound() bool { return s == Stored || s == Verified }
-
 // A Mirror is how one collection stands on one mirror.
 type Mirror struct {
 	Name         string     `json:"name"`

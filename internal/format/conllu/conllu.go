@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// The limits, past which Validate gives up.
+// The limits, past which validate gives up.
 const (
 	maxLine     = 1 << 20
 	maxSentence = 16 << 20
@@ -93,13 +93,8 @@ type validator struct {
 	enhanced  *bool // whether the first sound sentence has DEPS
 }
 
-// Validate reads UTF-8 text to its end and calls flag for each flaw. An error
-// says that the rest of the text could not be read.
-func Validate(text io.Reader, flag func(kind Kind, line int64, format string, args ...any)) (Counts, error) {
-	return validate(text, flag, func(mark) {})
-}
-
-// validate also gives each sentence whose words could be read to visit.
+// validate reads UTF-8 text to its end. It calls flag for each flaw, and visit for each sentence
+// whose words could be read. An error says that the rest of the text could not be read.
 func validate(text io.Reader, flag func(kind Kind, line int64, format string, args ...any), visit func(mark)) (Counts, error) {
 	v := &validator{flag: flag, visit: visit, seed: maphash.MakeSeed(), ids: map[uint64]struct{}{}, parallels: parallelIDs{}, goodFeats: map[string]bool{}}
 	lines, number := bufio.NewScanner(text), int64(0)
