@@ -81,7 +81,7 @@ func (s *Syncer) survey(ctx context.Context, mirrors []Named, patience time.Dura
 
 	// The latest index comes first, since the others then have nothing to add.
 	holdings := slices.Concat(found...)
-	slices.SortStableFunc(holdings, func(a, b holding) int { return b.updated().Compare(a.updated()) })
+	slices.SortStableFunc(holdings, func(a, b holding) int { return a.compareAge(b.shownIndex) })
 	again := map[string]bool{}
 	for _, h := range holdings {
 		err := s.takeIn(ctx, h.shownIndex)

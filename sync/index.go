@@ -2,8 +2,8 @@ package sync
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"time"
 
 	"github.com/ingeotec/acervo/internal/release"
 	"github.com/ingeotec/acervo/internal/release/signing"
@@ -41,12 +41,19 @@ func (x shownIndex) verified() *signing.Index {
 	return nil
 }
 
-// updated returns when the index was signed, or the zero time.
-func (x shownIndex) updated() time.Time {
+// compareAge orders two indexes from the later to the earlier, with one that is absent or damaged last.
+// Times are in whole seconds, so the sequence number decides between those of one second.
+func (x shownIndex) compareAge(other shownIndex) int {
+	a, b := x.contents(), other.contents()
+	return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.Sequence, a.Sequence))
+}
+
+// contents is empty if the index is absent or damaged.
+func (x shownIndex) contents() *release.Index {
 	if index := x.verified(); index != nil {
-		return index.Updated
+		return index.Index
 	}
-	return time.Time{}
+	return new(release.Index)
 }
 
 // replace makes the mirror show another index. At each step, one of its signatures fits the index that is there.
