@@ -3,9 +3,12 @@ package main
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -66,4 +69,41 @@ func interruptDeposits(ts *testscript.TestScript, server *inveniotest.Server) {
 		}
 	}
 	server.Set(func() { server.SearchLags = false })
+}
+
+func TestOfTwoDepositsAtOnceTheLoserDeletesItsDraft(t *testing.T) {
+	u := newUser(t)
+	u.collection = "cited"
+	u.write("cited.yaml", []byte(`{name: cited, authors: [Ana Ruiz], regions: [A], kinds: [{name: data, format: bytes, path: "{region}.dat"}],
+		citation: {title: A paper, authors: [Ana Ruiz], year: 2024, doi: 10.9999/paper}}`))
+	u.run("collection", "add", "cited.yaml")
+	u.write("out/A.dat", []byte("a"))
+	u.run("publish", "out", "--release", "v1")
+
+	service := inveniotest.Start(t)
+	service.Set(func() { service.SearchLags = true }) // so that neither run finds the other's draft
+	deposit := func() ([]byte, error) {
+		cmd := u.command("doi", "v1", "--service", service.URL, "--yes")
+		cmd.Env = append(cmd.Env, "ACERVO_DOI_TOKEN="+inveniotest.Token)
+		return cmd.CombinedOutput()
+	}
+	u.proxy.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if said, err := deposit(); err != nil {
+			t.Errorf("the run that overtook the other: %v\n%s", err, said)
+		}
+		server.ServeHTTP(w, r)
+	}, 1, func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/deposit") })
+	if said, err := deposit(); err == nil || !strings.Contains(string(said), "another run is depositing v1") {
+		t.Errorf("the run that was overtaken: %v\n%s", err, said)
+	}
+
+	published := service.Published()
+	if len(published) != 1 || service.Drafts() != 0 {
+		t.Fatalf("the service has %d records and %d drafts", len(published), service.Drafts())
+	}
+	// The record points to the paper, and not to a page on loopback.
+	const related = `"related_identifiers":[{"scheme":"doi","identifier":"10.9999/paper","relation_type":{"id":"issupplementto"}}]`
+	if metadata := string(published[0].Metadata); !strings.Contains(metadata, related) {
+		t.Errorf("the record has %s", metadata)
+	}
 }

@@ -88,3 +88,21 @@ func TestALargeManifestCanBeReadAndRestored(t *testing.T) {
 		t.Errorf("after the restore: %s", said)
 	}
 }
+
+func TestAWithdrawalThatWouldOverflowTheIndexIsRefused(t *testing.T) {
+	u := newUser(t)
+	u.collection = "many"
+	u.write("many.yaml", []byte(`{name: many, regions: [A], kinds: [{name: data, format: bytes, path: "{region}/"}]}`))
+	u.run("collection", "add", "many.yaml")
+	// JSON spells each "<" in six bytes, so this reason takes 12,000 for each file.
+	reason := strings.Repeat("<", 2000)
+	for i := range 60<<20/12_000 + 1 {
+		u.write(fmt.Sprintf("out/A/%d.dat", i), fmt.Append(nil, "file ", i))
+	}
+	u.run("publish", "out", "--release", "v1")
+
+	u.fails("would be over 60 MiB; give a shorter reason", "withdraw", "v1", "A", "--reason", reason, "--yes")
+	if strings.Contains(u.run("ls", "v1"), "withdrawn") {
+		t.Error("some files were withdrawn all the same")
+	}
+}

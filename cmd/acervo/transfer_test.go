@@ -14,10 +14,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"time"
 
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
@@ -344,4 +346,31 @@ func TestPullWithTheDaemonStoppedAndAMirrorCorrupted(t *testing.T) {
 		t.Errorf("the corrupted mirror was not met: %s", said)
 	}
 	u.holds("copy/A.dat", data)
+}
+
+func TestALinkThatIsMeasuredAsSlowCarriesPackedBytes(t *testing.T) {
+	u := newUser(t)
+	data := bytes.Repeat([]byte("packs well "), pack.MaxProbe/10) // enough for the link to be measured
+	u.write("out/A.dat", data)
+	var probes, packedUploads, packedDownloads atomic.Int64
+	u.proxy.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		time.Sleep(60 * time.Millisecond) // at this pace even the largest probe is slow
+		if strings.HasSuffix(r.URL.Path, "/probe") {
+			probes.Add(1)
+		}
+		if pack.IsPacked(r.Header) {
+			packedUploads.Add(1)
+		}
+		server.ServeHTTP(w, r)
+		if pack.IsPacked(w.Header()) {
+			packedDownloads.Add(1)
+		}
+	}, testbed.Always, func(r *http.Request) bool { return artifactRequest(r) || strings.HasSuffix(r.URL.Path, "/probe") })
+
+	u.run("publish", "out", "--release", "v1")
+	u.run("pull", "v1", "--to", "copy")
+	u.holds("copy/A.dat", data)
+	if probes.Load() == 0 || packedUploads.Load() == 0 || packedDownloads.Load() == 0 {
+		t.Errorf("after %d probes, %d uploads and %d downloads were packed", probes.Load(), packedUploads.Load(), packedDownloads.Load())
+	}
 }

@@ -118,6 +118,22 @@ func TestGeneratedCardsPassTheRules(t *testing.T) {
 	}
 }
 
+func TestGeneratedCardsGiveTheFactsOfWeights(t *testing.T) {
+	facts := release.Facts(`{"library": "peft", "architecture": "BertModel", "base_model": "beto", "parameters": 1200, "tensors": 7}`)
+	for name, rows := range map[collection.Format][]string{
+		"safetensors":  {"parameters 1,200", "tensors 7"},
+		"transformers": {"library peft", "architecture BertModel", "base model beto", "parameters 1,200", "tensors 7"},
+	} {
+		p, _ := twoReleases(t)
+		p.Definition = &collection.Collection{Name: "lab", Kinds: []collection.Kind{{Name: "model", Format: name, Path: "model.safetensors"}}}
+		text, err := p.Card(release.Artifact{Path: "model.safetensors", Cell: collection.Cell{Kind: "model"}, Facts: facts}, nil)
+		cells := strings.Join(strings.Fields(strings.ReplaceAll(string(text), "|", " ")), " ")
+		if err != nil || !strings.Contains(cells, strings.Join(rows, " ")) {
+			t.Errorf("%s: %v, want %q in:\n%s", name, err, rows, text)
+		}
+	}
+}
+
 func TestTypedWordsStayText(t *testing.T) {
 	const typed = "1. <em>a</em> *b* [c](d) } {{ e }} {% f %} | \\g\n# h\n```"
 	p, parent := twoReleases(t)

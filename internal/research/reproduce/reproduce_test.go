@@ -173,6 +173,7 @@ func TestVerdicts(t *testing.T) {
 		{"vocabularies swapped", "rddrr", "built from 862 tweets, and source-ids lists 887", func(s *scene) { s.swap("voc/%s.tsv.gz") }},
 		{"lists swapped", "rddrc", `tweet \d+ is from MX`, func(s *scene) { s.swap("ids/ids-%s.tsv.gz") }},
 		{"samples swapped beside lists", "rddrr", "in another region's list", func(s *scene) { s.swap("sample/sample-id-%s.tsv.gz") }},
+		{"a vocabulary left out", "irrrr", "no vocabulary or model", func(s *scene) { ok(os.Remove(s.path("voc/CU.tsv.gz"))) }},
 		{"a region left out", "rrri", "pools 3,578 tweets", func(s *scene) {
 			ok(errors.Join(os.Remove(s.path("voc/CU.tsv.gz")), os.Remove(s.path("ids/ids-CU.tsv.gz")), os.Remove(s.path("sample/sample-id-CU.tsv.gz"))))
 		}},
@@ -264,5 +265,16 @@ func TestHydration(t *testing.T) {
 	}
 	if report := run(100); initials(report) != "rrrrr" || x.Billed != 3578 {
 		t.Errorf("$100 gave %+v, with %d tweets billed", report.Regions, x.Billed)
+	}
+}
+
+func TestARegionTooSmallForAVocabularyNeedsNone(t *testing.T) {
+	s := &scene{t, t.TempDir(), slices.Collect(strings.Lines(textOf(small)))[:4]}
+	must(corpus.Build{Reading: s.reading(), Collection: must(collection.BuiltIn(collection.Default)), Out: s.path("")}.Run(t.Context()))
+	if written := must(filepath.Glob(s.path("voc/*"))); len(written) > 0 {
+		t.Fatalf("four tweets gave %v", written)
+	}
+	if report := must(s.trial().Run(t.Context())); !regexp.MustCompile(`^r+$`).MatchString(initials(report)) {
+		t.Errorf("got %+v", report.Regions)
 	}
 }

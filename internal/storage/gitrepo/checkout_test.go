@@ -190,3 +190,17 @@ func TestEditStaysInsideTheRepository(t *testing.T) {
 		s.refused(err, fault.Invalid, path)
 	}
 }
+
+func TestAPageThatIsTooLargeIsNotEdited(t *testing.T) {
+	s := newSite(t)
+	s.commit(s.clone, page, strings.Repeat("x", maxFileSize+1))
+	git(t, s.clone, "push", "-q")
+	before := git(t, s.clone, "rev-parse", "HEAD")
+
+	_, err := s.open(s.clone).Commit(ensure("v1"))
+	s.refused(err, fault.TooLarge, page+" is larger than 4 MiB")
+	_, err = s.open(s.clone).Push(t.Context(), "acervo/v1", ensure("v1"))
+	s.refused(err, fault.TooLarge, page+" is larger than 4 MiB")
+	s.expect(before, s.clone, "rev-parse", "HEAD")
+	s.expect(before, s.bare, "rev-parse", "main")
+}

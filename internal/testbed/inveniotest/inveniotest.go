@@ -62,6 +62,18 @@ func (s *Server) Published() (published []Record) {
 	return published
 }
 
+// Drafts counts the records that are neither published nor deleted.
+func (s *Server) Drafts() (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.records {
+		if !r.Published && !r.deleted {
+			count++
+		}
+	}
+	return count
+}
+
 type object = map[string]any
 
 // A handler returns a status, and what to send as JSON.
