@@ -38,6 +38,6 @@ func (c *Catalog) SetYank(ctx context.Context, r *Release, yank *release.Yank) e
 	if yank == nil {
 		return c.exec(ctx, `DELETE FROM yanks WHERE release_id = $1`, r.ID)
 	}
-	return c.exec(ctx, `INSERT INTO yanks VALUES ($1, $2, $3) ON CONFLICT (release_id) DO UPDATE SET reason = $2`,
+	return c.exec(ctx, `INSERT INTO yanks VALUES ($1, $2, $3) ON CONFLICT (release_id) DO UPDATE SET reason = $2, yanked_at = $3`,
 		r.ID, yank.Reason, yank.Time)
 }

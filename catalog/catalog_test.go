@@ -71,6 +71,24 @@ func TestDatabaseKeepsReleasesImmutable(t *testing.T) {
 	}
 }
 
+// A catalog that is an old dump takes the later yank of a release that was yanked, restored and yanked again.
+func TestAYankReplacesTheOneBeforeWhole(t *testing.T) {
+	c := open(t)
+	addDraft(t, c, "artifact", "sums", "{}")
+	must(t, c.Change(t.Context(), func(tx *Catalog) error { return addRelease(t, tx) }))
+	r := &Release{}
+	must(t, c.db.QueryRow(t.Context(), `SELECT id FROM releases`).Scan(&r.ID))
+	later := release.Yank{Reason: "a wrong year", Time: time.Unix(2000, 0)}
+	must(t, c.SetYank(t.Context(), r, &release.Yank{Reason: "a wrong file", Time: time.Unix(1000, 0)}))
+	must(t, c.SetYank(t.Context(), r, &later))
+
+	x, err := c.NextIndex(t.Context(), "c")
+	must(t, err)
+	if got := x.Releases[0].Yank; got.Reason != later.Reason || !got.Time.Equal(later.Time) {
+		t.Errorf("got %v, want %v", got, later)
+	}
+}
+
 func TestReleaseNeedsItsBlobs(t *testing.T) {
 	c := open(t)
 	addDraft(t, c, "sums", "{}")

@@ -140,7 +140,11 @@ func (p *Publisher) Yank(ctx context.Context, collection, name, reason string) e
 		if err != nil {
 			return err
 		}
-		if err := tx.SetYank(ctx, r, &release.Yank{Reason: reason, Time: now()}); err != nil {
+		yank := &release.Yank{Reason: reason, Time: now()}
+		if entry, _ := x.Resolve(r.Release); entry.Yank != nil {
+			yank.Time = entry.Yank.Time // only the reason changes
+		}
+		if err := tx.SetYank(ctx, r, yank); err != nil {
 			return err
 		}
 		if x.Aliases[release.Latest] == r.Release {

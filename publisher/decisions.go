@@ -3,6 +3,7 @@ package publisher
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -58,7 +59,7 @@ func yanksOf(x *release.Index) map[string]string {
 	yanks := map[string]string{}
 	for _, entry := range x.Releases {
 		if entry.Yank != nil {
-			yanks[entry.Name] = "yanked: " + entry.Yank.Reason
+			yanks[entry.Name] = fmt.Sprintf("yanked at %d: %s", entry.Yank.Time.Unix(), entry.Yank.Reason)
 		}
 	}
 	return yanks
