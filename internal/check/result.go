@@ -69,7 +69,7 @@ func Judge(ctx context.Context, folder *Folder, base Source, strict bool, waiver
 func mainFiles(folder *Folder) map[string]string {
 	files := map[string]string{}
 	for _, cell := range cellsOf(folder, true) {
-		files[cell.Path] = cell.mainFile().Artifact.Source
+		files[cell.Path] = cell.mainFile().Source
 	}
 	return files
 }
