@@ -120,7 +120,9 @@ func (c *limitedConn) Write(p []byte) (int, error) {
 func serveSuite(b *bench) {
 	d, root, grid := b.daemon(), b.scratch(), b.scratch()
 	b.check(demo.Write(grid, 1))
-	b.time(d.acervo("publish", b.models(), "--release", "v1", "--allow-missing"), d.acervo("publish", grid, "--release", "whole"))
+	// With no latest, the gate does not compare the made-up models with the real ones.
+	b.time(d.acervo("publish", b.models(), "--release", "v1", "--allow-missing", "--no-latest"))
+	b.time(d.acervo("publish", grid, "--release", "whole"))
 	nginx := b.nginx(root)
 
 	large := v1Files + "fasttext/CR.bin"
