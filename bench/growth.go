@@ -143,8 +143,8 @@ func (s *site) copyFirstRelease(copies int) (names []string) {
 	_, err = conn.Exec(ctx, fmt.Sprintf(`
 		SET session_replication_role = replica; -- skips the checks of foreign keys
 		CREATE TEMP TABLE copies AS SELECT nextval('releases_id_seq') AS copy FROM generate_series(1, %d);
-		INSERT INTO files SELECT copy, path, digest, region, kind, variant, facts FROM copies, files;
-		INSERT INTO releases SELECT copy, collection, 'r' || copy, published_at, artifacts, size, sums, manifest FROM copies, releases;
+		INSERT INTO files SELECT copy, path, digest, region, kind, variant FROM copies, files;
+		INSERT INTO releases SELECT copy, collection, 'r' || copy, published_at, artifacts, size, sums, manifest, notes FROM copies, releases;
 		INSERT INTO replicas SELECT mirror_id, copy, path, digest, state, version, has_crc, verified_at, read_at, remains FROM copies, replicas;
 		INSERT INTO tallies SELECT mirror_id, copy, pending, stored, verified, damaged, bytes_left, first_verified, last_verified FROM copies, tallies`, copies))
 	s.bench.check(err)
