@@ -25,11 +25,12 @@ func Read(ctx context.Context, source Source, a release.Artifact, progress io.Wr
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 
-	read := readLarge
+	var inspection Inspection
 	if a.Size <= batch.Small {
-		read = readSmall
+		inspection, err = readSmall(source, a, file, progress)
+	} else {
+		inspection, err = readLarge(ctx, source, a, file, progress)
 	}
-	inspection, err := read(ctx, source, a, file, progress)
 	if ctx.Err() != nil {
 		return Inspection{}, ctx.Err()
 	}
@@ -49,7 +50,7 @@ func readLarge(ctx context.Context, source Source, a release.Artifact, file io.R
 var smallFiles batch.Buffers
 
 // readSmall is for a file on which goroutines would cost more than they save.
-func readSmall(_ context.Context, source Source, a release.Artifact, file io.Reader, progress io.Writer) (Inspection, error) {
+func readSmall(source Source, a release.Artifact, file io.Reader, progress io.Writer) (Inspection, error) {
 	buffer, giveBack := smallFiles.Borrow(a.Size + 1) // the last byte shows a file that has grown
 	defer giveBack()
 	data, err := fanout.Fill(file, buffer)

@@ -24,7 +24,7 @@ func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []releas
 	}
 	files := slices.Concat(wanted, own)
 	next := p.nextRecord(r, wanted, files)
-	lacking, err := p.dropHeld(ctx, files)
+	lacking, err := p.dropHeld(ctx, files) // this overwrites files, so the record is made first
 	if err != nil {
 		return 0, err
 	}
@@ -32,8 +32,9 @@ func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []releas
 	if err != nil {
 		return 0, err
 	}
+	// The order is kept, so the release's own files still come last.
 	firstOwn := sort.Search(len(lacking), func(i int) bool { return r.Own[lacking[i].Path] != nil })
-	artifacts, own := lacking[:firstOwn], lacking[firstOwn:]
+	artifacts, lackingOwn := lacking[:firstOwn], lacking[firstOwn:]
 	var left int64
 	for _, a := range artifacts {
 		left += a.Size - durable.Held(p.folder.partial(a))
@@ -49,7 +50,7 @@ func (p *puller) download(ctx context.Context, r *origin.Signed, wanted []releas
 	if err := p.fetchAll(ctx, r.Release, artifacts); err != nil {
 		return 0, err
 	}
-	for _, a := range own {
+	for _, a := range lackingOwn {
 		if err := durable.WriteFile(p.folder.path(a.Path), r.Own[a.Path], 0o644); err != nil {
 			return 0, err
 		}
