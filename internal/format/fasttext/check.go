@@ -112,7 +112,9 @@ func newEmbedding(f *check.File, dim int, words int64) *embedding {
 	if promised, err := strconv.Atoi(f.Variant); err == nil && promised != dim {
 		f.Add(ruleModelDim, 0, "the name promises %d dimensions, and the vectors have %d", promised, dim)
 	}
-	return &embedding{embeddingSketch: embeddingSketch{Dim: dim}, f: f, weights: direction(dim), stride: uint64(max(words/sampledProbes, 1))}
+	e := &embedding{embeddingSketch: embeddingSketch{Dim: dim}, f: f, weights: direction(dim), stride: uint64(max(words/sampledProbes, 1))}
+	e.seen.Expected = min(words, f.Size/int64(2*dim)) // a header may claim anything, and a value takes two bytes or more
+	return e
 }
 
 // add takes in the next word. It returns its pick, valid until the next call, or nil.

@@ -129,20 +129,25 @@ func (h *Header) AppendRows(rows []int64, id int, word []byte) []int64 {
 		return rows
 	}
 	wrapped := append(append(append(make([]byte, 0, 64), '<'), word...), '>')
+	shortest, longest := h.MinN, h.MaxN
+	firstBucket, buckets := int64(h.Words), uint32(h.Buckets)
 	for start := range wrapped {
 		if continues(wrapped[start]) {
 			continue
 		}
-		hash, end := uint32(2166136261), start
-		for n := int32(1); n <= h.MaxN && end < len(wrapped); n++ {
-			for first := true; end < len(wrapped) && (first || continues(wrapped[end])); first = false {
-				// FNV-1a, except that fastText extends each byte's sign.
-				hash = (hash ^ uint32(int8(wrapped[end]))) * 16777619
-				end++
+		hash, length := uint32(2166136261), int32(0)
+		for at := start; at < len(wrapped) && length < longest; at++ {
+			// FNV-1a, except that fastText extends each byte's sign.
+			hash = (hash ^ uint32(int8(wrapped[at]))) * 16777619
+			last := at == len(wrapped)-1
+			if !last && continues(wrapped[at+1]) {
+				continue
 			}
-			if bracket := n == 1 && (start == 0 || end == len(wrapped)); n >= h.MinN && !bracket {
-				rows = append(rows, int64(h.Words)+int64(hash%uint32(h.Buckets)))
+			length++
+			if length < shortest || length == 1 && (start == 0 || last) { // a bracket alone is no n-gram
+				continue
 			}
+			rows = append(rows, firstBucket+int64(hash%buckets))
 		}
 	}
 	return rows

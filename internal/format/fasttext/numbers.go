@@ -23,7 +23,8 @@ func (r Row) Vector() ([]float32, error) { return r.AppendVector(make([]float32,
 func (r Row) AppendVector(vector []float32) ([]float32, error) {
 	start := len(vector)
 	for text := r.numbers; len(text) > 0; {
-		vector, text = appendPlainNumbers(vector, text)
+		count, used := readPlainNumbers(vector[len(vector):cap(vector)], text)
+		vector, text = vector[:len(vector)+count], text[min(used, len(text)):]
 		var field []byte
 		if field, text = cutField(text); len(field) == 0 {
 			continue
@@ -69,46 +70,55 @@ func (r Row) Zero() bool {
 	return !bytes.ContainsFunc(r.numbers, func(c rune) bool { return '1' <= c && c <= '9' })
 }
 
-// appendPlainNumbers converts the numbers at the start of text that have the form
-// -?\d\.\d* with up to 15 decimals, and returns what follows. Nearly all vectors are
-// made of them, and taking eight digits at a time is several times as quick as strconv.
-func appendPlainNumbers(vector []float32, text []byte) ([]float32, []byte) {
-	const window = 20 // a sign, a digit, a point, two loads of eight, and one to spare
+// readPlainNumbers converts the numbers at the start of text that have the form
+// -?\d\.\d+ with up to 16 decimals and end in a space, as many as there is room for. Nearly all
+// vectors are made of them, and taking eight digits at a time is several times as quick as strconv.
+func readPlainNumbers(values []float32, text []byte) (count, used int) {
+	const window = 20 // a sign, a digit, a point, two loads of eight, and a space
 	// The last numbers are read on into the slice's capacity, and whatever is there is ignored.
 	padded := text[:cap(text)]
-	at := 0
-	for at < len(text) && at+window <= len(padded) {
-		number := (*[window]byte)(padded[at:])
-		var sign uint32
+	for ; count < len(values) && used+window <= len(padded); count++ {
+		number := (*[window]byte)(padded[used : used+window])
+		// With or without a sign, the fourth byte is past the point. So the
+		// end, which the next number waits for, need not wait for the sign.
+		length := 3 + countDigits(number[3:])
+		if number[length] != ' ' {
+			length += countDigits(number[length:])
+		}
+		sign := 0
 		if number[0] == '-' {
 			sign = 1
 		}
 		unsigned := (*[window - 1]byte)(number[sign&1:])
 		units := unsigned[0] - '0'
-		decimals, digits := eightDigits(binary.LittleEndian.Uint64(unsigned[2:]))
-		x := float64(int64(units)*1e8+decimals) * 1e-8
-		if digits == 8 {
-			further, more := eightDigits(binary.LittleEndian.Uint64(unsigned[10:]))
-			x += float64(further) * 1e-16
-			digits += more
-		}
-		end := at + int(sign) + len("0.") + digits
-		if units > 9 || unsigned[1] != '.' || digits == 16 || end > len(text) || end < len(text) && text[end] != ' ' {
+		decimals := length - sign - len("0.")
+		if units > 9 || unsigned[1] != '.' || unsigned[2]-'0' > 9 || decimals > 16 || number[length] != ' ' || used+length > len(text) {
 			break
 		}
-		vector = append(vector, math.Float32frombits(math.Float32bits(float32(x))|sign<<31))
-		at = end + 1
+		x := float64(int64(units)*1e8+eightDigits(unsigned[2:], decimals)) * 1e-8
+		if decimals > 8 {
+			x += float64(eightDigits(unsigned[10:], decimals-8)) * 1e-16
+		}
+		values[count] = math.Float32frombits(math.Float32bits(float32(x)) | uint32(sign)<<31)
+		used += length + 1
 	}
-	return vector, text[min(at, len(text)):]
+	return count, used
 }
 
-// eightDigits reads the digits that open eight bytes, as if zeros filled the rest, and counts them.
-func eightDigits(text uint64) (value int64, count int) {
-	const each = 0x0101010101010101
-	v := text ^ '0'*each
-	notDigits := (v + (0x80-10)*each | v) & (0x80 * each)
-	v &= (notDigits&-notDigits)>>7 - 1
+const eachByte = 0x0101010101010101
+
+// countDigits counts the digits that open eight bytes.
+func countDigits(text []byte) int {
+	v := binary.LittleEndian.Uint64(text) ^ '0'*eachByte
+	notDigits := (v + (0x80-10)*eachByte | v) & (0x80 * eachByte)
+	return bits.TrailingZeros64(notDigits) >> 3
+}
+
+// eightDigits reads eight bytes as a number, with zeros in place of all but the first count, which is at least 1.
+func eightDigits(text []byte, count int) int64 {
+	v := binary.LittleEndian.Uint64(text) ^ '0'*eachByte
+	v &= math.MaxUint64 >> (8 * max(8-count, 0) & 63)
 	v = (v * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
 	v = (v * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-	return int64(v * (10000<<32 + 1) >> 32), bits.TrailingZeros64(notDigits) / 8
+	return int64(v * (10000<<32 + 1) >> 32)
 }
