@@ -472,7 +472,7 @@ paths:
       x-scope: propose
       security: *token
       parameters: [{name: offset, in: query, schema: *integer}]
-      requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
+      requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v2: {}}}
       responses: *done
   /api/v1/drafts/{draft}/bundle:
     parameters: [*draft]
@@ -481,7 +481,7 @@ paths:
       description: The body is a tar archive of up to 1,000 whole files and 8 MiB, under their paths in the draft.
       x-scope: propose
       security: *token
-      requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v1: {}}}
+      requestBody: {content: {application/octet-stream: {}, application/vnd.acervo.packed.v2: {}}}
       responses: *done
   /api/v1/collections/{collection}/releases/{release}/inspections:
     parameters: [*collection, *release]

@@ -31,10 +31,12 @@ func TestLayouts(t *testing.T) {
 		file []byte
 		want pack.Layout
 	}{
-		"empty":           {},
-		"text":            {file: []byte("2 1\nla 0.5\n")},
-		"gzip":            {[]byte("\x1f\x8b\x08..."), pack.Layout{{Length: 6, Kind: pack.Raw}}},
-		"cut safetensors": {file: tensors[:len(tensors)-1]},
+		"empty":              {},
+		"text":               {file: []byte("la 0.5\n")},
+		"vec":                {[]byte("2 1\nla 0.5\n"), pack.Layout{{Length: 11, Kind: pack.Decimals}}},
+		"word2vec in binary": {file: []byte("1 2\nla \x01\x02\x03\x3f\x01\x02\x03\x3f\n")},
+		"gzip":               {[]byte("\x1f\x8b\x08..."), pack.Layout{{Length: 6, Kind: pack.Raw}}},
+		"cut safetensors":    {file: tensors[:len(tensors)-1]},
 		"safetensors": {tensors, pack.Layout{
 			{Offset: start, Length: 6, Kind: pack.Float16},
 			{Offset: start + 6, Length: 1, Kind: pack.Text},

@@ -1,10 +1,8 @@
 package pack
 
 import (
-	"bytes"
-	"encoding/binary"
-	"math"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
@@ -13,7 +11,7 @@ import (
 // A coder has the tables and buffers for one block at a time, in either direction.
 type coder struct {
 	huffman huff0.Scratch
-	planes  [2][maxBlock / 2]byte
+	planes  [maxBlock]byte
 	rows    [maxBlock]byte
 	sent    [maxBlock / 4 / 8]byte // a bit for each row
 }
@@ -42,6 +40,8 @@ func (c *coder) encode(out []byte, block Span, plain []byte) []byte {
 		return c.encodeFloats(out, plain, block.Kind.width())
 	case Seeded:
 		return c.encodeSeeded(out, plain, block.Columns, block.Generator)
+	case Decimals:
+		return c.encodeDecimals(out, plain)
 	default:
 		return append(out, plain...)
 	}
@@ -50,6 +50,9 @@ func (c *coder) encode(out []byte, block Span, plain []byte) []byte {
 // decode fills plain, and reports whether the payload holds exactly that much.
 func (c *coder) decode(plain []byte, kind Kind, payload []byte) bool {
 	switch kind {
+	case Raw:
+		copy(plain, payload)
+		return len(payload) == len(plain)
 	case Text:
 		text, err := zstdDecoder().DecodeAll(payload, plain[:0])
 		return err == nil && len(text) == len(plain) && copy(plain, text) == len(plain)
@@ -57,72 +60,16 @@ func (c *coder) decode(plain []byte, kind Kind, payload []byte) bool {
 		return c.decodeFloats(plain, payload, kind.width())
 	case Seeded:
 		return c.decodeSeeded(plain, payload)
+	case Decimals:
+		return c.decodeDecimals(plain, payload)
 	default:
 		return false
 	}
 }
 
-// seededHeader is the size of a row's length and the generator's two fields.
-const seededHeader = 12
-
-// encodeSeeded appends the generator, a bit for each row that differs from what
-// it makes, and those rows.
-func (c *coder) encodeSeeded(out, plain []byte, columns int, generator Uniform) []byte {
-	width := 4 * columns
-	rows := len(plain) / width
-	sent := c.sent[:(rows+7)/8]
-	clear(sent)
-	generator.Fill(c.rows[:len(plain)])
-	differing := c.rows[:0] // overwrites only rows that have been compared
-	for row := range rows {
-		start, end := row*width, (row+1)*width
-		if !bytes.Equal(plain[start:end], c.rows[start:end]) {
-			sent[row/8] |= 1 << (row % 8)
-			differing = append(differing, plain[start:end]...)
-		}
-	}
-	out = binary.LittleEndian.AppendUint32(out, uint32(columns))
-	out = binary.LittleEndian.AppendUint32(out, generator.State)
-	out = binary.LittleEndian.AppendUint32(out, math.Float32bits(generator.Bound))
-	out = c.encodePlane(out, sent)
-	return c.encodeFloats(out, differing, 4)
-}
-
-func (c *coder) decodeSeeded(plain, payload []byte) bool {
-	if len(payload) < seededHeader {
-		return false
-	}
-	columns := binary.LittleEndian.Uint32(payload)
-	generator := Uniform{
-		State: binary.LittleEndian.Uint32(payload[4:]),
-		Bound: math.Float32frombits(binary.LittleEndian.Uint32(payload[8:])),
-	}
-	width := 4 * int(columns)
-	if columns == 0 || columns > maxBlock/4 || len(plain)%width != 0 {
-		return false
-	}
-	rows := len(plain) / width
-	sent := c.sent[:(rows+7)/8]
-	payload, ok := c.decodePlane(sent, payload[seededHeader:])
-	if !ok {
-		return false
-	}
-	isSent := func(row int) bool { return sent[row/8]>>(row%8)&1 == 1 }
-	differing := c.rows[:0]
-	for row := range rows {
-		if isSent(row) {
-			differing = differing[:len(differing)+width]
-		}
-	}
-	if !c.decodeFloats(differing, payload, 4) {
-		return false
-	}
-	generator.Fill(plain)
-	for row := range rows {
-		if isSent(row) {
-			copy(plain[row*width:], differing[:width])
-			differing = differing[width:]
-		}
-	}
-	return true
+// groupsOf views bytes as whole groups of them. A loop over those checks no
+// bounds, which would take up to half of a coder's time.
+func groupsOf[Group [2]byte | [4]byte | [8]byte](data []byte) []Group {
+	var group Group
+	return unsafe.Slice((*Group)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/len(group))
 }

@@ -1,121 +1,81 @@
 package pack
 
-import (
-	"encoding/binary"
-	"errors"
-	"math/bits"
+import "encoding/binary"
 
-	"github.com/klauspost/compress/huff0"
-)
-
-// encodeFloats appends a plane for each byte of a value: all the first bytes,
-// then all the second. The top 16 bits are first turned left by one, which
-// moves the sign away and leaves the exponent alone in the last plane.
+// encodeFloats appends a plane for each byte of a value: all the first bytes, then
+// all the second. Up to seven last values, which do not fill a group of eight, follow as they are.
 func (c *coder) encodeFloats(out, values []byte, width int) []byte {
-	count := len(values) / width
-	low, high := c.planes[0][:count], c.planes[1][:count]
-	for place := 0; place < width; place += 2 {
-		turn := turnAt(place, width)
-		for i := range low {
-			pair := bits.RotateLeft16(binary.LittleEndian.Uint16(values[i*width+place:]), turn)
-			low[i], high[i] = byte(pair), byte(pair>>8)
-		}
-		out = c.encodePlane(out, low)
-		out = c.encodePlane(out, high)
+	grouped, rest := wholeGroups(values, width)
+	planes := planes{c.planes[:copy(c.planes[:], grouped)], width}
+	planes.transpose()
+	planes.swapSign()
+	for i := range width {
+		out = c.encodePlane(out, planes.at(i))
 	}
-	return out
+	return append(out, rest...)
 }
 
 func (c *coder) decodeFloats(values, payload []byte, width int) (ok bool) {
-	count := len(values) / width
-	low, high := c.planes[0][:count], c.planes[1][:count]
-	for place := 0; place < width; place += 2 {
-		if payload, ok = c.decodePlane(low, payload); !ok {
-			return false
-		}
-		if payload, ok = c.decodePlane(high, payload); !ok {
-			return false
-		}
-		turn := turnAt(place, width)
-		for i := range low {
-			pair := uint16(low[i]) | uint16(high[i])<<8
-			binary.LittleEndian.PutUint16(values[i*width+place:], bits.RotateLeft16(pair, -turn))
-		}
-	}
-	return len(values)%width == 0 && len(payload) == 0
-}
-
-// turnAt says by how many bits the pair of bytes at a place in a value is turned.
-func turnAt(place, width int) int {
-	if place == width-2 {
-		return 1
-	}
-	return 0
-}
-
-// encodePlane appends a length and that many bytes: the plane itself, the one
-// byte that it repeats, or its Huffman code. The length tells which.
-func (c *coder) encodePlane(out, plane []byte) []byte {
-	coded := plane
-	if len(plane) > 1 && !looksRandom(plane) {
-		c.huffman.Reuse = huff0.ReusePolicyNone
-		c.huffman.WantLogLess = 5 // a gain of under 3% is not worth decoding
-		switch code, _, err := huff0.Compress4X(plane, &c.huffman); {
-		case err == nil:
-			coded = code
-		case errors.Is(err, huff0.ErrUseRLE):
-			coded = plane[:1]
-		}
-	}
-	out = binary.LittleEndian.AppendUint32(out, uint32(len(coded)))
-	return append(out, coded...)
-}
-
-// looksRandom spares counting all the bytes of a mantissa's plane. It finds
-// that no byte is common in a sample.
-func looksRandom(plane []byte) bool {
-	const samples, common = 512, 16
-	if len(plane) < 2*samples {
-		return false
-	}
-	var counts [256]uint8
-	step := len(plane) / samples
-	for i := range samples {
-		b := plane[i*step]
-		counts[b]++
-		if counts[b] == common {
+	grouped, rest := wholeGroups(values, width)
+	planes := planes{grouped, width}
+	for i := range width {
+		if payload, ok = c.decodePlane(planes.at(i), payload); !ok {
 			return false
 		}
 	}
-	return true
+	planes.swapSign()
+	planes.transpose()
+	copy(rest, payload)
+	return len(payload) == len(rest)
 }
 
-// decodePlane fills a plane from the start of a payload, and returns the rest.
-func (c *coder) decodePlane(plane, payload []byte) (rest []byte, ok bool) {
-	if len(payload) < 4 {
-		return nil, false
-	}
-	length, payload := int64(binary.LittleEndian.Uint32(payload)), payload[4:]
-	if length > int64(min(len(payload), len(plane))) {
-		return nil, false
-	}
-	coded, rest := payload[:length], payload[length:]
-	switch len(coded) {
-	case len(plane):
-		copy(plane, coded)
-	case 1:
-		for i := range plane {
-			plane[i] = coded[0]
+func wholeGroups(values []byte, width int) (grouped, rest []byte) {
+	end := len(values) - len(values)%(8*width)
+	return values[:end], values[end:]
+}
+
+// planes are bytes that are cut into as many equal parts as a value has bytes.
+type planes struct {
+	data  []byte
+	width int
+}
+
+func (p planes) at(i int) []byte {
+	size := len(p.data) / p.width
+	return p.data[i*size:][:size]
+}
+
+// transpose makes byte j of each value in part i change places with byte i of the
+// same value in part j. That turns values into planes, and planes into values.
+// Single bytes change places first, then pairs of them, then fours.
+func (p planes) transpose() {
+	evenRuns := [...]uint64{1: 0x00ff00ff00ff00ff, 2: 0x0000ffff0000ffff, 4: 0x00000000ffffffff}
+	for run := 1; run < p.width; run *= 2 {
+		for i := range p.width {
+			if i&run == 0 {
+				exchange(p.at(i), p.at(i+run), 8*run, evenRuns[run])
+			}
 		}
-	default:
-		table, code, err := huff0.ReadTable(coded, &c.huffman)
-		if err != nil {
-			return nil, false
-		}
-		decoded, err := table.Decoder().Decompress4X(plane[:0:len(plane)], code)
-		if err != nil || len(decoded) != len(plane) {
-			return nil, false
-		}
 	}
-	return rest, true
+}
+
+// swapSign trades each sign for the exponent's lowest bit, so that the exponent
+// of a float32 or a bfloat16 is alone in the last plane.
+func (p planes) swapSign() {
+	const topBits = 0x8080808080808080
+	exchange(p.at(p.width-2), p.at(p.width-1), 0, topBits)
+}
+
+// exchange swaps the bits of b that a mask picks with those of a that lie shift bits higher, eight bytes at a time.
+func exchange(a, b []byte, shift int, mask uint64) {
+	shift &= 63 // spares the loop a test
+	wordsOfA := groupsOf[[8]byte](a)
+	wordsOfB := groupsOf[[8]byte](b)[:len(wordsOfA)]
+	for i := range wordsOfA {
+		x := binary.LittleEndian.Uint64(wordsOfA[i][:])
+		y := binary.LittleEndian.Uint64(wordsOfB[i][:])
+		differing := (x>>shift ^ y) & mask
+		binary.LittleEndian.PutUint64(wordsOfA[i][:], x^differing<<shift)
+		binary.LittleEndian.PutUint64(wordsOfB[i][:], y^differing)
+	}
 }

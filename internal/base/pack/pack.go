@@ -16,8 +16,11 @@ import (
 	"sort"
 )
 
+// version changes with the meaning of any byte, so that two ends which differ send plain bytes.
+const version = "v2"
+
 // MediaType is the Content-Type of a packed stream.
-const MediaType = "application/vnd.acervo.packed.v1"
+const MediaType = "application/vnd.acervo.packed." + version
 
 // ErrDamaged says that a block cannot be unpacked. Those before it were sound.
 var ErrDamaged = errors.New("a packed block is damaged")
@@ -35,18 +38,19 @@ type Kind byte
 
 // The kinds. Numbers are little-endian.
 const (
-	Raw     Kind = 0 // already compressed
-	Text    Kind = 1 // or anything else that zstd may shorten
-	Float16 Kind = 2 // bfloat16 too
-	Float32 Kind = 3
-	Float64 Kind = 4
-	Seeded  Kind = 5 // rows of float32, some of which may still hold what a Uniform put there
+	Raw      Kind = 0 // already compressed
+	Text     Kind = 1 // or anything else that zstd may shorten
+	Float16  Kind = 2 // bfloat16 too
+	Float32  Kind = 3
+	Float64  Kind = 4
+	Seeded   Kind = 5 // rows of float32, some of which may still hold what a Uniform put there
+	Decimals Kind = 6 // text that is nearly all numbers
 )
 
-// width is the size of one value.
+// width is the size of one value, or of what is coded as one.
 func (k Kind) width() int {
 	switch k {
-	case Float16:
+	case Float16, Decimals:
 		return 2
 	case Float32, Seeded:
 		return 4
@@ -63,18 +67,22 @@ type Span struct {
 	Kind           Kind
 
 	// These are for Seeded alone.
-	Columns   int     // values in a row, at most 65,536
+	Columns   int     // values in a row, at most 4,096
 	Generator Uniform // as it stands before the span's first value
 }
 
 func (s Span) end() int64 { return s.Offset + s.Length }
 
-// unit is the size of what a block holds a whole number of.
+// unit is the size of what a block holds a whole number of, or 0 if no block can hold it.
 func (s Span) unit() int64 {
-	if s.Kind == Seeded {
+	switch {
+	case s.Kind != Seeded:
+		return int64(s.Kind.width())
+	case s.Columns > maxColumns:
+		return 0
+	default:
 		return 4 * int64(s.Columns)
 	}
-	return int64(s.Kind.width())
 }
 
 // A Layout lists a file's spans in order. What lies between them is Text.

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -38,7 +40,11 @@ func sample(random *rand.Rand, kind Kind, size int) (Span, []byte) {
 		span.Columns = 1 + random.IntN(300)
 		span.Generator = NewUniform(random.Uint32(), 1/float32(span.Columns))
 		data = make([]byte, (size/4/span.Columns+1)*4*span.Columns)
-		span.Generator.Fill(data)
+		generator := span.Generator.rows(span.Columns)
+		for row := range slices.Chunk(data, 4*span.Columns) {
+			generator.fill(row)
+			generator.advance()
+		}
 		for at := 0; at < len(data); at += 4 {
 			if at/4/span.Columns%20 == 7 {
 				binary.LittleEndian.PutUint32(data[at:], weight())
@@ -49,6 +55,11 @@ func sample(random *rand.Rand, kind Kind, size int) (Span, []byte) {
 		switch kind {
 		case Text:
 			data = append(data, strings.Fields("la de que el en y a los")[random.IntN(8)]+" "...)
+		case Decimals:
+			data = fmt.Appendf(data, "%.5g ", random.NormFloat64()*0.02)
+			if random.IntN(300) == 0 {
+				data = append(data, "\nmañana "...)
+			}
 		case Float16:
 			data = binary.LittleEndian.AppendUint16(data, uint16(weight()>>16))
 		case Float32:
@@ -64,7 +75,7 @@ func sample(random *rand.Rand, kind Kind, size int) (Span, []byte) {
 }
 
 func mixedFile(random *rand.Rand, spanSize int) (layout Layout, file []byte) {
-	for _, kind := range random.Perm(int(Seeded) + 1) {
+	for _, kind := range random.Perm(int(Decimals) + 1) {
 		file = append(file, make([]byte, random.IntN(9))...)
 		span, data := sample(random, Kind(kind), 1+random.IntN(spanSize))
 		span.Offset = int64(len(file))
@@ -90,6 +101,15 @@ func TestAnyRangeComesBackUnderAnyLayout(t *testing.T) {
 	}
 }
 
+func TestRowsTooWideForTheGeneratorComeBack(t *testing.T) {
+	span, file := sample(rand.New(rand.NewPCG(7, 7)), Float32, maxBlock)
+	span.Kind = Seeded
+	span.Columns = maxColumns + 1
+	if got, err := unpacked(packed(t, Layout{span}, file, 0, len(file))); err != nil || !bytes.Equal(got, file) {
+		t.Errorf("%d bytes came back as %d others: %v", len(file), len(got), err)
+	}
+}
+
 func TestPlanesOfAnyLengthAndSkewComeBack(t *testing.T) {
 	random, c := rand.New(rand.NewPCG(6, 6)), new(coder)
 	for round := range 20_000 {
@@ -109,7 +129,7 @@ func TestPlanesOfAnyLengthAndSkewComeBack(t *testing.T) {
 }
 
 func TestShareOfBytesLeft(t *testing.T) {
-	for kind, most := range map[Kind]float64{Raw: 1.001, Text: 0.4, Float16: 0.68, Float32: 0.84, Float64: 0.91, Seeded: 0.05} {
+	for kind, most := range map[Kind]float64{Raw: 1.001, Text: 0.4, Float16: 0.68, Float32: 0.84, Float64: 0.91, Seeded: 0.05, Decimals: 0.38} {
 		span, file := sample(rand.New(rand.NewPCG(2, 2)), kind, 1<<20)
 		// An odd start must not spoil the blocks that follow.
 		if share := float64(len(packed(t, Layout{span}, file, 1, len(file)-1))) / float64(len(file)); share > most {
@@ -142,13 +162,15 @@ func block(kind Kind, plainLength int, payload []byte) []byte {
 func TestBlocksThatClaimTooMuchAreRefused(t *testing.T) {
 	bomb := zstdEncoder().EncodeAll(make([]byte, 8<<20), nil)
 	for name, stream := range map[string][]byte{
-		"over the limit":     block(Text, 8<<20, bomb),
-		"more than it says":  block(Text, maxBlock, bomb),
-		"less than it says":  block(Raw, 10, []byte("short")),
-		"nothing":            block(Raw, 0, nil),
-		"an unknown kind":    block(99, 10, []byte("what")),
-		"rows of no columns": block(Seeded, 100, make([]byte, 40)),
-		"a plane too long":   block(Float16, 100, []byte{0xff, 0xff, 0xff, 0xff, 0}),
+		"over the limit":      block(Text, 8<<20, bomb),
+		"more than it says":   block(Text, maxBlock, bomb),
+		"less than it says":   block(Raw, 10, []byte("short")),
+		"nothing":             block(Raw, 0, nil),
+		"an unknown kind":     block(99, 10, []byte("what")),
+		"rows of no columns":  block(Seeded, 100, make([]byte, 40)),
+		"rows too long":       block(Seeded, 4*(maxColumns+1), append(binary.LittleEndian.AppendUint32(nil, maxColumns+1), make([]byte, 40)...)),
+		"too few other pairs": block(Decimals, 100, []byte{1, 0, 0, 0, otherPair, 'l', 'a'}),
+		"a plane too long":    block(Float16, 100, []byte{0xff, 0xff, 0xff, 0xff, 0}),
 	} {
 		if got, err := unpacked(stream); !errors.Is(err, ErrDamaged) || len(got) > 0 {
 			t.Errorf("%s: got %d bytes and %v", name, len(got), err)
@@ -158,7 +180,7 @@ func TestBlocksThatClaimTooMuchAreRefused(t *testing.T) {
 
 // FuzzReader seals what it is given, so that the checksum does not hide the decoders.
 func FuzzReader(f *testing.F) {
-	for kind := range Seeded + 1 {
+	for kind := range Decimals + 1 {
 		span, file := sample(rand.New(rand.NewPCG(4, 4)), kind, 3000)
 		f.Add(byte(kind), uint32(len(file)), packed(f, Layout{span}, file, 0, len(file))[headerSize:])
 	}
@@ -183,11 +205,48 @@ func TestUniformGivesFastTextsValues(t *testing.T) {
 	} {
 		for i, value := range want {
 			var got [4]byte
-			NewUniform(seed, 1.0/8).Skip(int64(i)).Fill(got[:])
+			NewUniform(seed, 1.0/8).Skip(int64(i)).rows(1).fill(got[:])
 			if got := math.Float32frombits(binary.LittleEndian.Uint32(got[:])); math.Abs(float64(got-value)) > 1e-8 {
 				t.Errorf("seed %d, value %d: got %v, want %v", seed, i, got, value)
 			}
 		}
+	}
+}
+
+func TestLeapsGiveTheDrawsThatStepsDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	starts := []uint64{1, 2, modulus - 2, modulus - 1}
+	for range 200 {
+		starts = append(starts, 1+random.Uint64N(modulus-1))
+	}
+	for _, start := range starts {
+		want := start * multiplier % modulus
+		for column, leap := range columnLeaps() {
+			if got := leap.from(start); got != want {
+				t.Fatalf("from %d, column %d draws %d, want %d", start, column, got, want)
+			}
+			want = want * multiplier % modulus * multiplier % modulus
+		}
+	}
+}
+
+func TestValuesAreNearlyAlwaysTheLibrarys(t *testing.T) {
+	const values, span = 10_000_000, modulus - 1
+	bound := float32(1.0 / 300)
+	shaper := newShaper(bound)
+	differing := 0
+	for i, second := 0, uint64(1); i < values; i++ {
+		first := second * multiplier % modulus
+		second = first * multiplier % modulus
+		// The conversions keep the compiler from fusing.
+		share := (float64(first-1) + float64(float64(second-1)*span)) / (span * span)
+		want := float32(float64(share*2*float64(bound)) - float64(bound))
+		if shaper.value(first) != math.Float32bits(want) {
+			differing++
+		}
+	}
+	if differing > 3*values/1_000_000 {
+		t.Errorf("%d of %d values differ", differing, values)
 	}
 }
 
@@ -242,7 +301,7 @@ func TestProbeTellsSlowLinksFromFast(t *testing.T) {
 }
 
 func BenchmarkPack(b *testing.B) {
-	for name, kind := range map[string]Kind{"float16": Float16, "float32": Float32, "seeded": Seeded} {
+	for name, kind := range map[string]Kind{"float16": Float16, "float32": Float32, "seeded": Seeded, "decimals": Decimals} {
 		span, file := sample(rand.New(rand.NewPCG(5, 5)), kind, 4<<20)
 		stream := packed(b, Layout{span}, file, 0, len(file))
 		b.Run(name+"/pack", func(b *testing.B) {

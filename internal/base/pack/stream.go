@@ -99,45 +99,55 @@ func (r *Reader) Close() error {
 	return nil
 }
 
-func (r *Reader) Read(p []byte) (int, error) {
-	if len(r.unread) == 0 && r.err == nil {
-		r.unread, r.err = r.next()
+func (r *Reader) Read(p []byte) (n int, err error) {
+	if len(r.unread) > 0 {
+		n = copy(p, r.unread)
+		r.unread = r.unread[n:]
+	} else if r.err == nil {
+		n, r.err = r.readBlock(p)
 	}
-	if r.err != nil {
-		return 0, r.err
-	}
-	n := copy(p, r.unread)
-	r.unread = r.unread[n:]
-	return n, nil
+	return n, r.err
 }
 
-// next returns the plain bytes of the next block.
-func (r *Reader) next() ([]byte, error) {
-	header := r.payload[:headerSize]
-	if _, err := io.ReadFull(r.packed, header); err != nil {
-		return nil, err
-	}
-	kind := Kind(header[0])
-	plainLength := binary.LittleEndian.Uint32(header[1:])
-	packedLength := binary.LittleEndian.Uint32(header[5:])
-	if plainLength == 0 || plainLength > maxBlock || packedLength > plainLength {
-		return nil, fmt.Errorf("%w: it claims %d bytes packed into %d, and the limit is %d", ErrDamaged, plainLength, packedLength, maxBlock)
-	}
-	payload := r.payload[headerSize:][:packedLength]
-	if err := readAll(r.packed, payload); err != nil {
-		return nil, err
-	}
-	if checksum(header, payload) != binary.LittleEndian.Uint32(header[checksumAt:]) {
-		return nil, fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
-	}
-	if kind == Raw && packedLength == plainLength {
-		return payload, nil
+// readBlock unpacks the next block straight into p if it fits, and otherwise keeps the rest unread.
+func (r *Reader) readBlock(p []byte) (int, error) {
+	kind, length, payload, err := r.receive()
+	if err != nil {
+		return 0, err
 	}
 	c := coders.Get().(*coder)
 	defer coders.Put(c)
-	plain := r.plain[:plainLength]
-	if !c.decode(plain, kind, payload) {
-		return nil, fmt.Errorf("%w: it does not hold the %d bytes of kind %d that it claims", ErrDamaged, plainLength, kind)
+	fits := length <= len(p)
+	plain := r.plain[:length]
+	if fits {
+		plain = p[:length:length]
 	}
-	return plain, nil
+	if !c.decode(plain, kind, payload) {
+		return 0, fmt.Errorf("%w: it does not hold the %d bytes of kind %d that it claims", ErrDamaged, length, kind)
+	}
+	if !fits {
+		r.unread = plain[copy(p, plain):]
+	}
+	return min(length, len(p)), nil
+}
+
+// receive reads the next block, and checks its header and checksum.
+func (r *Reader) receive() (_ Kind, length int, payload []byte, _ error) {
+	header := r.payload[:headerSize]
+	if _, err := io.ReadFull(r.packed, header); err != nil {
+		return 0, 0, nil, err
+	}
+	plainLength := binary.LittleEndian.Uint32(header[1:])
+	packedLength := binary.LittleEndian.Uint32(header[5:])
+	if plainLength == 0 || plainLength > maxBlock || packedLength > plainLength {
+		return 0, 0, nil, fmt.Errorf("%w: it claims %d bytes packed into %d, and the limit is %d", ErrDamaged, plainLength, packedLength, maxBlock)
+	}
+	payload = r.payload[headerSize:][:packedLength]
+	if err := readAll(r.packed, payload); err != nil {
+		return 0, 0, nil, err
+	}
+	if checksum(header, payload) != binary.LittleEndian.Uint32(header[checksumAt:]) {
+		return 0, 0, nil, fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
+	}
+	return Kind(header[0]), int(plainLength), payload, nil
 }

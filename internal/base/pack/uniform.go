@@ -3,6 +3,8 @@ package pack
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
+	"sync"
 )
 
 // These define C++'s minstd_rand.
@@ -25,51 +27,113 @@ func NewUniform(seed uint32, bound float32) Uniform {
 
 // Skip returns the generator as it stands after so many values.
 func (u Uniform) Skip(values int64) Uniform {
-	state, factor := uint64(u.State), uint64(multiplier)
-	for draws := 2 * values; draws > 0; draws >>= 1 {
+	u.State = uint32(uint64(u.State) * factorFor(2*values) % modulus)
+	return u
+}
+
+// factorFor returns what so many draws multiply the state by.
+func factorFor(draws int64) uint64 {
+	factor := uint64(1)
+	for power := uint64(multiplier); draws > 0; draws >>= 1 {
 		if draws&1 == 1 {
-			state = multiply(state, factor)
+			factor = factor * power % modulus
 		}
-		factor = multiply(factor, factor)
+		power = power * power % modulus
 	}
-	return Uniform{State: uint32(state), Bound: u.Bound}
+	return factor
 }
 
-// Fill writes the next len(out)/4 values.
+// A leap leads from the state at the start of a row straight to a later draw, so
+// that no value waits for the one before. It is that draw's factor divided by the
+// modulus, in units of 2⁻⁶⁴ and rounded up.
+type leap uint64
+
+func leapOver(draws int64) leap {
+	fraction, _ := bits.Div64(factorFor(draws), 0, modulus)
+	return leap(fraction + 1)
+}
+
+// from returns state·factor mod modulus with no division. The first product
+// overflows, which leaves the quotient's fraction, and the second scales that to the remainder.
+func (l leap) from(state uint64) uint64 {
+	draw, _ := bits.Mul64(state*uint64(l), modulus)
+	return draw
+}
+
+// columnLeaps lead to the first of each value's two draws.
+var columnLeaps = sync.OnceValue(func() []leap {
+	leaps := make([]leap, maxColumns)
+	for column := range leaps {
+		leaps[column] = leapOver(2*int64(column) + 1)
+	}
+	return leaps
+})
+
+// A rowGenerator stands at one row of the matrix that a Uniform fills.
+type rowGenerator struct {
+	state   uint64
+	columns []leap
+	nextRow leap
+	shaper  shaper
+}
+
+// rows returns the generator of rows of 1 to maxColumns values.
+func (u Uniform) rows(columns int) *rowGenerator {
+	return &rowGenerator{
+		state:   uint64(u.State),
+		columns: columnLeaps()[:columns],
+		nextRow: leapOver(2 * int64(columns)),
+		shaper:  newShaper(u.Bound),
+	}
+}
+
+func (g *rowGenerator) advance() { g.state = g.nextRow.from(g.state) }
+
+// fill writes the row's values.
+func (g *rowGenerator) fill(row []byte) {
+	state, shaper := g.state, g.shaper
+	values := groupsOf[[4]byte](row)[:len(g.columns)]
+	for i, column := range g.columns {
+		binary.LittleEndian.PutUint32(values[i][:], shaper.value(column.from(state)))
+	}
+}
+
+// matches reports whether a row holds what fill would write.
+func (g *rowGenerator) matches(row []byte) bool {
+	state, shaper := g.state, g.shaper
+	values := groupsOf[[4]byte](row)[:len(g.columns)]
+	for i, column := range g.columns {
+		if binary.LittleEndian.Uint32(values[i][:]) != shaper.value(column.from(state)) {
+			return false
+		}
+	}
+	return true
+}
+
+// A shaper turns the first of a value's two draws into the value.
 //
-// The library rounds four times in float64, in ways that a compiler may fuse.
-// Here the two draws are joined as integers, which every processor does alike.
-// A few values in a hundred million then differ from the library's, and their rows are sent.
-func (u Uniform) Fill(out []byte) {
-	const (
-		span       = modulus - 1
-		half       = span * span / 2
-		twoSteps   = multiplier * multiplier % modulus
-		fourSteps  = twoSteps * twoSteps % modulus
-		correction = 1 + span + half // the draws count from 1, and the values from the middle
-	)
-	scale := float64(u.Bound) / half
-	value := func(first uint64) uint32 {
-		joined := int64(first+multiply(first, multiplier)*span) - correction
-		return math.Float32bits(float32(float64(joined) * scale))
-	}
-	// Two values at a time, so that neither multiplication waits for the other.
-	even := multiply(uint64(u.State), multiplier)
-	odd := multiply(even, twoSteps)
-	for ; len(out) >= 8; out = out[8:] {
-		binary.LittleEndian.PutUint32(out, value(even))
-		binary.LittleEndian.PutUint32(out[4:], value(odd))
-		even = multiply(even, fourSteps)
-		odd = multiply(odd, fourSteps)
-	}
-	if len(out) >= 4 {
-		binary.LittleEndian.PutUint32(out, value(even))
+// The library joins that draw x and the next one, y, as x + y·(modulus−1). Divided by
+// modulus·(modulus−1), that is the fraction of x·(multiplier/modulus + 1/(modulus·(modulus−1))).
+// So one product that overflows stands for both the second draw and the joining.
+type shaper struct {
+	// The integers never change, but as constants they would be loaded again for each value.
+	joiner uint64  // that factor, in units of 2⁻⁶⁴
+	middle uint64  // the product that gives 0
+	scale  float64 // from the product's distance to the middle, to the value
+}
+
+func newShaper(bound float32) shaper {
+	const roundedOff = 96_542 // from the average product, since the joiner is a whole number
+	return shaper{
+		joiner: multiplier*(1<<33+4) + 4,
+		middle: 1<<63 + 1<<32 - roundedOff,
+		scale:  float64(bound) * ((1 + 0x1p-31) * 0x1p-63),
 	}
 }
 
-// multiply returns a·b mod 2³¹−1 with no division: 2³¹ is 1, so the high bits add to the low.
-func multiply(a, b uint64) uint64 {
-	product := a * b
-	product = product&modulus + product>>31
-	return product&modulus + product>>31
+// value returns the bits of a float32. Every processor gives the same, since no floats are added
+// and so none can be fused. About one value in a million differs from the library's, and its row is sent.
+func (s shaper) value(draw uint64) uint32 {
+	fromMiddle := int64(draw*s.joiner - s.middle)
+	return math.Float32bits(float32(float64(fromMiddle) * s.scale))
 }

@@ -51,6 +51,7 @@ var VecFormat = &check.Format{
 	Inspect:  inspectVec,
 	Gate:     gateEmbedding,
 	Magic:    startsAsVec,
+	Layout:   layOutVec,
 	Sniff:    check.HasSuffix(".vec"),
 	Habits:   check.Habits{Dimensions: true},
 	Summary:  summarize,

@@ -1,6 +1,7 @@
 package fasttext
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -25,6 +26,17 @@ func layOutBin(head []byte, file io.ReaderAt, size int64) pack.Layout {
 		Length: width * b.outputRows(),
 		Kind:   pack.Float32,
 	})
+}
+
+// layOutVec takes all of a .vec for numbers, since its words are a small share of it.
+func layOutVec(head []byte, _ io.ReaderAt, size int64) pack.Layout {
+	if !vecHeader().Match(head) {
+		return nil
+	}
+	if _, err := NewVecReader(bytes.NewReader(head)); err != nil {
+		return nil
+	}
+	return pack.Layout{{Length: size, Kind: pack.Decimals}}
 }
 
 // layOutInput follows fastText 0.9.2, which fills the input matrix in tenths,
