@@ -10,6 +10,7 @@ import (
 	"github.com/ingeotec/acervo/internal/base/progress"
 	"github.com/ingeotec/acervo/internal/check"
 	"github.com/ingeotec/acervo/internal/check/draft"
+	"github.com/ingeotec/acervo/internal/client/api"
 	"github.com/ingeotec/acervo/internal/release"
 )
 
@@ -18,9 +19,9 @@ const minEarlyUpload = 32 << 20
 
 // earlyUploads sends large files while the others are still being checked.
 //
-// A file leaves only once it has been read whole and shown no error, and a
-// guarded one never does. A release's draft needs every digest, so each file
-// goes in a draft of its own, which is never published. Whatever does not get
+// A file leaves only once it has been read whole and shown no error, and a guarded
+// one only once the folder has passed. A release's draft needs every digest, so each
+// file goes in a draft of its own, which is never published. Whatever does not get
 // through is left to plan.send, which tries again and reports it.
 type earlyUploads struct {
 	link    *uplink
@@ -29,10 +30,12 @@ type earlyUploads struct {
 	display *progress.Display
 	total   *progress.Bar
 
-	stop    context.CancelFunc
-	slots   chan struct{}
-	running sync.WaitGroup
-	sent    atomic.Int64
+	stop     context.CancelFunc
+	slots    chan struct{}
+	running  sync.WaitGroup
+	taken    sync.Map // the digests of the large files that have set out
+	underWay atomic.Int64
+	sent     atomic.Int64
 }
 
 func newEarlyUploads(p *plan, display *progress.Display) *earlyUploads {
@@ -44,12 +47,11 @@ func newEarlyUploads(p *plan, display *progress.Display) *earlyUploads {
 
 // start watches the folder's inspections. The caller must call wait.
 func (e *earlyUploads) start(ctx context.Context) {
-	large := slices.DeleteFunc(slices.Clone(e.folder.Artifacts()), func(a release.Artifact) bool { return !e.mayGo(a) })
-	if len(large) == 0 {
+	if !slices.ContainsFunc(e.folder.Artifacts(), e.mayGo) {
 		return
 	}
 	ctx, e.stop = context.WithCancel(ctx)
-	size := release.TotalSize(large)
+	size := release.TotalSize(e.folder.Artifacts())
 	e.link.measure(ctx, size) // before the checks take the processor
 	e.total = e.display.PackedBar("sending", size, e.link.transferred.Load)
 	e.folder.Inspected = func(a release.Artifact, inspection check.Inspection, cached bool) {
@@ -58,7 +60,10 @@ func (e *earlyUploads) start(ctx context.Context) {
 		case draft.Refuse(check.Waive(inspection.Findings, e.request.Waivers).Findings) != nil:
 			e.stop()
 		case !cached && e.mayGo(a): // with nothing to read, there is no time to gain
-			e.running.Go(func() { e.send(ctx, a) })
+			if _, twin := e.taken.LoadOrStore(a.Digest, true); !twin {
+				e.underWay.Add(1)
+				e.running.Go(func() { e.send(ctx, a) })
+			}
 		}
 	}
 }
@@ -68,6 +73,7 @@ func (e *earlyUploads) mayGo(a release.Artifact) bool {
 }
 
 func (e *earlyUploads) send(ctx context.Context, a release.Artifact) {
+	defer e.underWay.Add(-1)
 	e.slots <- struct{}{}
 	defer func() { <-e.slots }()
 	alone := draft.Request{Release: e.request.Release, AllowMissing: true, NoLatest: true, Files: []draft.File{{Path: a.Path, Ref: a.Ref}}}
@@ -82,6 +88,25 @@ func (e *earlyUploads) send(ctx context.Context, a release.Artifact) {
 		e.total.Add(n)
 	}
 	if e.link.putFile(ctx, d.ID, a.Source, d.Needed[0], advance) == nil {
+		e.sent.Add(d.Bytes())
+	}
+}
+
+// sendRest sends the other files of a folder that has passed, so that they do not wait for the large ones.
+func (e *earlyUploads) sendRest(ctx context.Context, p *plan) {
+	if e.underWay.Load() == 0 {
+		return
+	}
+	d, err := p.client.draft(ctx, p.Collection.Name, p.Request, false)
+	if err != nil || d.Exists {
+		e.stop()
+		return
+	}
+	d.Needed = slices.DeleteFunc(d.Needed, func(upload api.Upload) bool {
+		_, taken := e.taken.Load(upload.Digest)
+		return taken
+	})
+	if e.link.uploadNeeded(ctx, d, e.display, e.total, p) == nil {
 		e.sent.Add(d.Bytes())
 	}
 }

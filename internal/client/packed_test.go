@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/adrg/xdg"
-
 	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/pull"
@@ -62,10 +60,7 @@ func TestPackedTransfers(t *testing.T) {
 	first, firstProxy := start("")
 	s3 := testbed.NewS3(t, testbed.MinIO)
 	second, proxy := start("store: {type: s3, bucket: "+testbed.Bucket+", endpoint: '"+s3.URL+"'}", s3.Env...)
-	t.Cleanup(xdg.Reload)
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
-	xdg.Reload()
+	useEmptyHome(t)
 
 	published, err := first.Publish(ctx, Publication{
 		Request: draft.Request{Release: "v1"}, Dir: dir, Collection: "models", DefinitionFile: definition, Say: t.Logf,

@@ -142,8 +142,10 @@ func (r *publishing) check(ctx context.Context, p *plan) (sent int64, err error)
 	}
 	if err != nil {
 		early.stop()
+		return early.wait(), err
 	}
-	return early.wait(), err
+	early.sendRest(ctx, p)
+	return early.wait(), nil
 }
 
 // scan matches the folder's files to the cells of the daemon's definition.

@@ -123,6 +123,11 @@ func (u *uplink) uploadAll(ctx context.Context, d api.Draft, display *progress.D
 	u.measure(ctx, d.Bytes())
 	total := display.PackedBar("sending", d.Bytes(), u.transferred.Load)
 	defer total.Done()
+	return u.uploadNeeded(ctx, d, display, total, from)
+}
+
+// uploadNeeded is uploadAll on a link that has been measured, and a bar that the caller owns.
+func (u *uplink) uploadNeeded(ctx context.Context, d api.Draft, display *progress.Display, total *progress.Bar, from supplier) error {
 	alone, bundles := batch.Split(d.Needed, func(upload api.Upload) int64 {
 		if slices.Contains(release.OwnFiles, upload.Path) {
 			return math.MaxInt64 // a bundle holds only artifacts

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -112,14 +114,17 @@ func (u *uplink) putStream(ctx context.Context, route string, upload api.Upload,
 	body, feed := io.Pipe()
 	var request sync.WaitGroup
 	request.Go(func() {
-		unsent = u.client.put(ctx, route, contentType, body, length)
+		unsent = u.client.put(ctx, route, contentType, inLargeWrites{body}, length)
 		_ = body.Close()
 	})
-	wire := io.MultiWriter(feed, &u.transferred)
+	wire := bufio.NewWriterSize(io.MultiWriter(feed, &u.transferred), writeSize)
 	if packs {
 		_, unread = packer.Copy(wire, source)
 	} else {
 		unread = copyAll(wire, source, length)
+	}
+	if unread == nil {
+		unread = wire.Flush()
 	}
 	if unread == io.ErrUnexpectedEOF { //nolint:errorlint // wrapped, it is a cut that may pass
 		unread = fault.Mismatch.Errorf("it ends before its %d bytes", upload.Size)
@@ -135,8 +140,19 @@ func (u *uplink) putStream(ctx context.Context, route string, upload api.Upload,
 	return unread, unsent
 }
 
+// writeSize is how much goes to the network at once. In net/http's pieces of 32 KiB,
+// waking the two ends would cost a tenth of the processor's time.
+const writeSize = 256 << 10
+
+// inLargeWrites is a request body that is sent writeSize bytes at a time.
+type inLargeWrites struct{ io.Reader }
+
+func (b inLargeWrites) WriteTo(w io.Writer) (int64, error) {
+	return io.CopyBuffer(w, b.Reader, make([]byte, writeSize))
+}
+
 func copyAll(w io.Writer, r io.Reader, length int64) error {
-	n, err := io.CopyBuffer(w, io.LimitReader(r, length), make([]byte, 256<<10))
+	n, err := io.Copy(w, io.LimitReader(r, length))
 	if err == nil && n < length {
 		return io.ErrUnexpectedEOF
 	}
@@ -145,7 +161,7 @@ func copyAll(w io.Writer, r io.Reader, length int64) error {
 
 // put sends a body of that length, or -1 if it is not known.
 func (c *Client) put(ctx context.Context, path, contentType string, body io.Reader, length int64) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPut, c.URL+path, io.NopCloser(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPut, c.URL+path, keptOpen(body))
 	if err != nil {
 		return err
 	}
@@ -157,6 +173,19 @@ func (c *Client) put(ctx context.Context, path, contentType string, body io.Read
 	}
 	return response.Body.Close()
 }
+
+// keptOpen makes a body that the request does not close. Linux sends a file itself,
+// which io.NopCloser would prevent. Other systems would too, but without moving its offset as they go.
+func keptOpen(body io.Reader) io.ReadCloser {
+	if file, ok := body.(*os.File); ok && runtime.GOOS == "linux" {
+		return unclosedFile{file}
+	}
+	return io.NopCloser(body)
+}
+
+type unclosedFile struct{ *os.File }
+
+func (unclosedFile) Close() error { return nil }
 
 // follow reports how far a file has been read until ctx ends, or the reading stalls.
 func follow(ctx context.Context, file *os.File, upload api.Upload, advance func(int64)) error {
