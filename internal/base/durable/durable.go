@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
@@ -18,10 +19,15 @@ import (
 
 // A File is being written under a temporary name. Commit gives it its real one.
 type File struct {
-	file   *os.File
-	size   int64
-	direct bool
-	placed bool // its temporary name may now be another writer's
+	file    *os.File
+	size    int64
+	direct  bool
+	unnamed bool // committed or discarded, so its temporary name may now be another writer's
+	flusher *flusher
+}
+
+func newFile(file *os.File, size int64) *File {
+	return &File{file: file, size: size, flusher: newFlusher(file.Sync)}
 }
 
 // create starts a temporary file beside name. Where it can, it uses the same
@@ -51,7 +57,7 @@ func Resume(name string, perm fs.FileMode) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &File{file: file, size: size}, nil
+	return newFile(file, size), nil
 }
 
 // Size returns the number of bytes that the file holds.
@@ -70,7 +76,9 @@ func (f *File) Rewind(size int64) (io.Reader, error) {
 func (f *File) Write(p []byte) (int, error) {
 	address := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(p))))
 	f.bypassCache(len(p) >= 1<<20 && (address|uint64(len(p))|uint64(f.size))%fanout.Align == 0)
+	start := time.Now()
 	n, err := f.file.WriteAt(p, f.size)
+	f.flusher.wrote(n, time.Since(start))
 	f.size += int64(n)
 	return n, err
 }
@@ -86,24 +94,32 @@ func (f *File) bypassCache(on bool) {
 // is made if need be.
 func (f *File) Commit(name string) error {
 	dir := filepath.Dir(name)
-	if err := errors.Join(f.file.Sync(), MkdirAll(dir)); err != nil {
+	if err := errors.Join(f.flusher.wait(), f.file.Sync(), MkdirAll(dir)); err != nil {
 		return err
 	}
 	if err := closeAround(f.file, func() error { return os.Rename(f.file.Name(), name) }); err != nil {
 		return err
 	}
-	f.placed = true
+	f.unnamed = true
 	return SyncDir(dir)
 }
 
-// Close leaves an uncommitted file for Resume.
-func (f *File) Close() { _ = f.file.Close() }
+// Close leaves an uncommitted file for Resume, unless the disk may have lost some of it.
+func (f *File) Close() {
+	if f.flusher.wait() != nil {
+		f.Discard()
+	}
+	_ = f.file.Close()
+}
 
 // Discard removes an uncommitted file.
 func (f *File) Discard() {
-	if !f.placed {
-		_ = closeAround(f.file, func() error { return os.Remove(f.file.Name()) })
+	if f.unnamed {
+		return
 	}
+	f.unnamed = true
+	_ = f.flusher.wait() // the bytes are not wanted
+	_ = closeAround(f.file, func() error { return os.Remove(f.file.Name()) })
 }
 
 // Write replaces the named file with what write produces, or leaves it as it was.

@@ -30,7 +30,7 @@ func takeOver(name string, perm fs.FileMode) *File {
 		_ = file.Close()
 		return nil
 	}
-	return &File{file: file}
+	return newFile(file, 0)
 }
 
 // lock reports whether the file is now locked and still has its name, and
