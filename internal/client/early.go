@@ -36,12 +36,15 @@ type earlyUploads struct {
 	taken    sync.Map // the digests of the large files that have set out
 	underWay atomic.Int64
 	sent     atomic.Int64
+
+	unread  atomic.Int64  // files of the folder
+	allRead chan struct{} // closed when that is 0
 }
 
 func newEarlyUploads(p *plan, display *progress.Display) *earlyUploads {
 	return &earlyUploads{
 		link: p.link, folder: p.folder, request: p.Request, display: display,
-		stop: func() {}, slots: make(chan struct{}, parallelUploads),
+		stop: func() {}, slots: make(chan struct{}, parallelUploads), allRead: make(chan struct{}),
 	}
 }
 
@@ -54,17 +57,41 @@ func (e *earlyUploads) start(ctx context.Context) {
 	size := release.TotalSize(e.folder.Artifacts())
 	e.link.measure(ctx, size) // before the checks take the processor
 	e.total = e.display.PackedBar("sending", size, e.link.transferred.Load)
+	e.unread.Store(int64(len(e.folder.Artifacts())))
 	e.folder.Inspected = func(a release.Artifact, inspection check.Inspection, cached bool) {
+		if e.unread.Add(-1) == 0 {
+			close(e.allRead)
+		}
 		a.Ref = inspection.Ref
 		switch {
 		case draft.Refuse(check.Waive(inspection.Findings, e.request.Waivers).Findings) != nil:
 			e.stop()
 		case !cached && e.mayGo(a): // with nothing to read, there is no time to gain
-			if _, twin := e.taken.LoadOrStore(a.Digest, true); !twin {
-				e.underWay.Add(1)
-				e.running.Go(func() { e.send(ctx, a) })
-			}
+			e.launch(ctx, a)
 		}
+	}
+}
+
+// launch starts a file on its way. On a link too fast for packing, the disk and the processor
+// are the limits. There it holds back the caller's next check, which would compete with
+// this file for both, and push it out of the page cache before it is sent.
+func (e *earlyUploads) launch(ctx context.Context, a release.Artifact) {
+	if _, twin := e.taken.LoadOrStore(a.Digest, true); twin {
+		return
+	}
+	ended := make(chan struct{})
+	e.underWay.Add(1)
+	e.running.Go(func() {
+		defer close(ended)
+		defer e.underWay.Add(-1)
+		e.send(ctx, a)
+	})
+	if e.link.gauge.MayPack() {
+		return
+	}
+	select {
+	case <-ended:
+	case <-e.allRead:
 	}
 }
 
@@ -73,7 +100,6 @@ func (e *earlyUploads) mayGo(a release.Artifact) bool {
 }
 
 func (e *earlyUploads) send(ctx context.Context, a release.Artifact) {
-	defer e.underWay.Add(-1)
 	e.slots <- struct{}{}
 	defer func() { <-e.slots }()
 	alone := draft.Request{Release: e.request.Release, AllowMissing: true, NoLatest: true, Files: []draft.File{{Path: a.Path, Ref: a.Ref}}}
