@@ -19,7 +19,7 @@ func TestOnlyWritesThatACacheTookAreFlushedEarly(t *testing.T) {
 	}{
 		{"a cached write", flushEvery, time.Millisecond, true},
 		{"a small one", flushEvery - 1, time.Millisecond, false},
-		{"one to a spinning disk", flushEvery, 20 * time.Millisecond, false},
+		{"one to a spinning disk", flushEvery, 60 * time.Millisecond, false},
 	} {
 		flushed := false
 		f := newFlusher(func() error {

@@ -7,14 +7,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// newChunk asks for one huge page, which a disk takes in a single request. From
+// newChunk asks for huge pages, which a disk takes in a single request. From
 // scattered small pages, direct writes run at half the speed.
 func newChunk() *chunk {
-	memory, err := unix.Mmap(-1, 0, 2*chunkSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	const hugePage = 2 << 20
+	memory, err := unix.Mmap(-1, 0, chunkSize+hugePage, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		panic("out of memory: " + err.Error())
 	}
-	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % chunkSize)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % hugePage)
 	c := &chunk{data: memory[skip : skip+chunkSize : skip+chunkSize]}
 	_ = unix.Madvise(c.data, unix.MADV_HUGEPAGE)
 	runtime.AddCleanup(c, func(memory []byte) { _ = unix.Munmap(memory) }, memory)

@@ -12,7 +12,7 @@ const (
 	// Align is what direct I/O needs of addresses, lengths and offsets.
 	Align = 4096
 
-	chunkSize = 2 << 20
+	chunkSize = 4 << 20 // the largest request that a disk usually takes
 	inFlight  = 4
 )
 
