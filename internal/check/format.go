@@ -70,7 +70,7 @@ type Format struct {
 	Sniff func(name string, head []byte) bool
 	// Layout says which of a file's bytes are which, for packing it in transit. It
 	// is tried on files of any format, so it returns nil unless head, their first
-	// 512 bytes, is one of its own. A format of text needs none.
+	// 512 bytes, is one of its own. Without one, a file goes in zstd.
 	Layout func(head []byte, file io.ReaderAt, size int64) pack.Layout
 	// Habits tell `collection init` more of how such files are kept.
 	Habits Habits

@@ -32,6 +32,19 @@ var pairCodes = sync.OnceValue(func() *pairTable {
 	return table
 })
 
+// mostlyNumerals reports whether a text starts with so few other pairs that encodeDecimals does as well as zstd.
+func mostlyNumerals(text []byte) bool {
+	codeOf := &pairCodes().codeOf
+	sample := groupsOf[[2]byte](text[:min(len(text), 4096)])
+	others := 0
+	for _, pair := range sample {
+		if codeOf[binary.LittleEndian.Uint16(pair[:])] == otherPair {
+			others++
+		}
+	}
+	return others <= len(sample)/16
+}
+
 // encodeDecimals appends a plane with a code for each pair of bytes, and then
 // the pairs that have no code of their own. Digits are too random for zstd,
 // which would spend most of its time looking for repeats among them.

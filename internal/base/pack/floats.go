@@ -2,8 +2,8 @@ package pack
 
 import "encoding/binary"
 
-// encodeFloats appends a plane for each byte of a value: all the first bytes, then
-// all the second. Up to seven last values, which do not fill a group of eight, follow as they are.
+// encodeFloats appends one plane with the first byte of every value, one with the second, and so on,
+// in the order that transpose leaves. Up to seven last values, which do not fill a group of eight, follow as they are.
 func (c *coder) encodeFloats(out, values []byte, width int) []byte {
 	grouped, rest := wholeGroups(values, width)
 	planes := planes{c.planes[:copy(c.planes[:], grouped)], width}
@@ -45,8 +45,8 @@ func (p planes) at(i int) []byte {
 	return p.data[i*size:][:size]
 }
 
-// transpose makes byte j of each value in part i change places with byte i of the
-// same value in part j. That turns values into planes, and planes into values.
+// transpose makes byte j of each value in part i change places with byte i of the value
+// at the same position in part j. That turns values into planes, and planes into values.
 // Single bytes change places first, then pairs of them, then fours.
 func (p planes) transpose() {
 	evenRuns := [...]uint64{1: 0x00ff00ff00ff00ff, 2: 0x0000ffff0000ffff, 4: 0x00000000ffffffff}

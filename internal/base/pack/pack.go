@@ -16,7 +16,7 @@ import (
 	"sort"
 )
 
-// version changes with the meaning of any byte, so that two ends which differ send plain bytes.
+// version changes with the meaning of any byte, so that neither end misreads the other's blocks.
 const version = "v2"
 
 // MediaType is the Content-Type of a packed stream.

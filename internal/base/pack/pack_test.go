@@ -101,6 +101,15 @@ func TestAnyRangeComesBackUnderAnyLayout(t *testing.T) {
 	}
 }
 
+func TestProseThatIsTakenForDecimalsGoesInZstd(t *testing.T) {
+	span, file := sample(rand.New(rand.NewPCG(8, 8)), Text, maxBlock)
+	asText := packed(t, Layout{span}, file, 0, len(file))
+	span.Kind = Decimals
+	if got := packed(t, Layout{span}, file, 0, len(file)); len(got) > len(asText) {
+		t.Errorf("it took %d bytes, and %d as text", len(got), len(asText))
+	}
+}
+
 func TestRowsTooWideForTheGeneratorComeBack(t *testing.T) {
 	span, file := sample(rand.New(rand.NewPCG(7, 7)), Float32, maxBlock)
 	span.Kind = Seeded

@@ -51,6 +51,9 @@ func (p Packer) shortest(span Span, block []byte, spare *buffer) []byte {
 		if span.Kind == Raw {
 			return
 		}
+		if span.Kind == Decimals && !mostlyNumerals(plain) {
+			span.Kind = Text
+		}
 		c := coders.Get().(*coder)
 		defer coders.Put(c)
 		if coded := c.encode(spare[:headerSize], span, plain); len(coded) < len(block) {

@@ -116,14 +116,15 @@ func (g *rowGenerator) matches(row []byte) bool {
 // modulus·(modulus−1), that is the fraction of x·(multiplier/modulus + 1/(modulus·(modulus−1))).
 // So one product that overflows stands for both the second draw and the joining.
 type shaper struct {
-	// The integers never change, but as constants they would be loaded again for each value.
+	// The two integers are the same in every shaper. As fields, they stay in registers during a loop.
 	joiner uint64  // that factor, in units of 2⁻⁶⁴
 	middle uint64  // the product that gives 0
 	scale  float64 // from the product's distance to the middle, to the value
 }
 
 func newShaper(bound float32) shaper {
-	const roundedOff = 96_542 // from the average product, since the joiner is a whole number
+	// Rounding the joiner down to a whole number makes the products this much too small, on average.
+	const roundedOff = 96_542
 	return shaper{
 		joiner: multiplier*(1<<33+4) + 4,
 		middle: 1<<63 + 1<<32 - roundedOff,

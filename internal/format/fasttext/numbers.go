@@ -79,8 +79,8 @@ func readPlainNumbers(values []float32, text []byte) (count, used int) {
 	padded := text[:cap(text)]
 	for ; count < len(values) && used+window <= len(padded); count++ {
 		number := (*[window]byte)(padded[used : used+window])
-		// With or without a sign, the fourth byte is past the point. So the
-		// end, which the next number waits for, need not wait for the sign.
+		// With or without a sign, the fourth byte is a decimal. Counting from there finds
+		// where the next number starts with no test of the sign, so the processor can work ahead.
 		length := 3 + countDigits(number[3:])
 		if number[length] != ' ' {
 			length += countDigits(number[length:])
