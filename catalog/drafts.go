@@ -55,6 +55,11 @@ func (c *Catalog) RemoveDraft(ctx context.Context, id string) error {
 	return c.exec(ctx, `DELETE FROM drafts WHERE id = $1`, id)
 }
 
+// RemoveDraftsOf forgets every draft of a release's name.
+func (c *Catalog) RemoveDraftsOf(ctx context.Context, collection, release string) error {
+	return c.exec(ctx, `DELETE FROM drafts WHERE collection = $1 AND release = $2`, collection, release)
+}
+
 // RemoveIdleDrafts forgets the drafts that have lain untouched and are no candidates, and counts them.
 func (c *Catalog) RemoveIdleDrafts(ctx context.Context, idle time.Duration) (int64, error) {
 	tag, err := c.db.Exec(ctx, `DELETE FROM drafts WHERE touched_at < now() - $1::interval AND id NOT IN (SELECT draft_id FROM candidates)`, idle)

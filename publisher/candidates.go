@@ -78,7 +78,8 @@ func (p *Publisher) Discard(ctx context.Context, collection, name string) error 
 		if err != nil {
 			return err
 		}
-		if err := tx.RemoveDraft(ctx, candidate.DraftID); err != nil {
+		// A publication may have opened several drafts, and each keeps some of the bytes from gc.
+		if err := tx.RemoveDraftsOf(ctx, collection, name); err != nil {
 			return err
 		}
 		return tx.Audit(ctx, "discard", collection+"/"+name, "proposed by "+candidate.Proposer)
