@@ -18,6 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
+	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
@@ -138,11 +139,30 @@ func (c *cluster) breakConnections(random *rand.Rand) bool {
 		}
 	}
 	for _, n := range c.nodes {
-		for method, flip := range map[string]testbed.Fault{http.MethodGet: testbed.FlipReply, http.MethodPut: testbed.FlipRequest} {
-			n.proxy.Inject(flip, 1, func(r *http.Request) bool { return r.Method == method && strings.HasSuffix(r.URL.Path, ".dat") })
-		}
+		n.proxy.Inject(c.counted("flipped bit", testbed.FlipReply), 1, movesData(http.MethodGet))
+		n.proxy.Inject(c.counted("flipped bit", testbed.FlipRequest), 1, movesData(http.MethodPut))
+		n.proxy.Inject(c.counted("cut", testbed.CutReply), 1, movesData(http.MethodGet))
+		n.proxy.Inject(c.counted("cut", testbed.CutRequest), 1, movesData(http.MethodPut))
 	}
 	return true
+}
+
+func movesData(method string) func(*http.Request) bool {
+	return func(r *http.Request) bool {
+		return fromAcervo(r) && r.Method == method && strings.HasSuffix(r.URL.Path, ".dat")
+	}
+}
+
+// counted tallies a fault each time that it strikes packed bytes.
+func (c *cluster) counted(name string, f testbed.Fault) testbed.Fault {
+	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		defer func() { // a cut ends in a panic
+			if pack.IsPacked(r.Header) || pack.IsPacked(w.Header()) {
+				c.tally.add(name + " in a packed " + r.Method)
+			}
+		}()
+		f(w, r, server)
+	}
 }
 
 // briefly ends a stall with a cut, since waiting for acervo's own limits would take minutes.

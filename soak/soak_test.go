@@ -82,7 +82,12 @@ func TestSoak(t *testing.T) {
 				}
 			}
 			if total.counts["packed: publish"] == 0 || total.counts["packed: pull"] == 0 {
-				t.Error("the faults met no packed transfers")
+				t.Error("no packed transfer got through")
+			}
+			for _, struck := range []string{"cut in a packed GET", "cut in a packed PUT", "flipped bit in a packed GET", "flipped bit in a packed PUT"} {
+				if *kills >= 100 && total.counts[struck] == 0 { // a short run may miss one by chance
+					t.Errorf("there was no %s", struck)
+				}
 			}
 			t.Logf("seed %d, %d kills:\n%s", *seed, total.kills(), total)
 		})
