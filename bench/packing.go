@@ -24,7 +24,14 @@ func init() {
 	suites["packed-cuba"] = func(b *bench) { b.overLink("Cuba's", b.cuba(), 200, "8x", "5x") }
 	suites["packed-paraguay"] = func(b *bench) { b.overLink("Paraguay's", b.paraguay(), 200, "3.5x", "3.5x") }
 	suites["packed-gigabit"] = func(b *bench) { b.overLink("Paraguay's", b.paraguay(), 1000, "2.5x", "2.5x") }
+	suites["untuned"] = func(b *bench) {
+		b.publishOnLoopback("Guatemala's", b.guatemala())
+		b.overLink("Guatemala's", b.guatemala(), 1000, "2.5x", "2.5x")
+	}
 }
+
+// guatemala is for the last measurement alone. Do not profile or tune on it.
+func (b *bench) guatemala() string { return b.regionModels("GT", "GT") }
 
 func (b *bench) cuba() string { return b.regionModels("CU", "CU") }
 
@@ -45,7 +52,7 @@ func packedBytesSuite(b *bench) {
 	for _, row := range []struct{ what, dir, collection, goal string }{
 		{"Cuba's eight files", b.cuba(), "regional-spanish", "8%"},
 		{"Paraguay's", b.paraguay(), "regional-spanish", "26%"},
-		{"Costa Rica's, to which nothing was tuned", b.models(), "regional-spanish", "26%"},
+		{"Guatemala's, to which nothing was tuned", b.guatemala(), "regional-spanish", "26%"},
 		{"a bfloat16 model", b.bfloat16Model(), "weights", "70%"},
 	} {
 		d, to := b.daemon(), b.scratch()

@@ -14,13 +14,12 @@ import (
 	"github.com/ingeotec/acervo/internal/testbed"
 )
 
-func init() { suites["publish"] = publishSuite }
+func init() { suites["publish"] = func(b *bench) { b.publishOnLoopback("a region's", b.models()) } }
 
-// publishSuite gives each side a region's models in the page cache and an empty
+// publishOnLoopback gives each side a region's models in the page cache and an empty
 // store. acervo's time has every check, in the command and again in the daemon,
 // and ends when the release is durable; DVC's ends when `sync` does.
-func publishSuite(b *bench) {
-	models := b.models()
+func (b *bench) publishOnLoopback(whose, models string) {
 	var d daemon
 	var cache string
 	var daemonPeak int64
@@ -42,7 +41,7 @@ func publishSuite(b *bench) {
 		return t
 	}
 	m := b.medians(first, again, b.dvcAdd(models), b.bareWrite(models))
-	b.ratio("`publish` of a region's models, checked and durable", "`dvc add` and `sync`", "2x", m[0], m[2])
+	b.ratio("`publish` of "+whose+" models, checked and durable", "`dvc add` and `sync`", "2x", m[0], m[2])
 	b.ratio("", "a bare durable copy", "", m[0], m[3])
 	b.ratio("the same again, under a new name", "the first time", "10x", m[1], m[0])
 	b.row("the daemon's memory during both", words.Bytes(daemonPeak), "", "", "under 200 MB")
