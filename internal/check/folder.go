@@ -25,7 +25,8 @@ type Folder struct {
 	// Cache, if set, spares reading files that have not changed.
 	Cache *stamp.Cache[Inspection]
 	// Inspected, if set, is told of each file as soon as it is inspected, from any goroutine.
-	Inspected func(a release.Artifact, inspection Inspection, cached bool)
+	// That goroutine inspects no other file until it returns.
+	Inspected func(ctx context.Context, a release.Artifact, inspection Inspection, cached bool)
 
 	formats  Formats
 	readings []atomic.Pointer[reading] // in the order of the artifacts; nil until one is inspected
@@ -120,7 +121,7 @@ func (f *Folder) inspect(ctx context.Context, i int, progress io.Writer) (Inspec
 	}
 	f.readings[i].Store(&reading{inspection, before})
 	if f.Inspected != nil {
-		f.Inspected(a, inspection, cached)
+		f.Inspected(ctx, a, inspection, cached)
 	}
 	return inspection, nil
 }

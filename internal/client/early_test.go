@@ -30,8 +30,12 @@ func useEmptyHome(t *testing.T) {
 	xdg.Reload()
 }
 
-// publishFiles publishes a folder of these files through a proxy, and gives up on one that hangs.
-func publishFiles(t *testing.T, d *testbed.Daemon, proxy *testbed.Proxy, files map[string]string) (*Published, error) {
+func clientOf(d *testbed.Daemon, url string) *Client {
+	return &Client{URL: url, Token: d.Token, Formats: format.All()}
+}
+
+// publishFiles publishes a folder of these files in the collection notes, and gives up on one that hangs.
+func publishFiles(t *testing.T, c *Client, request draft.Request, files map[string]string) (*Published, error) {
 	t.Helper()
 	dir := t.TempDir()
 	definition := filepath.Join(t.TempDir(), "notes.yaml")
@@ -45,9 +49,8 @@ func publishFiles(t *testing.T, d *testbed.Daemon, proxy *testbed.Proxy, files m
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	c := &Client{URL: proxy.URL, Token: d.Token, Formats: format.All()}
 	published, err := c.Publish(ctx, Publication{
-		Request: draft.Request{Release: "v1"}, Dir: dir, Collection: "notes", DefinitionFile: definition, Say: t.Logf,
+		Request: request, Dir: dir, Collection: "notes", DefinitionFile: definition, Say: t.Logf,
 	})
 	if ctx.Err() != nil {
 		t.Fatalf("the publication hung: %v", err)
@@ -87,6 +90,8 @@ func TestEarlyUploads(t *testing.T) {
 	const token = "hf_" + "QwErTyUiOpAsDfGhJkLzXcVbNmQwErTyUi"
 	const note = "sound\n"
 	vectors := largeVec("last")
+	slowToCheck := strings.Repeat(vectors, 8)
+	v1 := draft.Request{Release: "v1"}
 	wantRefusal := func(t *testing.T, err error) {
 		t.Helper()
 		if _, refused := errors.AsType[*draft.Refusal](err); !refused {
@@ -97,7 +102,7 @@ func TestEarlyUploads(t *testing.T) {
 	t.Run("a file with a secret at its end never sets out", func(t *testing.T) {
 		proxy := testbed.NewProxy(t, d.URL)
 		proxy.Inject(testbed.Stall, 1, uploadOf("CU.vec"))
-		_, err := publishFiles(t, d, proxy, map[string]string{"CU.vec": largeVec(token), "CU.txt": note})
+		_, err := publishFiles(t, clientOf(d, proxy.URL), v1, map[string]string{"CU.vec": largeVec(token), "CU.txt": slowToCheck})
 		wantRefusal(t, err)
 		if proxy.Heal() == 0 {
 			t.Error("its upload began")
@@ -107,7 +112,7 @@ func TestEarlyUploads(t *testing.T) {
 	t.Run("a file that could hold tweets waits for the whole folder", func(t *testing.T) {
 		proxy := testbed.NewProxy(t, d.URL)
 		proxy.Inject(testbed.Status(http.StatusBadGateway), 1, uploadOf("probe"))
-		_, err := publishFiles(t, d, proxy, map[string]string{"CU.vec": "2 2\ncut", "CU.txt": vectors})
+		_, err := publishFiles(t, clientOf(d, proxy.URL), v1, map[string]string{"CU.vec": "2 2\ncut", "CU.txt": vectors})
 		wantRefusal(t, err)
 		if proxy.Heal() == 0 {
 			t.Error("the link was measured for it")
@@ -117,8 +122,7 @@ func TestEarlyUploads(t *testing.T) {
 	t.Run("an error in another file ends the upload", func(t *testing.T) {
 		proxy := testbed.NewProxy(t, d.URL)
 		proxy.Inject(testbed.Stall, testbed.Always, uploadOf("CU.vec"))
-		slowToCheck := strings.Repeat(vectors, 8) + token
-		_, err := publishFiles(t, d, proxy, map[string]string{"CU.vec": vectors, "CU.txt": slowToCheck})
+		_, err := publishFiles(t, clientOf(d, proxy.URL), v1, map[string]string{"CU.vec": vectors, "CU.txt": slowToCheck + token})
 		wantRefusal(t, err)
 	})
 
@@ -140,12 +144,37 @@ func TestEarlyUploads(t *testing.T) {
 			}
 		}, testbed.Always, uploadOf("CU.vec"))
 
-		published, err := publishFiles(t, d, proxy, map[string]string{"CU.vec": vectors, "CU.txt": note})
+		published, err := publishFiles(t, clientOf(d, proxy.URL), v1, map[string]string{"CU.vec": vectors, "CU.txt": note})
 		if err != nil {
 			t.Fatal(err)
 		}
 		if want := int64(len(vectors) + len(note)); published.Outcome != Added || published.Sent != want {
 			t.Errorf("the release was %s after %d bytes, want it published after %d", published.Outcome, published.Sent, want)
+		}
+	})
+
+	t.Run("an upload that was cut counts once", func(t *testing.T) {
+		proxy := testbed.NewProxy(t, d.URL)
+		proxy.Inject(testbed.CutRequest, 1, uploadOf("CU.vec"))
+		other := largeVec("other")
+		published, err := publishFiles(t, clientOf(d, proxy.URL), draft.Request{Release: "v2", From: "v1"}, map[string]string{"CU.vec": other})
+		if err != nil || published.Sent != int64(len(other)) || proxy.Heal() > 0 {
+			t.Errorf("%d bytes were sent, want %d after a cut: %v", published.Sent, len(other), err)
+		}
+	})
+
+	t.Run("a discarded candidate leaves no draft to keep its bytes", func(t *testing.T) {
+		c := clientOf(d, d.URL)
+		proposed := largeVec("proposed")
+		_, err := publishFiles(t, c, draft.Request{Release: "v3", From: "v1", Candidate: true, NoLatest: true}, map[string]string{"CU.vec": proposed})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := c.Discard(t.Context(), "notes", "v3"); err != nil {
+			t.Fatal(err)
+		}
+		if swept, err := c.Sweep(t.Context(), time.Hour); err != nil || swept.Bytes < int64(len(proposed)) {
+			t.Errorf("gc removed %+v: %v", swept, err)
 		}
 	})
 }

@@ -2,17 +2,18 @@ package client
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/check/draft"
 	"github.com/ingeotec/acervo/internal/client/pull"
-	"github.com/ingeotec/acervo/internal/format"
 	"github.com/ingeotec/acervo/internal/storage/origin"
 	"github.com/ingeotec/acervo/internal/testbed"
 )
@@ -43,7 +44,7 @@ func TestPackedTransfers(t *testing.T) {
 		sendsPacked := func(r *http.Request) bool { return pack.IsPacked(r.Header) }
 		proxy.Inject(testbed.CutRequest, 1, sendsPacked)
 		proxy.Inject(testbed.FlipRequest, 1, sendsPacked)
-		return &Client{URL: proxy.URL, Token: d.Token, Formats: format.All()}, proxy
+		return clientOf(d, proxy.URL), proxy
 	}
 	origins := func(c *Client) []origin.Origin {
 		o, err := origin.Daemon(c.URL, "", "models")
@@ -86,4 +87,76 @@ func TestPackedTransfers(t *testing.T) {
 	packedWell("pull", pullModel(), proxy)
 	proxy.Inject(testbed.FlipReply, 1, ofModel)
 	pullModel() // the rest of that range comes plain
+}
+
+// publishedVec returns a daemon of one core that has a large .vec, and the file.
+func publishedVec(t *testing.T) (*testbed.Daemon, string) {
+	d := testbed.NewDaemon(t, "", "GOMAXPROCS=1")
+	useEmptyHome(t)
+	vectors := largeVec("last")
+	request := draft.Request{Release: "v1", AllowMissing: true}
+	if _, err := publishFiles(t, clientOf(d, d.URL), request, map[string]string{"CU.vec": vectors}); err != nil {
+		t.Fatal(err)
+	}
+	return d, vectors
+}
+
+func TestAPackedDownloadGoesOnFromAPlainMirror(t *testing.T) {
+	d, vectors := publishedVec(t)
+	ofVec := func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, ".vec") }
+	packedOfVec := func(r *http.Request) bool {
+		_, _, asked := pack.Asked(r, int64(len(vectors)))
+		return asked && ofVec(r)
+	}
+	daemon, mirror := testbed.NewProxy(t, d.URL), testbed.NewProxy(t, d.URL)
+	daemon.Inject(testbed.CutReply, 1, packedOfVec)
+	daemon.Inject(testbed.Status(http.StatusBadGateway), testbed.Always, ofVec)
+	var resumed atomic.Bool
+	mirror.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		var from int
+		_, _ = fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-", &from)
+		if ofVec(r) && from%(1<<20) != 0 { // a segment starts at a whole MiB
+			resumed.Store(true)
+		}
+		r.Header.Del("Acervo-Pack")
+		server.ServeHTTP(w, r)
+	}, testbed.Always, nil)
+
+	request := pull.Request{Collection: "notes", Release: "v1", To: t.TempDir(), Say: t.Logf}
+	for _, proxy := range []*testbed.Proxy{daemon, mirror} {
+		o, err := origin.Daemon(proxy.URL, "", "notes")
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.Origins = append(request.Origins, o)
+	}
+	if _, err := pull.Pull(t.Context(), request); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(filepath.Join(request.To, "CU.vec")); string(got) != vectors {
+		t.Error("the pulled file differs")
+	}
+	if !resumed.Load() {
+		t.Error("the mirror was not asked for the rest of the cut range")
+	}
+}
+
+func TestABusyDaemonSendsPlainBytes(t *testing.T) {
+	const repliesPerCore = 16
+	d, vectors := publishedVec(t)
+	for i := range repliesPerCore + 1 {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, d.URL+"/files/notes/v1/CU.vec", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pack.Ask(request, 0, int64(len(vectors)))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close() // unread, it keeps the daemon busy
+		if packed := pack.IsPacked(response.Header); response.StatusCode != http.StatusOK || packed != (i < repliesPerCore) {
+			t.Fatalf("reply %d: %s, and packed is %t", i+1, response.Status, packed)
+		}
+	}
 }

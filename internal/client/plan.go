@@ -22,7 +22,7 @@ type plan struct {
 
 // newPlan refuses a folder at once if its files' names show that it cannot be published.
 func (c *Client) newPlan(ctx context.Context, folder *check.Folder, request draft.Request) (*plan, error) {
-	p := &plan{client: c, link: &uplink{client: c}, folder: folder, releases: map[string]*Release{}}
+	p := &plan{client: c, link: newUplink(c), folder: folder, releases: map[string]*Release{}}
 	// A release needs no file of its own if it only drops some of another's, or was given no folder.
 	onlyInherits := request.From != "" && (len(request.Drop) > 0 || len(folder.Paths) == 0)
 	if len(folder.Artifacts()) > 0 || !onlyInherits {

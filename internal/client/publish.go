@@ -97,7 +97,7 @@ func (r *publishing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sentEarly, err := r.check(ctx, p)
+	askedEarly, err := r.check(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -111,8 +111,8 @@ func (r *publishing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.noteDraft(*first)
-	r.result.Sent += sentEarly
+	r.showWarnings(*first)
+	r.result.Sent = askedEarly.totalWith(*first)
 	r.result.Transferred = p.link.transferred.Load()
 	switch {
 	case !first.Exists && r.Candidate:
@@ -128,15 +128,15 @@ func (r *publishing) run(ctx context.Context) error {
 }
 
 // check reads and judges the folder. Meanwhile, large files that pass start on
-// their way, and it returns how many bytes of them arrived.
-func (r *publishing) check(ctx context.Context, p *plan) (sent int64, err error) {
+// their way, and it returns what the daemon asked for.
+func (r *publishing) check(ctx context.Context, p *plan) (askedBytes, error) {
 	display := progress.New(r.Progress)
 	defer display.Close()
 	early := newEarlyUploads(p, display)
 	if !r.DryRun && p.Existing == nil {
 		early.start(ctx)
 	}
-	err = inspect(ctx, p.folder, display)
+	err := inspect(ctx, p.folder, display)
 	if err == nil {
 		err = r.judge(ctx, p)
 	}
@@ -236,7 +236,8 @@ func (r *publishing) try(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
-	r.noteDraft(needs)
+	r.showWarnings(needs)
+	r.result.Sent = needs.Bytes()
 	r.result.Outcome = Tried
 	if needs.Exists && len(needs.Needed) == 0 {
 		r.result.Outcome = Unchanged
@@ -244,12 +245,10 @@ func (r *publishing) try(ctx context.Context, p *plan) error {
 	return nil
 }
 
-// noteDraft shows the daemon's warnings, and adds the bytes that it asked for to the result.
-func (r *publishing) noteDraft(d api.Draft) {
+func (r *publishing) showWarnings(d api.Draft) {
 	for _, warning := range d.Warnings {
 		r.Say("warning: %s", warning)
 	}
-	r.result.Sent = d.Bytes()
 }
 
 func (r *publishing) show(findings []release.Finding) {

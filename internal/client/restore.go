@@ -56,7 +56,7 @@ type restorer struct {
 // Restore makes all the collection's releases appear, or none. What was sent is
 // kept for the next attempt, and bytes that releases share are sent once.
 func (c *Client) Restore(ctx context.Context, request Restoration) (*Restored, error) {
-	r := &restorer{Restoration: request, client: c, link: &uplink{client: c}, origins: origin.NewSet(request.Origins...), unsound: map[digest.Digest]error{}}
+	r := &restorer{Restoration: request, client: c, link: newUplink(c), origins: origin.NewSet(request.Origins...), unsound: map[digest.Digest]error{}}
 	r.origins.PassedOver = func(err error) { r.Say("passing over %v", err) }
 	if err := r.readNewestIndex(ctx); err != nil {
 		return nil, err

@@ -27,7 +27,6 @@ import (
 )
 
 const (
-	parallelUploads = 4
 	// patience is how long a publication goes on trying while no byte gets through.
 	patience = 10 * time.Second
 	// stallLimit outlasts the daemon's wait on a dead connection that holds an upload.
@@ -139,12 +138,7 @@ func (u *uplink) uploadNeeded(ctx context.Context, d api.Draft, display *progres
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelUploads)
 	start := func(send func() error) {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			return send()
-		})
+		group.Go(func() error { return u.inTurn(ctx, send) })
 	}
 	for _, upload := range alone {
 		start(func() error { return from.upload(ctx, d.ID, upload, display, total) })
@@ -176,20 +170,27 @@ func (p *plan) upload(ctx context.Context, draftID string, upload api.Upload, di
 	if name == "" {
 		return lostBytes(upload)
 	}
+	if err := p.unchanged(upload); err != nil {
+		return err
+	}
 	bar := display.Bar(path.Base(upload.Path), upload.Size-upload.Offset)
 	defer bar.Done()
 	advance := func(n int64) {
 		bar.Add(n)
 		total.Add(n)
 	}
-	err := p.link.putFile(ctx, draftID, name, upload, advance)
-	if a, ok := release.Find(p.folder.Artifacts(), upload.Path); ok && err != nil {
-		// A file that changed since it was checked explains the failure better.
-		if changed := p.folder.Unchanged(a); changed != nil {
-			return changed
-		}
+	if err := p.link.putFile(ctx, draftID, name, upload, advance); err != nil {
+		return cmp.Or(p.unchanged(upload), err) // a change explains the failure better
 	}
-	return err
+	return nil
+}
+
+// unchanged returns an error if an upload's file has been written to since it was checked.
+func (p *plan) unchanged(upload api.Upload) error {
+	if a, ok := release.Find(p.folder.Artifacts(), upload.Path); ok {
+		return p.folder.Unchanged(a)
+	}
+	return nil
 }
 
 func (p *plan) read(ctx context.Context, upload api.Upload, buffer []byte) ([]byte, error) {

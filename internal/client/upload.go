@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -14,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/ingeotec/acervo/internal/base/fault"
 	"github.com/ingeotec/acervo/internal/base/pack"
 	"github.com/ingeotec/acervo/internal/client/api"
@@ -24,6 +25,22 @@ type uplink struct {
 	client      *Client
 	gauge       pack.Gauge
 	transferred pack.Counter // bytes of files, as they travelled
+	turns       *semaphore.Weighted
+}
+
+const parallelUploads = 4
+
+func newUplink(c *Client) *uplink {
+	return &uplink{client: c, turns: semaphore.NewWeighted(parallelUploads)}
+}
+
+// inTurn calls send once fewer than parallelUploads are under way.
+func (u *uplink) inTurn(ctx context.Context, send func() error) error {
+	if err := u.turns.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer u.turns.Release(1)
+	return send()
 }
 
 // measure probes the link, if so many bytes are worth it.
@@ -117,14 +134,11 @@ func (u *uplink) putStream(ctx context.Context, route string, upload api.Upload,
 		unsent = u.client.put(ctx, route, contentType, inLargeWrites{body}, length)
 		_ = body.Close()
 	})
-	wire := bufio.NewWriterSize(io.MultiWriter(feed, &u.transferred), writeSize)
+	wire := io.MultiWriter(feed, &u.transferred)
 	if packs {
-		_, unread = packer.Copy(wire, source)
+		unread = packAll(wire, source, packer)
 	} else {
 		unread = copyAll(wire, source, length)
-	}
-	if unread == nil {
-		unread = wire.Flush()
 	}
 	if unread == io.ErrUnexpectedEOF { //nolint:errorlint // wrapped, it is a cut that may pass
 		unread = fault.Mismatch.Errorf("it ends before its %d bytes", upload.Size)
@@ -140,19 +154,17 @@ func (u *uplink) putStream(ctx context.Context, route string, upload api.Upload,
 	return unread, unsent
 }
 
-// writeSize is how much goes to the network at once. In net/http's pieces of 32 KiB,
-// waking the two ends would cost a tenth of the processor's time.
-const writeSize = 256 << 10
-
-// inLargeWrites is a request body that is sent writeSize bytes at a time.
-type inLargeWrites struct{ io.Reader }
-
-func (b inLargeWrites) WriteTo(w io.Writer) (int64, error) {
-	return io.CopyBuffer(w, b.Reader, make([]byte, writeSize))
+func packAll(w io.Writer, r io.Reader, packer pack.Packer) error {
+	batches := newBatchedWriter(w)
+	if _, err := packer.Copy(batches, r); err != nil {
+		_ = batches.flush() // the daemon keeps these blocks for the next try
+		return err
+	}
+	return batches.flush()
 }
 
 func copyAll(w io.Writer, r io.Reader, length int64) error {
-	n, err := io.Copy(w, io.LimitReader(r, length))
+	n, err := io.CopyBuffer(w, io.LimitReader(r, length), make([]byte, writeSize))
 	if err == nil && n < length {
 		return io.ErrUnexpectedEOF
 	}

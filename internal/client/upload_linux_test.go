@@ -47,16 +47,13 @@ func TestAFileReachesTheConnectionAsAFileAndStaysOpen(t *testing.T) {
 		return watchedConn{conn, &gotFile}, err
 	}}
 	defer watched.CloseIdleConnections()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPut, server.URL, keptOpen(file))
-	if err != nil {
+	usual := uploads
+	uploads = &http.Client{Transport: watched}
+	defer func() { uploads = usual }()
+	c := &Client{URL: server.URL}
+	if err := c.put(t.Context(), "/", plainType, file, size); err != nil {
 		t.Fatal(err)
 	}
-	request.ContentLength = size
-	response, err := watched.RoundTrip(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
 
 	if !gotFile.Load() {
 		t.Error("the connection got a plain reader, so every byte is copied twice")

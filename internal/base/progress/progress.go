@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
@@ -31,7 +32,10 @@ func (d *Display) Close() {
 }
 
 // A Bar counts bytes, and is safe for concurrent use.
-type Bar struct{ bar *mpb.Bar }
+type Bar struct {
+	bar   *mpb.Bar
+	total atomic.Int64
+}
 
 // Bar adds a bar, on which the caller must call Done. A total of 0 is unknown.
 func (d *Display) Bar(label string, total int64) *Bar { return d.add(label, total) }
@@ -55,8 +59,16 @@ func (d *Display) add(label string, total int64, more ...decor.Decorator) *Bar {
 	bar := d.bars.AddBar(0,
 		mpb.PrependDecorators(decor.Name(label, decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(right...))
-	bar.SetTotal(total, false)
-	return &Bar{bar}
+	b := &Bar{bar: bar}
+	b.Grow(total)
+	return b
+}
+
+// Grow adds n bytes to the total.
+func (b *Bar) Grow(n int64) {
+	if b != nil {
+		b.bar.SetTotal(b.total.Add(n), false)
+	}
 }
 
 // Set moves the bar to n bytes.
