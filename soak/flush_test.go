@@ -48,7 +48,7 @@ func unflushed(t *testing.T, binary string) []string {
 	must(t, d.Start())
 	defer d.Stop()
 	must(t, os.WriteFile(dir+"/soak.yaml", []byte(definition), 0o644))
-	for i, size := range []int{1, 100 << 10, 9<<20 + 1} { // the last bypasses the page cache
+	for i, size := range []int{1, 100 << 10, 30<<20 + 1} { // the last bypasses the page cache, and may be flushed on the way
 		must(t, errors.Join(os.MkdirAll(dir+"/out", 0o755), os.WriteFile(dir+"/out/A.dat", newContent(rand.New(rand.NewPCG(*seed, 0)), size).data, 0o644)))
 		publish := exec.Command(binary, "publish", dir+"/out", "--release", fmt.Sprint("r", i), "--collection", dir+"/soak.yaml", "--allow-missing")
 		publish.Env = append(userEnv(dir), d.ClientEnv()...)

@@ -21,7 +21,7 @@ func CreateFile(name string, data []byte, perm fs.FileMode) error {
 	if _, err := f.Write(data); err != nil {
 		return err
 	}
-	if err := f.file.Sync(); err != nil {
+	if err := f.flush(); err != nil {
 		return err
 	}
 	err = os.Link(f.file.Name(), name)

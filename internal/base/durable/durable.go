@@ -19,11 +19,11 @@ import (
 
 // A File is being written under a temporary name. Commit gives it its real one.
 type File struct {
-	file    *os.File
-	size    int64
-	direct  bool
-	unnamed bool // committed or discarded, so its temporary name may now be another writer's
-	flusher *flusher
+	file     *os.File
+	size     int64
+	direct   bool
+	finished bool // committed or discarded, so its temporary name may now be another writer's
+	flusher  *flusher
 }
 
 func newFile(file *os.File, size int64) *File {
@@ -90,17 +90,30 @@ func (f *File) bypassCache(on bool) {
 	}
 }
 
+// flush discards a file that it fails on. The disk may have lost some of it, which neither
+// reading it from the cache nor flushing it again would show.
+func (f *File) flush() error {
+	err := errors.Join(f.flusher.wait(), f.file.Sync())
+	if err != nil {
+		f.Discard()
+	}
+	return err
+}
+
 // Commit flushes the file, renames it to name and flushes name's folder, which
 // is made if need be.
 func (f *File) Commit(name string) error {
 	dir := filepath.Dir(name)
-	if err := errors.Join(f.flusher.wait(), f.file.Sync(), MkdirAll(dir)); err != nil {
+	if err := f.flush(); err != nil {
+		return err
+	}
+	if err := MkdirAll(dir); err != nil {
 		return err
 	}
 	if err := closeAround(f.file, func() error { return os.Rename(f.file.Name(), name) }); err != nil {
 		return err
 	}
-	f.unnamed = true
+	f.finished = true
 	return SyncDir(dir)
 }
 
@@ -114,10 +127,10 @@ func (f *File) Close() {
 
 // Discard removes an uncommitted file.
 func (f *File) Discard() {
-	if f.unnamed {
+	if f.finished {
 		return
 	}
-	f.unnamed = true
+	f.finished = true
 	_ = f.flusher.wait() // the bytes are not wanted
 	_ = closeAround(f.file, func() error { return os.Remove(f.file.Name()) })
 }

@@ -33,6 +33,17 @@ func TestOnlyWritesThatACacheTookAreFlushedEarly(t *testing.T) {
 	}
 }
 
+func TestAFileTellsItsFlusherOfEachWrite(t *testing.T) {
+	f, err := Resume(filepath.Join(t.TempDir(), "file"), 0o644)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	if _, err := f.Write(make([]byte, 100)); err != nil || f.flusher.unflushed != 100 {
+		t.Errorf("it counts %d bytes as unflushed: %v", f.flusher.unflushed, err)
+	}
+}
+
 func TestAFileWhoseEarlyFlushFailedIsNeitherCommittedNorResumed(t *testing.T) {
 	failing := func(name string) *File {
 		f, err := Resume(name, 0o644)
