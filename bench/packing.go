@@ -30,7 +30,7 @@ func init() {
 	}
 }
 
-// guatemala is for the last measurement alone. Do not profile or tune on it.
+// guatemala is held out: measure on it, but never profile or tune on it.
 func (b *bench) guatemala() string { return b.regionModels("GT", "GT") }
 
 func (b *bench) cuba() string { return b.regionModels("CU", "CU") }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ingeotec/acervo/internal/testbed"
@@ -24,19 +25,45 @@ func weights(size int) []byte {
 	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), []byte(header), randomBytes(8, size))
 }
 
-func TestLargeFilesLeaveBeforeTheReleaseIsDrafted(t *testing.T) {
+func TestALargeFileLeavesOnceInADraftOfItsOwn(t *testing.T) {
 	u := newModelUser(t)
 	u.write("out/A.dat", weights(33<<20))
 	u.write("out/B.dat", weights(100))
-	var steps []string // requests that follow one another
+	var mu sync.Mutex
+	drafts := map[string][]string{} // by what was done in them
 	u.proxy.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		steps = append(steps, r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:])
+		_, rest, _ := strings.Cut(r.URL.Path, "/drafts/")
+		id, step, _ := strings.Cut(rest, "/")
+		mu.Lock()
+		drafts[step] = append(drafts[step], id)
+		mu.Unlock()
 		server.ServeHTTP(w, r)
-	}, testbed.Always, func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/drafts") })
+	}, testbed.Always, func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/drafts/") })
 
 	said := u.run("publish", "out", "--release", "v1")
-	if got := strings.Join(steps, " "); got != "drafts A.dat drafts B.dat publish" || !strings.Contains(said, "sent 35 MB") {
-		t.Errorf("the steps were %q, and it said: %s", got, said)
+	mu.Lock()
+	defer mu.Unlock()
+	large, small := drafts["files/A.dat"], drafts["files/B.dat"]
+	if len(large) != 1 || len(small) != 1 || large[0] == small[0] || !strings.Contains(said, "sent 35 MB") {
+		t.Errorf("the drafts were %v, and it said: %s", drafts, said)
+	}
+}
+
+func TestAFileThatChangesAfterItsCheckNeverLeaves(t *testing.T) {
+	for when, size := range map[string]int{"with the release": 1 << 20, "early": 33 << 20} {
+		t.Run(when, func(t *testing.T) {
+			u := newModelUser(t)
+			u.write("out/A.dat", weights(size))
+			u.proxy.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				u.write("out/A.dat", randomBytes(2, len(weights(size))))
+				server.ServeHTTP(w, r)
+			}, 1, testbed.Method(http.MethodPost))
+			u.proxy.Inject(testbed.Status(http.StatusTeapot), 1, artifactRequest)
+			u.fails("the file changed while it was read", "publish", "out", "--release", "v1")
+			if u.proxy.Heal() == 0 {
+				t.Error("the file was sent")
+			}
+		})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ingeotec/acervo/internal/base/digest"
 	"github.com/ingeotec/acervo/internal/base/progress"
@@ -84,7 +85,7 @@ func (e *earlyUploads) start(ctx context.Context) {
 		case draft.Refuse(check.Waive(inspection.Findings, e.request.Waivers).Findings) != nil:
 			e.stop()
 		case !cached && e.mayGo(a): // with nothing to read, there is no time to gain
-			e.holdNextCheck(checking, e.launch(ctx, a))
+			e.holdNextCheck(checking, a.Size, e.launch(ctx, a))
 		}
 	}
 }
@@ -110,12 +111,14 @@ func (e *earlyUploads) launch(ctx context.Context, a release.Artifact) <-chan st
 
 // holdNextCheck waits for an upload on a link that is too fast for packing. There the disk and the
 // processor are the limits. Another check would compete for both, and push the file out of the page cache.
-func (e *earlyUploads) holdNextCheck(ctx context.Context, uploadEnded <-chan struct{}) {
-	if e.link.gauge.MayPack() {
+func (e *earlyUploads) holdNextCheck(ctx context.Context, size int64, uploadEnded <-chan struct{}) {
+	if !e.link.gauge.Fast() {
 		return
 	}
+	const slowest = 50 << 20 // bytes a second; a slower upload is in trouble, and no check should wait for it
 	select {
 	case <-uploadEnded:
+	case <-time.After(time.Duration(size/slowest+1) * time.Second):
 	case <-e.allRead:
 	case <-ctx.Done():
 	}

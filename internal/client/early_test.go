@@ -157,7 +157,7 @@ func TestEarlyUploads(t *testing.T) {
 		proxy := testbed.NewProxy(t, d.URL)
 		proxy.Inject(testbed.CutRequest, 1, uploadOf("CU.vec"))
 		other := largeVec("other")
-		published, err := publishFiles(t, clientOf(d, proxy.URL), draft.Request{Release: "v2", From: "v1"}, map[string]string{"CU.vec": other})
+		published, err := publishFiles(t, clientOf(d, proxy.URL), draft.Request{Release: "v2", AllowMissing: true, NoLatest: true}, map[string]string{"CU.vec": other})
 		if err != nil || published.Sent != int64(len(other)) || proxy.Heal() > 0 {
 			t.Errorf("%d bytes were sent, want %d after a cut: %v", published.Sent, len(other), err)
 		}
@@ -166,7 +166,7 @@ func TestEarlyUploads(t *testing.T) {
 	t.Run("a discarded candidate leaves no draft to keep its bytes", func(t *testing.T) {
 		c := clientOf(d, d.URL)
 		proposed := largeVec("proposed")
-		_, err := publishFiles(t, c, draft.Request{Release: "v3", From: "v1", Candidate: true, NoLatest: true}, map[string]string{"CU.vec": proposed})
+		_, err := publishFiles(t, c, draft.Request{Release: "v3", AllowMissing: true, Candidate: true, NoLatest: true}, map[string]string{"CU.vec": proposed})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -123,6 +123,7 @@ func (r *publishing) run(ctx context.Context) error {
 		r.result.Outcome = Mended
 	default:
 		r.result.Outcome = Unchanged
+		r.result.Sent = 0 // if someone else made the release meanwhile, the early uploads were dropped
 	}
 	return nil
 }

@@ -91,6 +91,13 @@ func (g *Gauge) MayPack() bool {
 	return !g.stopped && g.plainRate < fastLink
 }
 
+// Fast reports whether the link is too fast for packing to gain anything.
+func (g *Gauge) Fast() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.plainRate >= fastLink
+}
+
 // Stop ends packing for good.
 func (g *Gauge) Stop() {
 	g.mu.Lock()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync/atomic"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
@@ -34,7 +33,7 @@ func (d *Display) Close() {
 // A Bar counts bytes, and is safe for concurrent use.
 type Bar struct {
 	bar   *mpb.Bar
-	total atomic.Int64
+	total int64
 }
 
 // Bar adds a bar, on which the caller must call Done. A total of 0 is unknown.
@@ -64,10 +63,11 @@ func (d *Display) add(label string, total int64, more ...decor.Decorator) *Bar {
 	return b
 }
 
-// Grow adds n bytes to the total.
+// Grow adds n bytes to the total. Calls of it must not overlap.
 func (b *Bar) Grow(n int64) {
 	if b != nil {
-		b.bar.SetTotal(b.total.Add(n), false)
+		b.total += n
+		b.bar.SetTotal(b.total, false)
 	}
 }
 
