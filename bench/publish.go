@@ -77,7 +77,7 @@ func (b *bench) bareWrite(dir string) func() timing {
 				file, err := os.Open(name)
 				b.check(err)
 				b.check(durable.Write(filepath.Join(to, filepath.Base(name)), 0o644, func(w io.Writer) error {
-					_, err := fanout.Copy(file, w)
+					_, err := fanout.CopyToDisk(file, w)
 					return errors.Join(err, file.Close())
 				}))
 			}

@@ -181,7 +181,7 @@ func (m Mirror) Put(ctx context.Context, at sync.Place, f sync.File) error {
 		return err
 	}
 	defer file.Discard()
-	if _, err := fanout.Copy(r, file); err != nil {
+	if _, err := fanout.CopyToDisk(r, file); err != nil {
 		return err
 	}
 	return file.Commit(name)

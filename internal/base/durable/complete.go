@@ -42,7 +42,7 @@ func Complete(temporary, name string, want digest.Ref, offset int64, r io.Reader
 	if _, err := fanout.Copy(held, hasher, observer); err != nil {
 		return err
 	}
-	if _, err := fanout.Copy(io.LimitReader(r, want.Size-offset+1), hasher, observer, file); err != nil {
+	if _, err := fanout.CopyToDisk(io.LimitReader(r, want.Size-offset+1), hasher, observer, file); err != nil {
 		return err
 	}
 	if err := hasher.Verify(want); err != nil {

@@ -71,8 +71,8 @@ func (f *File) Rewind(size int64) (io.Reader, error) {
 	return io.NewSectionReader(f.file, 0, size), f.file.Truncate(size)
 }
 
-// Write appends p. The chunks of fanout.Copy go past the page cache, which
-// for gigabytes is several times faster than filling it and flushing it.
+// Write appends p. The chunks of fanout.CopyToDisk go past the page cache,
+// which for gigabytes is several times faster than filling it and flushing it.
 func (f *File) Write(p []byte) (int, error) {
 	address := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(p))))
 	f.bypassCache(len(p) >= 1<<20 && (address|uint64(len(p))|uint64(f.size))%fanout.Align == 0)

@@ -8,7 +8,7 @@ import (
 
 const (
 	// flushEvery is small enough that a copy's buffers hold what comes during a flush.
-	flushEvery = 12 << 20
+	flushEvery = 16 << 20
 	// cachedRate is a speed, in bytes a second, that shows a write to have reached only a cache.
 	// A slower disk is at work already, and if it spins, each flush would cost it a seek.
 	cachedRate = 500e6

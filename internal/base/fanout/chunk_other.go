@@ -2,4 +2,4 @@
 
 package fanout
 
-func newChunk() *chunk { return &chunk{data: make([]byte, chunkSize)} }
+func newChunk(size int) *chunk { return &chunk{data: make([]byte, size)} }

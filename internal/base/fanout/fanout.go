@@ -8,12 +8,20 @@ import (
 	"sync/atomic"
 )
 
-const (
-	// Align is what direct I/O needs of addresses, lengths and offsets.
-	Align = 4096
+// Align is what direct I/O needs of addresses, lengths and offsets.
+const Align = 4096
 
-	chunkSize = 4 << 20 // the largest request that a disk usually takes
-	inFlight  = 4
+// A ring is the size and number of the chunks that one copy may hold.
+type ring struct {
+	chunkSize, inFlight int
+	chunks              sync.Pool
+}
+
+var (
+	// inCache is small enough that the writers find each chunk in the processor's cache.
+	inCache = &ring{chunkSize: 512 << 10, inFlight: 8}
+	// forDisk gives a disk large requests, and holds what comes while the disk is flushed.
+	forDisk = &ring{chunkSize: 8 << 20, inFlight: 3}
 )
 
 type chunk struct {
@@ -21,20 +29,29 @@ type chunk struct {
 	pending atomic.Int32 // writers that have yet to see it
 }
 
-var chunks = sync.Pool{New: func() any { return newChunk() }}
+func (g *ring) take() *chunk {
+	if c, ok := g.chunks.Get().(*chunk); ok {
+		return c
+	}
+	return newChunk(g.chunkSize)
+}
 
-// Copy writes all of r to each of one or more writers, each on a goroutine of
-// its own, and returns the number of bytes read. Every write but the last is a
-// whole, aligned chunk. When r fails, the writers still get what it gave.
-func Copy(r io.Reader, writers ...io.Writer) (int64, error) {
+// Copy writes all of r to each of one or more writers, each on a goroutine of its own,
+// and returns the number of bytes read. When r fails, the writers still get what it gave.
+func Copy(r io.Reader, writers ...io.Writer) (int64, error) { return inCache.copy(r, writers) }
+
+// CopyToDisk is Copy where a writer is a file. Every write but the last is large and aligned.
+func CopyToDisk(r io.Reader, writers ...io.Writer) (int64, error) { return forDisk.copy(r, writers) }
+
+func (g *ring) copy(r io.Reader, writers []io.Writer) (int64, error) {
 	var (
 		wg      sync.WaitGroup
 		failure atomic.Pointer[error]
-		slots   = make(chan struct{}, inFlight)
+		slots   = make(chan struct{}, g.inFlight)
 		queues  = make([]chan *chunk, len(writers))
 	)
 	for i, w := range writers {
-		queues[i] = make(chan *chunk, inFlight)
+		queues[i] = make(chan *chunk, g.inFlight)
 		wg.Go(func() {
 			for c := range queues[i] {
 				if failure.Load() == nil && len(c.data) > 0 {
@@ -43,7 +60,7 @@ func Copy(r io.Reader, writers ...io.Writer) (int64, error) {
 					}
 				}
 				if c.pending.Add(-1) == 0 {
-					chunks.Put(c)
+					g.chunks.Put(c)
 					<-slots
 				}
 			}
@@ -54,8 +71,8 @@ func Copy(r io.Reader, writers ...io.Writer) (int64, error) {
 	var err error
 	for err == nil && failure.Load() == nil {
 		slots <- struct{}{}
-		c := chunks.Get().(*chunk)
-		c.data, err = Fill(r, c.data[:chunkSize])
+		c := g.take()
+		c.data, err = Fill(r, c.data[:g.chunkSize])
 		total += int64(len(c.data))
 		c.pending.Store(int32(len(writers)))
 		for _, queue := range queues {

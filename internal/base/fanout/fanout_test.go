@@ -5,12 +5,13 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/iotest"
 )
 
 func TestEveryWriterGetsAllThatWasRead(t *testing.T) {
-	for _, size := range []int{0, 1, chunkSize, inFlight*chunkSize*2 + 1} {
+	for _, size := range []int{0, 1, inCache.chunkSize, inCache.inFlight*inCache.chunkSize*2 + 1} {
 		for _, end := range []error{io.EOF, io.ErrUnexpectedEOF} {
 			data := make([]byte, size)
 			_, _ = rand.NewChaCha8([32]byte{}).Read(data)
@@ -20,6 +21,22 @@ func TestEveryWriterGetsAllThatWasRead(t *testing.T) {
 				t.Errorf("%d bytes ending in %v: copied %d, %v", size, end, n, err)
 			}
 		}
+	}
+}
+
+type writeSizes []int
+
+func (s *writeSizes) Write(p []byte) (int, error) {
+	*s = append(*s, len(p))
+	return len(p), nil
+}
+
+func TestADiskGetsWholeChunks(t *testing.T) {
+	var sizes writeSizes
+	whole := forDisk.chunkSize
+	_, err := CopyToDisk(iotest.HalfReader(bytes.NewReader(make([]byte, 2*whole+1))), &sizes)
+	if err != nil || !slices.Equal(sizes, writeSizes{whole, whole, 1}) {
+		t.Errorf("the writes had %v bytes: %v", sizes, err)
 	}
 }
 

@@ -161,7 +161,7 @@ func (d *download) resume(ctx context.Context) error {
 	if err := os.WriteFile(d.versionFile(), []byte(from.String()), 0o666); err != nil {
 		return err
 	}
-	_, err = fanout.Copy(body, part, io.MultiWriter(hasher, bar))
+	_, err = fanout.CopyToDisk(body, part, io.MultiWriter(hasher, bar))
 	d.Size, d.reached = part.Size(), part.Size()
 	if err != nil {
 		return err
